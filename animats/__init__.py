@@ -1,0 +1,1 @@
+"""A body with a brain: whiskers, drive, smoothing and the brains that join them."""

@@ -1,0 +1,13 @@
+"""The parameters of a body and its drive."""
+
+from world.parameters import Parameter
+
+RADIUS = Parameter("body.radius", 0.2, "The disc's radius", "m", 0.05, 1, live=False)
+MASS = Parameter("body.mass", 2.0, "The disc's mass", "kg", 0.5, 50, live=False)
+CRATE_MASS = Parameter("crate.mass", 2.0, "A crate's mass", "kg", 0.5, 50, live=False)
+SPEED = Parameter("drive.speed", 0.5, "Top speed", "m/s", 0.05, 3)
+TURN_RATE = Parameter("drive.turn_rate", 150.0, "Top rate of turn", "°/s", 10, 720)
+FORCE = Parameter(
+    "drive.force", 8.0, "The most force the drive gives; the most torque is this at the rim", "N", 0.5, 200
+)
+PARAMETERS = (RADIUS, MASS, CRATE_MASS, SPEED, TURN_RATE, FORCE)

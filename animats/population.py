@@ -1,0 +1,58 @@
+"""Animats with one kind of brain: whiskers, brain, smoothing and drive, joined."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from animats import body, smoothing, whiskers
+from animats.brain import PERIOD, BrainKind
+from animats.drive import Drive
+from world.arrays import Bools, Ints, Words
+from world.kernels import kernel
+from world.parameters import Settings, column
+from world.percepts import TICK
+from world.physics.bodies import Bodies
+from world.streams import stream_seed
+
+PARAMETERS = (*whiskers.PARAMETERS, PERIOD, *smoothing.PARAMETERS, *body.PARAMETERS)
+
+
+class Population:
+    """A lone animat is a population of one. `seeds` and `settings` are given for each run."""
+
+    def __init__(
+        self, bodies: Bodies, kind: BrainKind, seeds: Sequence[int], settings: Sequence[Settings]
+    ) -> None:
+        self._runs: list[int] = bodies.run[: bodies.animats].tolist()
+        self._active = bodies.active[: bodies.animats]
+        self.whiskers = whiskers.Whiskers(bodies, self._streams(seeds, "sensors"))
+        self.brain = kind.build(self._streams(seeds, "brain"))
+        self.requests = np.zeros((bodies.animats, 2))
+        self.smoothing = smoothing.Smoothing(bodies.animats)
+        self._drive = Drive(bodies)
+        self._due = np.empty(bodies.animats, bool)
+        self.configure(settings)
+
+    def _streams(self, seeds: Sequence[int], name: str) -> Words:
+        numbers_in_run = np.arange(len(self._runs)) - np.searchsorted(self._runs, self._runs)
+        pairs = zip(self._runs, numbers_in_run.tolist(), strict=True)
+        return np.array([stream_seed(seeds[run], name, number) for run, number in pairs], np.uint64)
+
+    def configure(self, settings: Sequence[Settings]) -> None:
+        rows = [settings[run] for run in self._runs]
+        for part in (self.whiskers, self.brain, self.smoothing, self._drive):
+            part.configure(rows)
+        self._periods = np.round(column(rows, PERIOD) / TICK).astype(np.int64)
+        self.whiskers.sense()
+
+    def act(self, tick: int) -> None:
+        """Decide on what was last sensed, and set the bodies' push."""
+        _mark_due(tick, self._periods, self._active, self._due)
+        self.brain.decide(self.whiskers.percept, self._due, self.requests)
+        self._drive.apply(self.smoothing.blend(self.requests))
+
+
+@kernel
+def _mark_due(tick: int, periods: Ints, active: Bools, due: Bools) -> None:
+    for row in range(len(due)):
+        due[row] = active[row] and tick % periods[row] == 0

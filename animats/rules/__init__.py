@@ -1,0 +1,1 @@
+"""A forward-chaining rule engine, and the rule sets that ship with it."""

@@ -1,0 +1,109 @@
+"""A brain made of a rule set: sensors write symbols, one rule fires, and effectors read the result."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from animats import body
+from animats.brain import PERIOD, BrainKind
+from animats.rules.interpreter import NO_RULE, Program, run_cycle
+from animats.rules.reachability import check_all_can_fire
+from animats.rules.ruleset import EFFECTORS, RuleSet, read_ruleset
+from animats.rules.sensors import FAR, Wiring, wire, write_symbols
+from world.arrays import Bools, Floats, Words
+from world.errors import UserError, located
+from world.kernels import kernel
+from world.parameters import Parameter, Settings, column
+from world.percepts import FORWARD, TURN, Gauge, Percept, Thought
+
+SIDE = Parameter(
+    "follow.side", "left", "The hand kept on the wall; right mirrors the rules", choices=("left", "right")
+)
+_GIVEN: tuple[Parameter[float], ...] = (PERIOD, body.RADIUS, body.SPEED, body.TURN_RATE)
+
+
+def rule_brain(path: Path, built_in: bool) -> BrainKind:
+    with located(path):
+        ruleset = read_ruleset(path, [parameter.key for parameter in _GIVEN], reserved=[SIDE.key])
+        if not built_in:  # the tests check ours
+            check_all_can_fire(ruleset)
+    name = path.stem if built_in else str(path)
+    build = partial(RuleBrain, name, ruleset)
+    return BrainKind(name, (SIDE, *ruleset.parameters), build, None if built_in else path)
+
+
+class RuleBrain:
+    def __init__(self, name: str, ruleset: RuleSet, streams: Words) -> None:
+        self._name, self._ruleset, self._streams = name, ruleset, streams
+        self._parameters = (*_GIVEN, *ruleset.parameters)
+        self._program = Program(ruleset, [parameter.key for parameter in self._parameters])
+        self._memory = np.tile(self._program.initial_memory, (len(streams), 1))
+        self._fired = np.full(len(streams), NO_RULE)
+        self._forward_slot, self._turn_slot = (self._program.slots[name] for name in EFFECTORS)
+
+    def configure(self, settings: Sequence[Settings]) -> None:
+        for parameter in self._parameters:
+            self._memory[:, self._program.slots[parameter.key]] = column(settings, parameter)
+        self._radii = column(settings, body.RADIUS)
+        self._hands = np.array([1.0 if row[SIDE] == "left" else -1.0 for row in settings])
+        self._wiring: Wiring | None = None
+
+    def decide(self, percept: Percept, due: Bools, requests: Floats) -> None:
+        if self._wiring is None:
+            self._wiring = wire(list(self._ruleset.sensors.values()), percept.angles, self._hands)
+        memory = self._memory
+        write_symbols(
+            self._wiring,
+            percept.ranges,
+            percept.feels,
+            percept.bumped,
+            self._radii,
+            self._streams,
+            due,
+            memory,
+        )
+        run_cycle(self._program.instructions, due, memory, self._fired)
+        broken = _read_effectors(memory, self._forward_slot, self._turn_slot, self._hands, due, requests)
+        if broken >= 0:
+            fired = self._fired[broken]
+            place = (
+                "defaults" if fired == NO_RULE else f"rule {fired + 1} ('{self._ruleset.rules[fired].name}')"
+            )
+            raise UserError(
+                f"{self._name}: {place}: forward or turn is not a finite number; is there a division by 0?"
+            )
+
+    def thought(self, row: int) -> Thought:
+        ruleset, fired = self._ruleset, self._fired[row]
+        values: dict[str | float, float] = dict(
+            zip(self._program.slots, self._memory[row].tolist(), strict=True)
+        )
+        memory: dict[str, float | bool | None] = {}
+        for symbol in (*ruleset.sensors, *ruleset.memory, *ruleset.defaults):
+            felt_nothing = symbol in ruleset.sensors and values[symbol] == FAR
+            memory[symbol] = (
+                bool(values[symbol]) if ruleset.is_flag(symbol) else None if felt_nothing else values[symbol]
+            )
+        return Thought(
+            tuple(rule.name for rule in ruleset.rules),
+            int(fired),
+            memory,
+            tuple(Gauge(symbol, values[symbol], values[limit]) for symbol, limit in ruleset.gauges.items()),
+        )
+
+
+@kernel
+def _read_effectors(
+    memory: Floats, forward: int, turn: int, hands: Floats, due: Bools, requests: Floats
+) -> int:
+    """Returns a row whose request is not finite, or -1."""
+    for row in range(len(due)):
+        if due[row]:
+            if not math.isfinite(memory[row, forward] + memory[row, turn]):
+                return row
+            requests[row, FORWARD] = memory[row, forward]
+            requests[row, TURN] = math.radians(memory[row, turn]) * hands[row]
+    return -1

@@ -1,0 +1,125 @@
+"""The arithmetic and logic that rules are written in. It is parsed, and never run as Python."""
+
+import ast
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import reduce
+
+from world.errors import UserError, unknown
+
+MAX_LENGTH = 300
+
+
+class Op(IntEnum):
+    """Truth is 1 or 0, and any number but 0 counts as true. The tests come last."""
+
+    ADD = 0
+    SUBTRACT = 1
+    MULTIPLY = 2
+    DIVIDE = 3
+    MIN = 4
+    MAX = 5
+    DISTANCE = 6
+    LESS = 7
+    AT_MOST = 8
+    EQUAL = 9
+    AND = 10
+    OR = 11
+
+
+@dataclass(frozen=True)
+class Operation:
+    op: Op
+    left: "Expression"
+    right: "Expression"
+
+
+Expression = float | str | Operation
+"""A number, a symbol's name, or an operation. Constants written true or false stay bools."""
+
+_ARITHMETIC = {ast.Add: Op.ADD, ast.Sub: Op.SUBTRACT, ast.Mult: Op.MULTIPLY, ast.Div: Op.DIVIDE}
+_FUNCTIONS = {"min": "min(a, b, …)", "max": "max(a, b, …)", "abs": "abs(a)", "clamp": "clamp(a, low, high)"}
+
+
+def negation(expression: Expression) -> Operation:
+    return Operation(Op.EQUAL, expression, 0.0)
+
+
+def is_test(expression: Expression) -> bool:
+    """Whether it is written as something true or false."""
+    return isinstance(expression, bool) or (isinstance(expression, Operation) and expression.op >= Op.LESS)
+
+
+def parse(source: str | float, symbols: Collection[str]) -> Expression:
+    """The expression in `source`, which may name only `symbols`."""
+    if not isinstance(source, str):
+        return source
+    if len(source) > MAX_LENGTH:
+        raise UserError(f"the expression is longer than the limit of {MAX_LENGTH} characters")
+    text = " ".join(source.lower().split())
+    try:
+        tree = ast.parse(text, mode="eval")
+    except (SyntaxError, ValueError):
+        hint = "; use == to compare" if " = " in text else ""
+        raise UserError(f"cannot make sense of '{text}'{hint}") from None
+    return _convert(tree.body, symbols)
+
+
+def _convert(node: ast.expr, symbols: Collection[str]) -> Expression:
+    def each(nodes: list[ast.expr]) -> list[Expression]:
+        return [_convert(child, symbols) for child in nodes]
+
+    match node:
+        case ast.Constant(value=int(number) | float(number)) if abs(number) < 1e100:
+            return float(number)
+        case ast.Name(id="true" | "false" as word):
+            return word == "true"
+        case ast.Name() | ast.Attribute():
+            if (name := ast.unparse(node)) not in symbols:
+                raise unknown("symbol", name, symbols)
+            return name
+        case ast.UnaryOp(op=ast.Not() | ast.USub() | ast.UAdd() as sign):
+            operand = _convert(node.operand, symbols)
+            if isinstance(sign, ast.USub):
+                return -operand if isinstance(operand, float) else Operation(Op.SUBTRACT, 0.0, operand)
+            return negation(operand) if isinstance(sign, ast.Not) else operand
+        case ast.BinOp() if type(node.op) in _ARITHMETIC:
+            return _fold(_ARITHMETIC[type(node.op)], each([node.left, node.right]))
+        case ast.BoolOp():
+            return _fold(Op.AND if isinstance(node.op, ast.And) else Op.OR, each(node.values))
+        case ast.Compare(ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE() | ast.Eq() | ast.NotEq() as test]):
+            return _comparison(test, *each([node.left, *node.comparators]))
+        case ast.Compare(ops=[_, _, *_]):
+            raise UserError(f"split '{ast.unparse(node)}' into single comparisons joined by 'and'")
+        case ast.Call(func=ast.Name(id=function), keywords=[]):
+            return _call(function, each(node.args))
+    raise UserError(
+        f"'{ast.unparse(node)}' is not allowed; use numbers, symbols, + - * /, comparisons, and, or, not"
+    )
+
+
+def _fold(op: Op, operands: list[Expression]) -> Expression:
+    return reduce(lambda left, right: Operation(op, left, right), operands)
+
+
+def _comparison(test: ast.cmpop, left: Expression, right: Expression) -> Expression:
+    if isinstance(test, ast.Eq | ast.NotEq):
+        equal = Operation(Op.EQUAL, left, right)
+        return equal if isinstance(test, ast.Eq) else negation(equal)
+    if isinstance(test, ast.Gt | ast.GtE):
+        left, right = right, left
+    return Operation(Op.LESS if isinstance(test, ast.Lt | ast.Gt) else Op.AT_MOST, left, right)
+
+
+def _call(function: str, arguments: list[Expression]) -> Expression:
+    match function, arguments:
+        case "min" | "max", [_, _, *_]:
+            return _fold(Op[function.upper()], arguments)
+        case "abs", [value]:
+            return Operation(Op.DISTANCE, value, 0.0)
+        case "clamp", [value, low, high]:
+            return Operation(Op.MIN, Operation(Op.MAX, value, low), high)
+    if function in _FUNCTIONS:
+        raise UserError(f"write {_FUNCTIONS[function]}")
+    raise unknown("function", function, _FUNCTIONS)

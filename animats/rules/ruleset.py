@@ -1,0 +1,162 @@
+"""Reading a rule file into a checked rule set."""
+
+import keyword
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from animats.rules.expressions import Expression, is_test, parse
+from animats.rules.sensors import Reading, Sensor
+from world.errors import UserError, located, unknown
+from world.files import read_toml
+from world.parameters import Parameter
+from world.schema import Schema
+
+FORMAT = 1
+EFFECTORS = ("forward", "turn")
+MAX_RULES = MAX_SYMBOLS = 200
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    condition: Expression
+    actions: Mapping[str, Expression]
+
+
+@dataclass(frozen=True)
+class RuleSet:
+    parameters: tuple[Parameter[float], ...]
+    """Those that the file declares."""
+    sensors: Mapping[str, Sensor]
+    memory: Mapping[str, float]
+    """Symbols that keep their value from cycle to cycle, and what they start as."""
+    defaults: Mapping[str, Expression]
+    """Symbols that are set afresh before each cycle, in this order. The effectors are among them."""
+    rules: tuple[Rule, ...]
+    gauges: Mapping[str, str]
+    """Pairs of symbols for the viewer to draw as a value and its limit."""
+
+    def is_flag(self, symbol: str) -> bool:
+        """Whether a symbol holds true or false rather than a quantity."""
+        if symbol in self.sensors:
+            return self.sensors[symbol].reading == Reading.BUMP
+        return is_test(self.memory[symbol] if symbol in self.memory else self.defaults[symbol])
+
+
+def _check_source(source: Any) -> Any:
+    if not isinstance(source, str) and not (isinstance(source, int | float) and abs(source) < 1e100):
+        raise ValueError("should be a finite number, true, false or an expression in quotes")
+    return float(source) if type(source) is int else source
+
+
+_Source = Annotated[Any, AfterValidator(_check_source)]
+_Degrees = Annotated[float, Field(ge=-360, le=360)]
+
+
+class _ParameterTable(Schema):
+    default: _Source
+    low: float | None = None
+    high: float | None = None
+    unit: str = ""
+    help: str = ""
+
+    def declare(self, key: str) -> Parameter[float]:
+        if isinstance(self.default, bool):
+            return Parameter(key, self.default, self.help)
+        if isinstance(self.default, str) or self.low is None or self.high is None or self.low >= self.high:
+            raise UserError("give a default of true or false, or a number with a low and a higher high")
+        if not self.low <= self.default <= self.high:
+            raise UserError(f"the default, {self.default:g}, is not between low and high")
+        return Parameter(key, self.default, self.help, self.unit, self.low, self.high)
+
+
+class _SensorTable(Schema):
+    reads: str
+    arc: tuple[_Degrees, _Degrees] = (-180.0, 180.0)
+    margin: Annotated[float, Field(ge=0, le=10)] = 0.0
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.reads.upper() not in Reading.__members__:
+            raise ValueError(str(unknown("reading", self.reads, map(str.lower, Reading.__members__))))
+        if self.arc[0] > self.arc[1]:
+            raise ValueError("an arc runs anticlockwise, from the smaller angle to the larger")
+        return self
+
+
+class _RuleTable(Schema):
+    name: str
+    condition: _Source = Field(True, alias="if")
+    then: dict[str, _Source]
+
+
+class _RuleFile(Schema):
+    about: str = ""
+    parameters: dict[str, _ParameterTable] = Field({}, max_length=MAX_SYMBOLS)
+    sensors: dict[str, _SensorTable] = Field({}, max_length=32)
+    memory: dict[str, _Source] = Field({}, max_length=MAX_SYMBOLS)
+    defaults: dict[str, _Source] = Field({}, max_length=MAX_SYMBOLS)
+    rules: list[_RuleTable] = Field(min_length=1, max_length=MAX_RULES)
+    gauges: dict[str, str] = {}
+
+
+def read_ruleset(path: Path, given: Sequence[str], reserved: Collection[str]) -> RuleSet:
+    """Rules may read the parameters named in `given`, and may not declare any of `reserved`."""
+    file = _RuleFile.parse(read_toml(path, FORMAT))
+    symbols = list(given)
+
+    def declare(symbol: str) -> None:
+        if not all(part.isidentifier() and not keyword.iskeyword(part) for part in symbol.split(".")):
+            raise UserError(
+                "a name is made of letters, digits and _, and is not a word such as 'if' or 'not'"
+            )
+        if symbol in (*symbols, *reserved, "true", "false"):
+            raise UserError("that name is already taken")
+        symbols.append(symbol)
+
+    parameters = []
+    for key, table in file.parameters.items():
+        with located(f"parameters.{key}"):
+            declare(key)
+            parameters.append(table.declare(key))
+    for section, names in (("sensors", file.sensors), ("memory", file.memory)):
+        for name in names:
+            with located(f"{section}.{name}"):
+                if name in EFFECTORS:
+                    raise UserError("that is an effector; set it under [defaults] or in a rule")
+                if isinstance(file.memory.get(name), str):
+                    raise UserError("should start as a number, true or false")
+                declare(name)
+    defaults = {}
+    for name, source in (
+        file.defaults | {name: 0.0 for name in EFFECTORS if name not in file.defaults}
+    ).items():
+        with located(f"defaults.{name}"):
+            defaults[name] = parse(source, symbols)
+            declare(name)
+
+    writable = [*file.memory, *defaults]
+    rules = tuple(_rule(number, table, symbols, writable) for number, table in enumerate(file.rules, 1))
+    for symbol in (*file.gauges, *file.gauges.values()):
+        if symbol not in symbols:
+            raise UserError(f"gauges: {unknown('symbol', symbol, symbols)}")
+    sensors = {
+        name: Sensor(Reading[table.reads.upper()], table.arc, table.margin)
+        for name, table in file.sensors.items()
+    }
+    return RuleSet(tuple(parameters), sensors, file.memory, defaults, rules, file.gauges)
+
+
+def _rule(number: int, table: _RuleTable, symbols: list[str], writable: list[str]) -> Rule:
+    with located(f"rule {number} ('{table.name}')"):
+        for symbol in table.then:
+            if symbol not in symbols:
+                raise unknown("symbol", symbol, writable)
+            if symbol not in writable:
+                raise UserError(f"'{symbol}' is a sensor or parameter, which a rule cannot set")
+        actions = {symbol: parse(source, symbols) for symbol, source in table.then.items()}
+        return Rule(table.name, parse(table.condition, symbols), actions)

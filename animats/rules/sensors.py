@@ -1,0 +1,114 @@
+"""Sensors, which turn a percept into symbols. They work with any number and layout of whiskers."""
+
+import math
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from world.arrays import Bools, Floats, Ints, Words
+from world.draws import uniform
+from world.kernels import kernel
+
+FAR = 99.0
+"""The distance reported when no whisker feels anything. It is finite, so that arithmetic on it stays so."""
+
+
+class Reading(IntEnum):
+    GAP = 0
+    """From the body's rim to the nearest thing felt in the arc."""
+    BEARING = 1
+    """Its direction in degrees, or the middle of the arc if nothing is felt."""
+    AHEAD = 2
+    """How far the body can go straight on before it comes within the margin of something felt."""
+    BUMP = 3
+    RANDOM = 4
+
+
+class Sensor(NamedTuple):
+    reading: Reading
+    arc: tuple[float, float] = (-180.0, 180.0)
+    margin: float = 0.0
+
+
+class Wiring(NamedTuple):
+    """Which whiskers feed each sensor of each animat. Sensor s writes the symbol numbered s."""
+
+    readings: Ints
+    margins: Floats
+    middles: Floats
+    """The middle of each sensor's arc, in degrees."""
+    offsets: Ints
+    """Sensor s of a row is fed by `whiskers[row, offsets[row, s] : offsets[row, s + 1]]`."""
+    whiskers: Ints
+    directions: Floats
+    """The cosine, sine and degrees of each of those whiskers' angles."""
+
+
+def wire(sensors: Sequence[Sensor], angles: Floats, hands: Floats) -> Wiring:
+    """Connect whiskers to sensors. An animat whose hand is -1 feels the world mirrored."""
+    arcs = np.array([sensor.arc for sensor in sensors]).reshape(-1, 2)
+    readings = np.array([sensor.reading for sensor in sensors], np.int64)
+    # Each angle is counted on from the start of each arc, so that an arc may pass 180.
+    past_start = ((np.degrees(angles) * hands[:, None]).round(6)[:, None, :] - arcs[:, :1]) % 360
+    degrees = past_start + arcs[:, :1]
+    feeds = (degrees <= arcs[:, 1:]) & (readings <= Reading.AHEAD)[:, None]
+    offsets = np.pad(feeds.sum(axis=2).cumsum(axis=1), ((0, 0), (1, 0)))
+    feeds, degrees = feeds.reshape(len(angles), -1), degrees.reshape(len(angles), -1)
+    order = np.argsort(~feeds, axis=1, kind="stable")[:, : offsets.max()]
+    degrees = np.take_along_axis(degrees, order, axis=1)
+    return Wiring(
+        readings,
+        np.array([sensor.margin for sensor in sensors], np.float64),
+        arcs.mean(axis=1),
+        offsets,
+        order % angles.shape[1],
+        np.stack([np.cos(np.radians(degrees)), np.sin(np.radians(degrees)), degrees], axis=2),
+    )
+
+
+@kernel
+def write_symbols(
+    wiring: Wiring,
+    ranges: Floats,
+    feels: Bools,
+    bumped: Bools,
+    radii: Floats,
+    streams: Words,
+    due: Bools,
+    memory: Floats,
+) -> None:
+    readings, margins, middles, offsets, whiskers, directions = wiring
+    for row in range(len(due)):
+        for sensor in range(len(readings) if due[row] else 0):
+            feeds = range(np.uint64(offsets[row, sensor]), np.uint64(offsets[row, sensor + 1]))
+            value = FAR
+            if readings[sensor] == Reading.GAP:
+                for feed in feeds:
+                    whisker = np.uint64(whiskers[row, feed])
+                    value = min(value, ranges[row, whisker] - radii[row] if feels[row, whisker] else FAR)
+            elif readings[sensor] == Reading.BEARING:
+                # A mean that strongly favours near touches: it falls between whiskers, and changes smoothly.
+                total = weighted = 0.0
+                for feed in feeds:
+                    whisker = np.uint64(whiskers[row, feed])
+                    weight = feels[row, whisker] / (ranges[row, whisker] ** 6 + 1e-12)
+                    total += weight
+                    weighted += weight * directions[row, feed, 2]
+                value = weighted / total if total > 0 else middles[sensor]
+            elif readings[sensor] == Reading.AHEAD:
+                lane = radii[row] + margins[sensor]
+                for feed in feeds:
+                    whisker = np.uint64(whiskers[row, feed])
+                    on, aside = (
+                        ranges[row, whisker] * directions[row, feed, 0],
+                        ranges[row, whisker] * directions[row, feed, 1],
+                    )
+                    if feels[row, whisker] & (on > 1e-9) & (abs(aside) < lane):
+                        value = min(value, on - math.sqrt(lane * lane - aside * aside))
+            elif readings[sensor] == Reading.BUMP:
+                value = 1.0 if bumped[row] else 0.0
+            else:
+                value = uniform(streams, row)
+            memory[row, sensor] = value

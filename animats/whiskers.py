@@ -1,0 +1,95 @@
+"""Whiskers: rays from the body's centre, with Gaussian noise and dropout."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from world.arrays import Bools, Floats, Words
+from world.draws import normal_pair, uniform
+from world.errors import UserError
+from world.kernels import kernel
+from world.parameters import MAX_LIST_LENGTH, Numbers, Parameter, Settings, Value, column
+from world.percepts import Percept
+from world.physics.bodies import Bodies
+from world.physics.rays import LENGTH as RAY_LENGTH
+from world.physics.rays import Fans, RayCaster
+
+COUNT = Parameter("whiskers.count", 13, "Whiskers, evenly spaced over the spread", "", 1, MAX_LIST_LENGTH)
+SPREAD = Parameter("whiskers.spread", 270.0, "The fan's width, centred on the heading", "°", 0, 360)
+ANGLES: Parameter[Numbers] = Parameter(
+    "whiskers.angles", (), "Each whisker's angle, anticlockwise, in place of count and spread", "°", -360, 360
+)
+LENGTH: Parameter[Numbers] = Parameter(
+    "whiskers.length", (1.2,), "Reach from the body's centre: one for all, or one each", "m", 0.25, 10
+)
+NOISE = Parameter("whiskers.noise", 0.0, "Standard deviation of a reading", "m", 0, 0.5)
+DROPOUT = Parameter("whiskers.dropout", 0.0, "The chance that a whisker misses what it touches", "", 0, 1)
+PARAMETERS = (COUNT, SPREAD, ANGLES, LENGTH, NOISE, DROPOUT)
+
+
+def apply_changes(settings: Settings, changes: Mapping[str, Value]) -> Settings:
+    """Whiskers are laid out by a list of angles or by count and spread: whichever was set last."""
+    settings |= changes
+    if ANGLES.key not in changes and (COUNT.key in changes or SPREAD.key in changes):
+        return settings | {ANGLES.key: ()}
+    if ANGLES.key in changes and (angles := settings[ANGLES]):
+        if changes.get(COUNT.key, len(angles)) != len(angles):
+            raise UserError(f"{COUNT.key} is {settings[COUNT]}, but {ANGLES.key} lists {len(angles)}")
+        return settings | {COUNT.key: len(angles)}
+    return settings
+
+
+def layout(settings: Settings) -> tuple[Floats, Floats]:
+    """Each whisker's angle, in radians from -pi to pi, and its length."""
+    count, spread, lengths = settings[COUNT], settings[SPREAD], settings[LENGTH]
+    if len(lengths) not in (1, count):
+        raise UserError(f"{LENGTH.key}: gives {len(lengths)} lengths for {count} whiskers")
+    if settings[ANGLES]:
+        degrees = np.array(settings[ANGLES])
+    elif spread == 360 or count == 1:
+        degrees = np.arange(count) * 360.0 / count
+    else:
+        degrees = np.linspace(-spread / 2, spread / 2, count)
+    return np.radians(180 - (180 - degrees) % 360), np.broadcast_to(lengths, count)
+
+
+class Whiskers:
+    """The whiskers of a population. `fans.touched` tells what each reading is of; the percept does not."""
+
+    def __init__(self, bodies: Bodies, streams: Words) -> None:
+        self._caster = RayCaster(bodies)
+        self._bumped = bodies.bumped[: bodies.animats]
+        self._streams = streams
+
+    def configure(self, settings: Sequence[Settings]) -> None:
+        layouts = {key: layout(row) for key, row in {id(row): row for row in settings}.items()}
+        angles, lengths = np.zeros((2, len(settings), max(row[COUNT] for row in settings)))
+        for number, row in enumerate(settings):
+            angles[number, : row[COUNT]], lengths[number, : row[COUNT]] = layouts[id(row)]
+        self.fans = Fans.of(angles, lengths)
+        self.percept = Percept(angles, self.fans.ranges, np.zeros(angles.shape, bool), self._bumped)
+        self._flaws = np.column_stack([column(settings, NOISE), column(settings, DROPOUT)])
+
+    def sense(self) -> None:
+        self._caster.cast(self.fans)
+        _add_flaws(self.fans, self._flaws, self._streams, self.percept.feels)
+
+
+@kernel
+def _add_flaws(fans: Fans, flaws: Floats, streams: Words, feels: Bools) -> None:
+    """Only a whisker that touches something is noisy, and its reading stays within its length."""
+    for row in range(len(feels)):
+        noise, dropout = flaws[row, 0], flaws[row, 1]
+        spare, has_spare = 0.0, False
+        for ray in range(feels.shape[1] if noise > 0 or dropout > 0 else 0):
+            if not fans.touched[row, ray]:
+                continue
+            length = fans.rays[row, ray, RAY_LENGTH]
+            if dropout > 0 and uniform(streams, row) < dropout:
+                fans.ranges[row, ray], fans.touched[row, ray] = length, 0
+            elif noise > 0:
+                error, spare = (spare, 0.0) if has_spare else normal_pair(streams, row)
+                has_spare = not has_spare
+                fans.ranges[row, ray] = min(max(fans.ranges[row, ray] + noise * error, 0.0), length)
+        for ray in range(feels.shape[1]):
+            feels[row, ray] = fans.touched[row, ray] != 0

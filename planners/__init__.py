@@ -1,0 +1,1 @@
+"""Percepts in, discrete actions out. A planner never sees the true world."""

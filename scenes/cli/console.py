@@ -1,0 +1,65 @@
+"""What the command prints: results on stdout, and progress and messages on stderr."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from world.errors import UserError
+from world.files import check_writable
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def print_record(record: Mapping[str, object], as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(record))
+    else:
+        print_table([(key, value) for key, value in record.items() if value is not None])
+
+
+def print_table(rows: Iterable[Sequence[object]]) -> None:
+    """Aligned columns. Nothing is wrapped or cut, so that the output can be searched."""
+    cells = [[_text(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float):
+        return f"{cell:.0f}" if abs(cell) >= 1000 else f"{cell:.4g}"
+    return str(cell)
+
+
+def check_picture_path(path: Path | None, overwrite: bool) -> None:
+    if path:
+        if path.suffix.lower() != ".png":
+            raise UserError(f"{path}: a picture's name should end in .png")
+        check_writable(path, overwrite)
+
+
+@contextmanager
+def progress_bar(total: float) -> Iterator[Callable[[float], None]]:
+    """Gives a function that advances the bar. Only a terminal gets one."""
+    if not sys.stderr.isatty():
+        yield lambda amount: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as progress:
+        task = progress.add_task("Running", total=total)
+        yield lambda amount: progress.advance(task, amount)
+
+
+def announce_compilation() -> None:
+    """Explain the wait, once, if numba finds no cached kernels."""
+    from world.kernels import on_first_compilation
+
+    on_first_compilation(
+        lambda: say("Compiling the simulator's kernels. This takes some seconds, the first time only.")
+    )

@@ -1,0 +1,32 @@
+"""The entry point."""
+
+import os
+import sys
+
+import typer
+
+from scenes.cli.compare import compare
+from scenes.cli.listing import list_all
+from scenes.cli.maps import describe_map
+from scenes.cli.run import run
+from world.errors import UserError
+
+app = typer.Typer(
+    help="A physics-based 2D animat simulator. Try: animats run stalker",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command("list")(list_all)
+app.command("run")(run)
+app.command("compare")(compare)
+app.command("map")(describe_map)
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads only burn CPU here
+    try:
+        app(prog_name="animats")
+    except UserError as error:
+        print(f"animats: {error}", file=sys.stderr)
+        sys.exit(2)

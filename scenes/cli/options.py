@@ -1,0 +1,19 @@
+"""Options that several subcommands share."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from scenes.limits import MAX_TICKS
+
+SceneName = Annotated[str, Argument(metavar="SCENE", help="A name from `animats list`, or a scene file.")]
+Assignments = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change a parameter; see `animats list SCENE`."),
+]
+Ticks = Annotated[
+    int | None, Option(min=1, max=MAX_TICKS, metavar="N", help="Stop after this many ticks of 0.1 s.")
+]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Force = Annotated[bool, Option("--force", help="Overwrite the output file if it exists.")]
+SPEC_HELP = "A brain's name or a rule file, then any settings: stalker,spin.release=false"

@@ -1,0 +1,82 @@
+"""Running scenes over many seeds, in populations of bounded size and on several processes."""
+
+import multiprocessing
+import os
+import signal
+from collections.abc import Callable, Iterator, Sequence
+
+from scenes.scene import Scene
+from scenes.simulation import Result, Run, Simulation
+
+# A population is cut off at these, which bounds memory however many runs there are.
+_MOST_RUNS = 512
+_MOST_BODIES = 4096
+_MOST_CELLS = 20_000_000
+_MOST_EDGES = 300_000
+
+_TICKS_WORTH_A_PROCESS = 1_500_000  # starting one costs about a second
+_TICKS_BETWEEN_REPORTS = 200
+
+Progress = Callable[[float], None]
+"""Told how many more runs' worth of work is done."""
+
+
+def run_all(
+    scenes: Sequence[Scene], seeds: range, workers: int | None = None, progress: Progress = lambda runs: None
+) -> list[Result]:
+    """The result of each scene on each seed, in that order. By default all cores are used if that pays."""
+    if workers is None:
+        ticks = sum(scene.ticks for scene in scenes) * len(seeds)
+        workers = min(os.cpu_count() or 1, ticks // _TICKS_WORTH_A_PROCESS)
+    if workers <= 1:
+        return [result for scene in scenes for result in _run_seeds(scene, seeds, progress)]
+
+    share = min(_MOST_RUNS, -(-len(seeds) // workers))
+    jobs = [
+        (scene, seeds[first : first + share]) for scene in scenes for first in range(0, len(seeds), share)
+    ]
+    results: list[Result] = []
+    quiet = (signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the parent ends the workers
+    with multiprocessing.get_context("spawn").Pool(min(workers, len(jobs)), signal.signal, quiet) as pool:
+        for batch in pool.imap(_run_job, jobs):
+            results += batch
+            progress(len(batch))
+    return results
+
+
+def _run_job(job: tuple[Scene, range]) -> list[Result]:
+    return _run_seeds(*job, progress=lambda runs: None)
+
+
+def _run_seeds(scene: Scene, seeds: range, progress: Progress) -> list[Result]:
+    return [result for runs in _populations(scene, seeds) for result in _run_population(runs, progress)]
+
+
+def _run_population(runs: list[Run], progress: Progress) -> list[Result]:
+    simulation, reported = Simulation(runs), 0.0
+    while not simulation.finished:
+        simulation.tick()
+        if simulation.ticks % _TICKS_BETWEEN_REPORTS == 0 or simulation.finished:
+            ended = len(simulation.results)
+            done = ended + (len(runs) - ended) * simulation.ticks / runs[0].scene.ticks
+            progress(done - reported)
+            reported = done
+    return simulation.finish()
+
+
+def _populations(scene: Scene, seeds: range) -> Iterator[list[Run]]:
+    runs: list[Run] = []
+    bodies = cells = edges = 0
+    for seed in seeds:
+        run = Run.of(scene, seed)
+        terrain = run.placement.terrain
+        if runs and terrain is not runs[0].placement.terrain:
+            cells += terrain.grid.cells.size if terrain.grid else 0
+            edges += len(terrain.walls)
+        bodies += len(run.placement.poses) + len(run.placement.crates)
+        runs.append(run)
+        if len(runs) == _MOST_RUNS or bodies >= _MOST_BODIES or cells >= _MOST_CELLS or edges >= _MOST_EDGES:
+            yield runs
+            runs, bodies, cells, edges = [], 0, 0, 0
+    if runs:
+        yield runs

@@ -1,0 +1,77 @@
+"""A snapshot of one run, for everything that shows it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from scenes.simulation import Simulation
+from world.arrays import Bools, Bytes, Floats
+from world.percepts import Thought
+from world.physics.bodies import COS, HEADING, SIN, VX, VY, X, Y
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """Arrays have one row an animat, unless they are about crates. None changes later."""
+
+    tick: int
+    poses: Floats
+    radius: float
+    crates: Floats
+    """A row of x, y, heading and side for each crate that has not fallen."""
+    angles: Floats
+    ranges: Floats
+    touched: Bytes
+    bumped: Bools
+    requests: Floats
+    commands: Floats
+    """The requests after smoothing."""
+    speeds: Floats
+    """The true forward speed."""
+    selected: int
+    thought: Thought
+    """What the selected animat had in mind when it last decided."""
+
+    @classmethod
+    def of(cls, simulation: Simulation, selected: int = 0) -> "Frame":
+        """The present state of a simulation that holds a single run."""
+        bodies, animats = simulation.bodies, simulation.animats
+        count, poses = bodies.animats, bodies.state[:, [X, Y, HEADING]]
+        return cls(
+            tick=simulation.ticks,
+            poses=poses[:count],
+            radius=float(bodies.size[0]),
+            crates=np.column_stack([poses, 2 * bodies.size])[count:][~bodies.fallen[count:]],
+            angles=animats.whiskers.percept.angles,
+            ranges=animats.whiskers.fans.ranges.copy(),
+            touched=animats.whiskers.fans.touched.copy(),
+            bumped=bodies.bumped[:count].copy(),
+            requests=animats.requests.copy(),
+            commands=animats.smoothing.commands.copy(),
+            speeds=(bodies.state[:, [VX, VY]] * bodies.facing[:, [COS, SIN]]).sum(axis=1)[:count],
+            selected=selected,
+            thought=animats.brain.thought(selected),
+        )
+
+    def tips(self) -> Floats:
+        """Where each whisker ends, by its reading: [animat, whisker, x or y]."""
+        bearings = self.poses[:, 2:] + self.angles
+        directions = np.stack([np.cos(bearings), np.sin(bearings)], axis=2)
+        return self.poses[:, None, :2] + self.ranges[..., None] * directions
+
+    def eased_from(self, earlier: "Frame", share: float) -> "Frame":
+        """The picture at `share` of the way from the frame before to this one, for smooth animation."""
+        if earlier.ranges.shape != self.ranges.shape or earlier.crates.shape != self.crates.shape:
+            return self
+
+        def between(old: Floats, new: Floats) -> Floats:
+            return old + (new - old) * share
+
+        return replace(
+            self,
+            poses=between(earlier.poses, self.poses),
+            crates=between(earlier.crates, self.crates),
+            ranges=np.where(
+                earlier.touched == self.touched, between(earlier.ranges, self.ranges), self.ranges
+            ),
+        )

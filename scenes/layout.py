@@ -1,0 +1,121 @@
+"""The [layout] table of a scene file: walls, ledges, zones, starts and crates placed by hand."""
+
+import math
+import random
+from dataclasses import replace
+from typing import Annotated, Any
+
+import numpy as np
+import shapely
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from world.arrays import Floats
+from world.errors import UserError
+from world.placement import MAX_BODIES
+from world.schema import Schema
+from world.terrain import NOWHERE, Terrain
+
+_MAX_ITEMS = 10_000
+_LATTICE_STARTS = 20_000
+
+_Coordinate = Annotated[float, Field(ge=-1e7, le=1e7)]
+_Point = tuple[_Coordinate, _Coordinate]
+
+
+def _box_to_corners(area: Any) -> Any:
+    if not (isinstance(area, list) and area and all(isinstance(item, int | float) for item in area)):
+        return area
+    if len(area) != 4:
+        raise ValueError("should be a box [x0, y0, x1, y1], or a list of [x, y] corners")
+    x0, y0, x1, y1 = area
+    return [(x0, y0), (x1, y0), (x1, y1), (x0, y1)]
+
+
+def _check_simple(corners: list[_Point]) -> list[_Point]:
+    if not shapely.is_valid(shapely.polygons(corners)):
+        raise ValueError("the outline crosses itself or encloses nothing")
+    return corners
+
+
+_Area = Annotated[
+    list[_Point], Field(min_length=3), BeforeValidator(_box_to_corners), AfterValidator(_check_simple)
+]
+_Areas = Annotated[list[_Area], Field(max_length=_MAX_ITEMS)]
+_Pose = Annotated[list[_Coordinate], Field(min_length=2, max_length=3)]
+
+
+class StartLattice(Schema):
+    """Starts on a square lattice, in a shuffled order and with random headings."""
+
+    first: float = Field(gt=0, le=100)
+    step: float = Field(ge=0.1)
+    margin: float = Field(ge=0)
+    """The room to leave around each wall's bounding box."""
+    shuffle: int = 0
+
+    def poses(self, terrain: Terrain, walls: list[_Area]) -> Floats:
+        left, bottom, right, top = terrain.bounds
+        if (right - left) * (top - bottom) / self.step**2 > _LATTICE_STARTS:
+            raise UserError(
+                f"layout.start_lattice: it has more than {_LATTICE_STARTS:,} points; raise its step"
+            )
+        xs, ys = (
+            low
+            + self.first
+            + self.step
+            * np.arange(max(0, math.floor((high - low - self.first - self.margin) / self.step) + 1))
+            for low, high in ((left, right), (bottom, top))
+        )
+        points = np.stack(np.meshgrid(xs, ys, indexing="ij"), axis=2).reshape(-1, 2)
+        for corners in map(np.array, walls):
+            near = (points > corners.min(axis=0) - self.margin) & (points < corners.max(axis=0) + self.margin)
+            points = points[~near.all(axis=1)]
+        if not len(points):
+            raise UserError("layout.start_lattice: none of its points is clear of the walls")
+        order, draws = list(range(len(points))), random.Random(self.shuffle)
+        draws.shuffle(order)
+        headings = [draws.uniform(-math.pi, math.pi) for _ in range(_LATTICE_STARTS)]
+        return np.column_stack([points[np.resize(order, _LATTICE_STARTS)], headings])
+
+
+class Layout(Schema):
+    walls: _Areas = []
+    segments: Annotated[list[Annotated[list[_Point], Field(min_length=2)]], Field(max_length=_MAX_ITEMS)] = []
+    ledges: _Areas = []
+    blurry: _Areas = []
+    goals: _Areas = []
+    starts: Annotated[list[_Pose], Field(max_length=_MAX_ITEMS)] = []
+    start_lattice: StartLattice | None = None
+    crates: Annotated[list[_Point], Field(max_length=MAX_BODIES)] = []
+
+    def laid_over(self, base: Terrain) -> Terrain:
+        """`base` with all this added. Starts and goals replace those that it has."""
+        if not self.model_fields_set:
+            return base
+        starts = np.array([(x, y, math.radians(sum(heading))) for x, y, *heading in self.starts]).reshape(
+            -1, 3
+        )
+        if self.start_lattice:
+            starts = np.vstack([starts, self.start_lattice.poses(base, self.walls)])
+        lines = [(*a, *b) for line in self.segments for a, b in zip(line, line[1:], strict=False) if a != b]
+        left, bottom, right, top = base.bounds
+        floor = shapely.box(left, bottom, right, top)
+        return replace(
+            base,
+            solids=_united(base.solids, self.walls, floor),
+            segments=np.vstack([base.segments, np.reshape(lines, (-1, 4))]),
+            ledges=_united(base.ledges, self.ledges, floor),
+            blurry=_united(base.blurry, self.blurry, floor),
+            goal=_united(NOWHERE, self.goals, floor) if self.goals else base.goal,
+            starts=starts if len(starts) else base.starts,
+            crates=np.vstack([base.crates, np.reshape(self.crates, (-1, 2))]),
+        )
+
+
+def _united(area: shapely.Geometry, more: list[_Area], floor: shapely.Polygon) -> shapely.Geometry:
+    """The areas as one, cut off at the world's bounds. Buffering by 0 drops parts that only touch them."""
+    if not more:
+        return area
+    return shapely.union_all(
+        [area, (shapely.union_all([shapely.Polygon(item) for item in more]) & floor).buffer(0)]
+    )

@@ -1,0 +1,69 @@
+"""How far and how smoothly animats move."""
+
+import math
+
+import numpy as np
+
+from world.arrays import Floats
+from world.kernels import kernel
+from world.percepts import TICK
+from world.physics.bodies import COS, SIN, VX, VY, Bodies, X, Y
+
+
+class Distance:
+    """Metres travelled, by all of a run's animats together."""
+
+    def __init__(self, bodies: Bodies) -> None:
+        self._bodies = bodies
+        self._metres = np.zeros(bodies.animats)
+
+    def update(self) -> None:
+        _add_steps(self._bodies.before, self._bodies.state, self._metres)
+
+    def value(self, animats: slice, ticks: int) -> float:
+        return math.fsum(self._metres[animats])
+
+
+@kernel
+def _add_steps(before: Floats, after: Floats, metres: Floats) -> None:
+    for row in range(len(metres)):
+        metres[row] += math.sqrt(
+            (after[row, X] - before[row, X]) ** 2 + (after[row, Y] - before[row, Y]) ** 2
+        )
+
+
+class Collisions:
+    """Contacts begun, by all of a run's animats together."""
+
+    def __init__(self, bodies: Bodies) -> None:
+        self._bodies = bodies
+
+    def update(self) -> None:
+        """The physics keeps the count."""
+
+    def value(self, animats: slice, ticks: int) -> int:
+        return int(self._bodies.collisions[animats].sum())
+
+
+class Jerk:
+    """The root mean square of the second derivative of forward speed, in m/s³."""
+
+    def __init__(self, bodies: Bodies) -> None:
+        self._bodies = bodies
+        self._last_speeds = np.zeros((bodies.animats, 2))
+        self._squares = np.zeros(bodies.animats)
+
+    def update(self) -> None:
+        _add_squared_jerk(self._bodies.state, self._bodies.facing, self._last_speeds, self._squares)
+
+    def value(self, animats: slice, ticks: int) -> float:
+        squares = self._squares[animats]
+        return math.sqrt(math.fsum(squares) / len(squares) / ticks)
+
+
+@kernel
+def _add_squared_jerk(state: Floats, facing: Floats, last_speeds: Floats, squares: Floats) -> None:
+    for row in range(len(squares)):
+        speed = state[row, VX] * facing[row, COS] + state[row, VY] * facing[row, SIN]
+        squares[row] += ((speed - 2 * last_speeds[row, 0] + last_speeds[row, 1]) / TICK**2) ** 2
+        last_speeds[row, 1], last_speeds[row, 0] = last_speeds[row, 0], speed

@@ -1,0 +1,35 @@
+"""The colours of all pictures. The four for whiskers stay apart under the common colour blindnesses."""
+
+from scenes.picture.shapes import Colour
+from world.percepts import Touch
+
+BACKDROP = Colour.of("#1b222d")
+FLOOR = Colour.of("#f5f1e8")
+SOLID = Colour.of("#47536a")
+GRADED = Colour.of("#8b93a3")
+WALL = Colour.of("#5d6b87")
+DROP = Colour.of("#3a2a24")
+BLUR = Colour.of("#8f7fe0")
+GOAL = Colour.of("#2fae66")
+CRATE = Colour.of("#d2a566")
+CRATE_EDGE = Colour.of("#8a6430")
+BODY = Colour.of("#0f8b8d")
+OTHER_BODY = Colour.of("#7c8aa5")
+TRAIL = Colour.of("#0f8b8d")
+ALARM = Colour.of("#e5484d")
+WHITE = Colour.of("#ffffff")
+
+WHISKERS = {
+    Touch.NOTHING: Colour.of("#8a93a366"),
+    Touch.WALL: Colour.of("#1f7ae0"),
+    Touch.LEDGE: Colour.of("#f07b12"),
+    Touch.ANIMAT: Colour.of("#d6409f"),
+    Touch.CRATE: Colour.of("#5d8a0e"),
+}
+
+PANEL = Colour.of("#12171f")
+WELL = Colour.of("#252e3c")
+INK = Colour.of("#e6eaf0")
+DIM_INK = Colour.of("#94a0b3")
+ACCENT = Colour.of("#3ccfc4")
+AMBER = Colour.of("#f5b040")

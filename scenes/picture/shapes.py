@@ -1,0 +1,102 @@
+"""The shapes that pictures are made of.
+
+Positions are in the picture's own units, with y up: metres for a world, pixels for a panel.
+A painter draws cells first, then the other shapes in order, and text last.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+import shapely
+
+from world.arrays import Bytes, Floats
+from world.grid import Cell, Grid
+
+
+class Colour(NamedTuple):
+    red: int
+    green: int
+    blue: int
+    alpha: int = 255
+
+    @classmethod
+    def of(cls, digits: str) -> "Colour":
+        return cls(*bytes.fromhex(digits.removeprefix("#")))
+
+    def faded(self, opacity: float) -> "Colour":
+        return self._replace(alpha=round(self.alpha * opacity))
+
+    def toward(self, other: "Colour", share: float) -> "Colour":
+        return Colour(*(round(own + (far - own) * share) for own, far in zip(self, other, strict=True)))
+
+
+@dataclass(frozen=True, eq=False)
+class Strokes:
+    """Round-ended lines, as rows of x0, y0, x1, y1. One of no length is a disc."""
+
+    lines: Floats
+    colour: Colour
+    width: float = 0.0
+    pixels: float = 0.0
+    """Width that is added on screen, whatever the zoom."""
+
+
+@dataclass(frozen=True)
+class Box:
+    """A rectangle, turned about its centre."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+    colour: Colour
+    rounding: float = 0.0
+    angle: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Area:
+    outline: shapely.Geometry
+    colour: Colour
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    grid: Grid
+    colours: Mapping[Cell, Colour]
+
+    def pixels(self) -> Bytes:
+        """RGBA, bottom row first."""
+        palette = np.array([self.colours[kind] for kind in Cell], np.uint8)
+        return palette[self.grid.cells]
+
+
+@dataclass(frozen=True)
+class Text:
+    """One line, centred vertically on y. Its size is in pixels."""
+
+    x: float
+    y: float
+    text: str
+    colour: Colour
+    size: float = 13
+    align: Literal["left", "center", "right"] = "left"
+    bold: bool = False
+
+
+Shape = Strokes | Box | Area | Cells | Text
+
+
+def discs(centres: Floats, colour: Colour, diameter: float = 0.0, pixels: float = 0.0) -> Strokes:
+    return Strokes(np.tile(centres.reshape(-1, 2), 2), colour, diameter, pixels)
+
+
+def polyline(points: Floats, colour: Colour, pixels: float) -> Strokes:
+    """The line through points[0], points[1] and so on. With a middle axis, several such lines."""
+    return Strokes(np.concatenate([points[:-1], points[1:]], axis=-1).reshape(-1, 4), colour, pixels=pixels)
+
+
+def panel(left: float, bottom: float, right: float, top: float, colour: Colour, rounding: float = 0.0) -> Box:
+    return Box((left + right) / 2, (bottom + top) / 2, right - left, top - bottom, colour, rounding)

@@ -1,0 +1,87 @@
+"""How a world and its animats look."""
+
+from itertools import pairwise
+
+import numpy as np
+
+
+from scenes.frame import Frame
+from scenes.picture import palette
+from scenes.picture.shapes import Box, Colour, Shape, Strokes, discs, polyline
+from world.arrays import Bools, Floats
+from world.percepts import Touch
+
+_TRAIL_SHADES = 8
+
+
+def trail_shapes(path: Floats, ground: Colour = palette.FLOOR) -> list[Shape]:
+    """`path[tick, animat]` holds x and y. Older stretches fade into the ground."""
+    cuts = np.linspace(0, len(path) - 1, _TRAIL_SHADES + 1).astype(int)
+    return [
+        polyline(path[start : end + 1], ground.toward(palette.TRAIL, 0.2 + 0.7 * shade / _TRAIL_SHADES), 1.8)
+        for shade, (start, end) in enumerate(pairwise(cuts), 1)
+    ]
+
+
+def frame_shapes(frame: Frame) -> list[Shape]:
+    """All that moves."""
+    shapes = [
+        shape for x, y, heading, side in frame.crates.tolist() for shape in crate_shapes(x, y, heading, side)
+    ]
+    whiskers = _whisker_lines(frame)
+    for touch, colour in palette.WHISKERS.items():
+        shapes += _whisker_shapes(whiskers[frame.touched == touch], colour, tipped=touch != Touch.NOTHING)
+    others = np.arange(len(frame.poses)) != frame.selected
+    return (
+        shapes + _body_shapes(frame, others, palette.OTHER_BODY) + _body_shapes(frame, ~others, palette.BODY)
+    )
+
+
+def sensed_shapes(frame: Frame, echoes: list[Floats]) -> list[Shape]:
+    """Only what the selected animat senses. `echoes` holds the points felt at each tick, oldest first."""
+    shapes: list[Shape] = []
+    cuts = np.linspace(0, len(echoes), _TRAIL_SHADES + 1).astype(int)
+    for shade, (start, end) in enumerate(pairwise(cuts), 1):
+        if end > start:
+            colour = palette.BACKDROP.toward(palette.INK, 0.7 * shade / _TRAIL_SHADES)
+            shapes.append(discs(np.concatenate(echoes[start:end]), colour, pixels=3))
+    whiskers, feels = _whisker_lines(frame)[frame.selected], frame.touched[frame.selected] != Touch.NOTHING
+    shapes += _whisker_shapes(whiskers[~feels], palette.WHISKERS[Touch.NOTHING], tipped=False)
+    shapes += _whisker_shapes(whiskers[feels], palette.ACCENT, tipped=True)
+    return shapes + _body_shapes(frame, np.arange(len(frame.poses)) == frame.selected, palette.BODY)
+
+
+def crate_shapes(x: float, y: float, heading: float, side: float) -> list[Shape]:
+    return [
+        Box(x, y, side, side, palette.CRATE_EDGE, side * 0.05, heading),
+        Box(x, y, side * 0.8, side * 0.8, palette.CRATE, 0, heading),
+        Box(x, y, side * 1.15, side * 0.08, palette.CRATE_EDGE, 0, heading + np.pi / 4),
+    ]
+
+
+def _whisker_lines(frame: Frame) -> Floats:
+    tips = frame.tips()
+    return np.concatenate([np.broadcast_to(frame.poses[:, None, :2], tips.shape), tips], axis=2)
+
+
+def _whisker_shapes(lines: Floats, colour: Colour, tipped: bool) -> list[Shape]:
+    if not tipped:
+        return [Strokes(lines, colour, pixels=1)]
+    return [Strokes(lines, colour, pixels=1.5), discs(lines[:, 2:], colour, 0.03, 3.5)]
+
+
+def _body_shapes(frame: Frame, which: Bools, colour: Colour) -> list[Shape]:
+    """Discs with two eyes. The rim turns red on a bump."""
+    poses, radius = frame.poses[which], frame.radius
+
+    def eyes(out: float) -> Floats:
+        bearings = poses[:, 2:] + (-0.62, 0.62)
+        return poses[:, None, :2] + out * radius * np.stack([np.cos(bearings), np.sin(bearings)], axis=2)
+
+    return [
+        discs(poses[:, :2], palette.WHITE, 2 * radius, 2),
+        discs(poses[frame.bumped[which], :2], palette.ALARM, 2 * radius, 6),
+        discs(poses[:, :2], colour, 2 * radius),
+        discs(eyes(0.55), palette.WHITE, 0.56 * radius),
+        discs(eyes(0.64), palette.BACKDROP, 0.28 * radius),
+    ]

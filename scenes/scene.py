@@ -1,0 +1,68 @@
+"""A scene: a world, a brain and their settings, ready to be run with any seed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from animats import body, population, whiskers
+from animats.brain import BrainKind
+from scenes.layout import Layout
+from world import formats, generators, placement
+from world.errors import located
+from world.parameters import Parameter, Settings, Value, check_values
+from world.placement import Placement
+from world.terrain import Terrain
+
+COMMON_PARAMETERS: tuple[Parameter[Value], ...] = (
+    *population.PARAMETERS,
+    *generators.PARAMETERS,
+    formats.SCALE,
+    *placement.PARAMETERS,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    name: str
+    brain: BrainKind
+    spec: str
+    """The brain as the user typed it."""
+    ticks: int
+    measures: tuple[str, ...]
+    about: str = ""
+    seed: int = 0
+    """The seed to run when none is asked for."""
+    map: Path | None = None
+    layout: Layout = field(default_factory=Layout)
+    settings: Settings = field(default_factory=Settings)
+
+    @property
+    def parameters(self) -> tuple[Parameter[Value], ...]:
+        return (*self.brain.parameters, *COMMON_PARAMETERS)
+
+    def with_values(self, given: Mapping[str, object]) -> "Scene":
+        """The scene with some parameters changed. Values may be text as typed."""
+        return replace(
+            self, settings=whiskers.apply_changes(self.settings, check_values(given, self.parameters))
+        )
+
+    def place(self, seed: int) -> Placement:
+        """The world for a seed. It does not depend on the brain."""
+        terrain = self._fixed_terrain or self._laid_out(generators.generate(self.settings, seed))
+        with located(self.map or self.name):
+            return placement.place(terrain, self.settings, self.settings[body.RADIUS], seed)
+
+    @cached_property
+    def _fixed_terrain(self) -> Terrain | None:
+        """The terrain, if it is the same for every seed."""
+        if self.map:
+            scale, radius = self.settings[formats.SCALE], self.settings[body.RADIUS]
+            return self._laid_out(formats.read_map(self.map, scale, radius))
+        if self.settings[generators.GENERATOR] == "empty":
+            return self._laid_out(generators.generate(self.settings, 0))
+        return None
+
+    def _laid_out(self, base: Terrain) -> Terrain:
+        with located(self.map or self.name):
+            return self.layout.laid_over(base)

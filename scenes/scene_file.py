@@ -1,0 +1,170 @@
+"""Reading and writing scene files."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from animats import whiskers
+from animats.brains import find_brain, split_spec
+from scenes.catalog import CATALOG
+from scenes.layout import Layout
+from scenes.limits import MAX_SEED, MAX_TICKS
+from scenes.measures import ALWAYS_MEASURED, MEASURES
+from scenes.scene import COMMON_PARAMETERS, Scene
+from world import placement
+from world.errors import UserError, located, unknown
+from world.files import read_toml, write_whole
+from world.schema import Schema
+
+FORMAT = 1
+
+
+class _Header(Schema):
+    """All of a scene file but its parameters."""
+
+    about: str = ""
+    brain: str = "stalker"
+    map: str = ""
+    seed: int = Field(0, ge=0, le=MAX_SEED)
+    ticks: int = Field(3000, ge=1, le=MAX_TICKS)
+    measures: list[str] = list(MEASURES)
+    layout: Layout = Field(default_factory=Layout)
+
+
+def load_scene(
+    name: str,
+    brain: str | None = None,
+    map_file: Path | None = None,
+    values: Mapping[str, object] | None = None,
+    ticks: int | None = None,
+) -> Scene:
+    """A catalog scene or scene file, with the given brain, map, parameter values and tick limit."""
+    return load_scenes(name, [brain] if brain else [], map_file, values, ticks)[0]
+
+
+def load_scenes(
+    name: str,
+    brains: Sequence[str],
+    map_file: Path | None = None,
+    values: Mapping[str, object] | None = None,
+    ticks: int | None = None,
+) -> list[Scene]:
+    """The scene once for each brain, or with its own. Each takes those of `values` that it knows."""
+    base = _read(name)
+    if map_file:  # what was placed by hand belongs to the world that the map replaces
+        base = replace(base, map=map_file, layout=Layout()).with_values({placement.START.key: ()})
+    base = replace(base, ticks=ticks or base.ticks)
+    with located("--brain"):
+        specs = [split_spec(spec) for spec in brains]
+    variants = [
+        (_with_brain(base, spec, brain), own) for spec, (brain, own) in zip(brains, specs, strict=True)
+    ]
+    variants = variants or [(base, {})]
+    known = {parameter.key for scene, _ in variants for parameter in scene.parameters}
+    scenes = []
+    for scene, own in variants:
+        foreign = known - {parameter.key for parameter in scene.parameters}
+        with located("--set"):
+            scene = scene.with_values(
+                {key: value for key, value in (values or {}).items() if key not in foreign}
+            )
+        with located(f"--brain {scene.spec}"):
+            scene = scene.with_values(own)
+        with located(name):
+            whiskers.layout(scene.settings)
+        scenes.append(scene)
+    return scenes
+
+
+def _with_brain(scene: Scene, spec: str, name: str) -> Scene:
+    """Settings for the scene's own brain carry over where the new one has the same parameter."""
+    swapped = replace(scene, brain=find_brain(name), spec=spec)
+    shared = {parameter.key for parameter in swapped.brain.parameters} & scene.settings.chosen.keys()
+    with located(scene.name):
+        return swapped.with_values({key: scene.settings.chosen[key] for key in shared})
+
+
+def _read(name: str) -> Scene:
+    path = CATALOG.get(name.lower(), Path(name))
+    if name.lower() not in CATALOG and not path.is_file() and path.suffix == "" and len(path.parts) == 1:
+        raise unknown("scene", name, CATALOG)
+    with located(name):
+        if path.suffix.lower() != ".toml" and path.is_file():
+            raise UserError("a scene is a catalog name or a .toml file; give a map with --map")
+        document = read_toml(path, FORMAT)
+        header = _Header.parse({key: document.pop(key) for key in _Header.model_fields if key in document})
+        for measure in header.measures:
+            if measure.lower() not in MEASURES:
+                raise UserError(f"measures: {unknown('measure', measure, MEASURES)}")
+        with located("brain"):
+            brain_name, brain_values = split_spec(header.brain)
+            brain = find_brain(brain_name, path.parent)
+            if taken := {p.key for p in brain.parameters} & {p.key for p in COMMON_PARAMETERS}:
+                raise UserError(f"{brain.name}: parameters.{min(taken)}: that name is already taken")
+        scene = Scene(
+            name=name,
+            brain=brain,
+            spec=header.brain,
+            ticks=header.ticks,
+            measures=tuple(dict.fromkeys([*ALWAYS_MEASURED, *map(str.lower, header.measures)])),
+            about=header.about,
+            seed=header.seed,
+            map=path.parent / header.map if header.map else None,
+            layout=header.layout,
+        )
+        values = dict(_flatten(document))
+        _check_keys(values, scene)
+        goal = {placement.GOAL.key: True} if header.layout.goals else {}
+        return scene.with_values(goal | values).with_values(brain_values)
+
+
+def _check_keys(values: Mapping[str, object], scene: Scene) -> None:
+    """A mistyped key may have been meant for the header, or may be a header key typed under a table."""
+    keys = [parameter.key for parameter in scene.parameters]
+    for key in values:
+        if key not in keys:
+            table, _, last = key.rpartition(".")
+            if table and last in _Header.model_fields:
+                raise UserError(f"'{last}' belongs at the top of the file, above [{table}]")
+            layout_keys = [f"layout.{name}" for name in Layout.model_fields]
+            raise unknown("key", key, [*keys, "format", *_Header.model_fields, *layout_keys])
+
+
+def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def save_scene(scene: Scene, path: Path) -> None:
+    """Write a scene with every parameter spelled out, so that it does not depend on defaults."""
+    import tomli_w
+
+    def from_there(file: Path) -> str:
+        return Path(os.path.relpath(file.resolve(), path.resolve().parent)).as_posix()
+
+    document: dict[str, Any] = {
+        "format": FORMAT,
+        "about": scene.about,
+        "brain": from_there(scene.brain.file) if scene.brain.file else scene.brain.name,
+        **({"map": from_there(scene.map)} if scene.map else {}),
+        "seed": scene.seed,
+        "ticks": scene.ticks,
+        "measures": scene.measures,
+    }
+    for parameter in scene.parameters:
+        *tables, last = parameter.key.split(".")
+        table = document
+        for name in tables:
+            table = table.setdefault(name, {})
+        value = scene.settings[parameter]
+        table[last] = value[0] if isinstance(value, tuple) and len(value) == 1 else value
+    if layout := scene.layout.model_dump(exclude_unset=True):
+        document["layout"] = layout
+    write_whole(path, tomli_w.dumps(document).encode())

@@ -1,0 +1,94 @@
+"""The bars above and below the world, and the cards laid over it."""
+
+from pathlib import Path
+
+from scenes.picture import palette
+from scenes.picture.camera import Bounds
+from scenes.picture.shapes import Box, Shape, Text, panel
+from scenes.viewer.column import PADDING, shorten
+from scenes.viewer.playback import Playback
+from world.percepts import TICK
+
+TOP_BAR = 44
+BOTTOM_BAR = 30
+
+CONTROLS = (
+    ("Space", "pause or play"),
+    (".", "step one tick"),
+    ("+  −", "faster, slower"),
+    ("R  N", "restart; restart with the next seed"),
+    ("Drag", "pan, or move an animat"),
+    ("Wheel", "zoom, or scroll a panel"),
+    ("Arrows", "pan, or drive as the human brain"),
+    ("F  0", "follow the animat; show the whole world"),
+    ("Tab", "select the next animat"),
+    ("V", "show only what the whiskers sense"),
+    ("P", "hide or show the panels"),
+    ("S", "save the sliders as a new scene file"),
+    ("H", "hide or show this help"),
+    ("Q  Esc", "quit"),
+)
+_ENDINGS = {
+    "goal": ("Reached the goal", palette.GOAL),
+    "done": ("Done", palette.GOAL),
+    "dead": ("Fell over a ledge", palette.ALARM),
+    "timeout": ("Time is up", palette.AMBER),
+}
+
+
+def top_bar(playback: Playback, width: float, height: float) -> list[Shape]:
+    scene, y = playback.scene, height - TOP_BAR / 2
+    facts = [f"brain {Path(scene.brain.name).name}", f"seed {playback.seed}"]
+    if scene.map:
+        facts.insert(0, scene.map.name)
+    if (animats := len(playback.frame.poses)) > 1:
+        facts.append(f"animat {playback.selected + 1} of {animats}")
+    pace, colour = ("paused", palette.AMBER) if playback.paused else (f"{playback.speed:g}×", palette.ACCENT)
+    clock = f"{playback.frame.tick * TICK:.1f} s of {scene.ticks * TICK:g}"
+    progress = width * playback.frame.tick / scene.ticks
+    return [
+        panel(0, height - TOP_BAR, width, height, palette.PANEL),
+        panel(0, height - TOP_BAR, width, height - TOP_BAR + 2, palette.WELL),
+        panel(0, height - TOP_BAR, progress, height - TOP_BAR + 2, palette.ACCENT),
+        Text(PADDING, y, shorten(Path(scene.name).stem, 200, 19), palette.INK, 17, bold=True),
+        Text(256, y, shorten("  ·  ".join(facts), width - 500), palette.DIM_INK),
+        Text(width - 96, y, clock, palette.INK, 13, "right"),
+        Text(width - PADDING, y, pace, colour, 14, "right", bold=True),
+    ]
+
+
+def bottom_bar(message: str, width: float) -> list[Shape]:
+    y = BOTTOM_BAR / 2
+    return [
+        panel(0, 0, width, BOTTOM_BAR, palette.PANEL),
+        Text(PADDING, y, shorten(message, width - 120, 12), palette.INK, 12),
+        Text(width - PADDING, y, "H for help", palette.DIM_INK, 12, "right"),
+    ]
+
+
+def ending_card(outcome: str, view: Bounds) -> list[Shape]:
+    title, colour = _ENDINGS[outcome]
+    x, y = (view[0] + view[2]) / 2, view[3] - 56
+    return [
+        Box(x, y, 320, 72, palette.PANEL.faded(0.94), 10),
+        Text(x, y + 12, title, colour, 19, "center", bold=True),
+        Text(x, y - 15, "R restarts  ·  N takes the next seed", palette.INK, 13, "center"),
+    ]
+
+
+def help_card(width: float, height: float) -> list[Shape]:
+    x, card_height = width / 2, 26 * len(CONTROLS) + 76
+    top = (height + card_height) / 2
+    shapes: list[Shape] = [
+        panel(0, 0, width, height, palette.PANEL.faded(0.6)),
+        Box(x, height / 2, 462, card_height + 2, palette.SOLID, 13),
+        Box(x, height / 2, 460, card_height, palette.PANEL, 12),
+        Text(x, top - 30, "Controls", palette.INK, 17, "center", bold=True),
+    ]
+    for row, (keys, meaning) in enumerate(CONTROLS):
+        y = top - 68 - 26 * row
+        shapes += [
+            Text(x - 130, y, keys, palette.ACCENT, 13, "right", bold=True),
+            Text(x - 110, y, meaning, palette.INK),
+        ]
+    return shapes

@@ -1,0 +1,135 @@
+"""The panel that shows what the selected animat is thinking, and how the run is going."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from animats import body
+from scenes.picture import palette
+from scenes.picture.shapes import Colour, Strokes, Text, discs, panel, polyline
+from scenes.viewer.column import Column, shorten
+from scenes.viewer.playback import PLOT_TICKS, Playback
+from world.percepts import TICK, Gauge, Thought
+
+_PLOT_HEIGHT = 96
+_CURVES = (("raw", palette.AMBER), ("smoothed", palette.ACCENT), ("actual", palette.DIM_INK))
+
+
+def add_mind(column: Column, playback: Playback) -> None:
+    thought = playback.frame.thought
+    if thought.rules:
+        _add_rules(column, thought)
+    if thought.memory:
+        column.heading("Working memory")
+        _add_values(column, thought.memory)
+    for gauge in thought.gauges:
+        _add_gauge(column, gauge)
+    _add_speed_plot(column, playback.speeds, playback.scene.settings[body.SPEED])
+    column.heading("Measures")
+    for name, value in playback.simulation.measured(0).items():
+        if y := column.row(19):
+            column.shapes += [
+                Text(column.left, y, name, palette.DIM_INK, 12),
+                Text(column.right, y, _number(value), palette.INK, 12, "right"),
+            ]
+
+
+def _add_rules(column: Column, thought: Thought) -> None:
+    column.heading("Rules: the first match fires")
+    for number, name in enumerate(thought.rules, 1):
+        if y := column.row(22):
+            firing = number - 1 == thought.firing
+            if firing:
+                column.shapes.append(
+                    panel(column.left - 6, y - 10, column.right + 6, y + 10, palette.ACCENT, 5)
+                )
+            column.shapes += [
+                Text(column.left, y, str(number), palette.PANEL if firing else palette.DIM_INK, 11),
+                Text(
+                    column.left + 20,
+                    y,
+                    shorten(name, column.right - column.left - 20),
+                    palette.PANEL if firing else palette.INK,
+                ),
+            ]
+
+
+def _add_values(column: Column, values: Mapping[str, float | bool | None]) -> None:
+    """In two columns: numbers as they are, and flags as lamps."""
+    items, width = list(values.items()), (column.right - column.left - 18) / 2
+    for first in range(0, len(items), 2):
+        if y := column.row(19):
+            for (name, value), left in zip(
+                items[first : first + 2], (column.left, column.right - width), strict=False
+            ):
+                room = width - (12 if isinstance(value, bool) else 40)
+                column.shapes.append(Text(left, y, shorten(name, room, 12), palette.DIM_INK, 12))
+                if isinstance(value, bool):
+                    lamp = palette.ACCENT if value else palette.WELL
+                    column.shapes.append(discs(np.array([left + width - 6, y]), lamp, 11))
+                else:
+                    column.shapes.append(Text(left + width, y, _number(value), palette.INK, 12, "right"))
+
+
+def _number(value: float | None) -> str:
+    if value is None:
+        return "–"
+    return (
+        f"{value + 0.0:.0f}"
+        if abs(value) >= 100 or value % 1 == 0
+        else f"{value:.{1 if abs(value) >= 10 else 2}f}"
+    )
+
+
+def _add_gauge(column: Column, gauge: Gauge) -> None:
+    if y := column.row(44):
+        share = min(max(gauge.value / gauge.limit, 0), 1) if gauge.limit > 0 else 1.0
+        end, colour = (
+            column.left + share * (column.right - column.left),
+            palette.ALARM if share == 1 else palette.AMBER,
+        )
+        column.shapes += [
+            Text(column.left, y + 2, f"{gauge.name} counter".upper(), palette.DIM_INK, 11, bold=True),
+            Text(
+                column.right,
+                y + 2,
+                f"{_number(gauge.value)} of {_number(gauge.limit)}",
+                palette.INK,
+                12,
+                "right",
+            ),
+            panel(column.left, y - 18, column.right, y - 10, palette.WELL, 4),
+            panel(column.left, y - 18, end, y - 10, colour if share else palette.WELL, 4),
+        ]
+
+
+def _add_speed_plot(column: Column, speeds: Sequence[tuple[float, float, float]], top_speed: float) -> None:
+    column.heading(f"Speed in m/s, last {PLOT_TICKS * TICK:.0f} s")
+    if y := column.row(_PLOT_HEIGHT):
+        history = np.array(speeds).reshape(-1, 3).clip(-top_speed, top_speed)
+        lowest = -top_speed if (history < -0.1 * top_speed).any() else -0.1 * top_speed
+        left, bottom, top = column.left + 30, y - _PLOT_HEIGHT / 2, y + _PLOT_HEIGHT / 2
+        xs = np.linspace(left + 4, column.right - 4, PLOT_TICKS)[PLOT_TICKS - len(history) :]
+        column.shapes.append(panel(left, bottom, column.right, top, palette.BACKDROP, 5))
+        scale = (lowest, top_speed), (bottom + 4, top - 10)
+        for level, at in zip((0, top_speed), np.interp((0, top_speed), *scale), strict=True):
+            column.shapes += [
+                Strokes(np.array([[left, at, column.right, at]]), palette.WELL, pixels=1),
+                Text(left - 5, at, f"{level:.2g}", palette.DIM_INK, 11, "right"),
+            ]
+        for curve, pixels in ((2, 1.0), (0, 1.3), (1, 2.0)):
+            points = np.column_stack([xs, np.interp(history[:, curve], *scale)])
+            column.shapes.append(polyline(points, _CURVES[curve][1], pixels))
+    if y := column.row(22):
+        column.shapes += legend(_CURVES, column.left + 30, y)
+
+
+def legend(entries: Sequence[tuple[str, Colour]], x: float, y: float) -> list[Strokes | Text]:
+    shapes: list[Strokes | Text] = []
+    for name, colour in entries:
+        shapes += [
+            Strokes(np.array([[x, y, x + 12, y]]), colour, pixels=3),
+            Text(x + 19, y, name, palette.DIM_INK, 12),
+        ]
+        x += 36 + 7 * len(name)
+    return shapes

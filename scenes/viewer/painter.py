@@ -1,0 +1,131 @@
+"""Painting shapes with OpenGL."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import pyglet
+from pyglet import gl
+from pyglet.graphics.shader import Shader, ShaderProgram
+from pyglet.graphics.vertexdomain import VertexList
+
+from scenes.picture.camera import Camera
+from scenes.picture.shapes import Cells, Shape, Text
+from scenes.viewer.mesh import ATTRIBUTES, vertices
+
+_FONTS = ("Inter", "Segoe UI", "Helvetica Neue", "Noto Sans", "DejaVu Sans")
+
+_VERTEX_SHADER = """#version 330 core
+in vec2 position; in vec2 axis; in vec4 form; in vec4 colour; in vec2 corner;
+uniform WindowBlock { mat4 projection; mat4 view; } window;
+uniform vec3 camera;  // where the origin is on screen, and the zoom
+out vec2 offset; out vec3 size; out vec4 tint;
+
+void main() {
+    size = form.xyz * camera.z + form.w;
+    offset = corner * (size.xy + 1.0);
+    tint = colour / 255.0;
+    vec2 pixel = camera.xy + position * camera.z + offset.x * axis + offset.y * vec2(-axis.y, axis.x);
+    gl_Position = window.projection * window.view * vec4(pixel, 0.0, 1.0);
+}
+"""
+_FRAGMENT_SHADER = """#version 330 core
+in vec2 offset; in vec3 size; in vec4 tint;
+out vec4 painted;
+
+void main() {
+    vec2 beyond = abs(offset) - size.xy + size.z;
+    float outside = length(max(beyond, 0.0)) + min(max(beyond.x, beyond.y), 0.0) - size.z;
+    painted = vec4(tint.rgb, tint.a * clamp(0.5 - outside, 0.0, 1.0));
+}
+"""
+
+
+def shape_program() -> ShaderProgram:
+    return ShaderProgram(Shader(_VERTEX_SHADER, "vertex"), Shader(_FRAGMENT_SHADER, "fragment"))
+
+
+class Layer:
+    """Shapes that are sent to the graphics card once, and drawn under any camera. Text ignores the camera."""
+
+    def __init__(self, program: ShaderProgram) -> None:
+        self._program = program
+        self._mesh: VertexList | None = None
+        self._origin = 0.0, 0.0
+        self._rasters: list[tuple[Cells, pyglet.sprite.Sprite]] = []
+        self._text_batch = pyglet.graphics.Batch()
+        self._labels: dict[Text, pyglet.text.Label] = {}
+
+    def show(self, shapes: Sequence[Shape], near: tuple[float, float] = (0.0, 0.0)) -> None:
+        """Replace what the layer holds with shapes that lie around the point `near`."""
+        self._origin = near
+        self._set_mesh(shapes)
+        self._set_labels({shape for shape in shapes if isinstance(shape, Text)})
+        for _, sprite in self._rasters:
+            sprite.delete()
+        self._rasters = [(shape, _sprite(shape)) for shape in shapes if isinstance(shape, Cells)]
+
+    def draw(self, camera: Camera) -> None:
+        for cells, sprite in self._rasters:
+            x, y = camera.to_screen(np.array(cells.grid.origin))
+            sprite.update(
+                x, y, rotation=-math.degrees(cells.grid.yaw), scale=cells.grid.resolution * camera.zoom
+            )
+            sprite.draw()
+        if self._mesh:
+            gl.glEnable(gl.GL_BLEND)
+            gl.glBlendFuncSeparate(
+                gl.GL_SRC_ALPHA, gl.GL_ONE_MINUS_SRC_ALPHA, gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA
+            )
+            with self._program:
+                self._program["camera"] = *camera.to_screen(np.array(self._origin)), camera.zoom
+                self._mesh.draw(gl.GL_TRIANGLES)
+        self._text_batch.draw()
+
+    def _set_mesh(self, shapes: Sequence[Shape]) -> None:
+        rows = vertices(shapes, self._origin)
+        if self._mesh:
+            self._mesh.delete()
+        self._mesh = self._program.vertex_list(len(rows), gl.GL_TRIANGLES) if len(rows) else None
+        if self._mesh:
+            columns = np.split(rows, np.cumsum(list(ATTRIBUTES.values()))[:-1], axis=1)
+            for name, values in zip(ATTRIBUTES, columns, strict=True):
+                np.frombuffer(getattr(self._mesh, name), np.float32)[:] = values.ravel()
+
+    def _set_labels(self, texts: set[Text]) -> None:
+        """Making a label is slow, so one whose text is gone is reused for new text of the same style."""
+        spare = defaultdict(list)
+        for text in self._labels.keys() - texts:
+            spare[text.size, text.align, text.bold, text.colour].append(self._labels.pop(text))
+        for text in texts - self._labels.keys():
+            position = round(text.x), round(text.y - 0.36 * text.size), 0
+            if alike := spare[text.size, text.align, text.bold, text.colour]:
+                label = alike.pop()
+                label.text, label.position = text.text, position
+            else:
+                label = pyglet.text.Label(
+                    text.text,
+                    *position,
+                    anchor_x=text.align,
+                    font_name=list(_FONTS),
+                    font_size=text.size,
+                    dpi=72,  # so that a point is a pixel
+                    weight="bold" if text.bold else "normal",
+                    color=text.colour,
+                    batch=self._text_batch,
+                )
+            self._labels[text] = label
+        for labels in spare.values():
+            for label in labels:
+                label.delete()
+
+
+def _sprite(cells: Cells) -> pyglet.sprite.Sprite:
+    pixels = cells.pixels()
+    texture = pyglet.image.ImageData(pixels.shape[1], pixels.shape[0], "RGBA", pixels.tobytes()).get_texture()
+    gl.glBindTexture(texture.target, texture.id)
+    gl.glTexParameteri(texture.target, gl.GL_TEXTURE_MAG_FILTER, gl.GL_NEAREST)
+    for axis in (gl.GL_TEXTURE_WRAP_S, gl.GL_TEXTURE_WRAP_T):
+        gl.glTexParameteri(texture.target, axis, gl.GL_CLAMP_TO_EDGE)
+    return pyglet.sprite.Sprite(texture, subpixel=True)

@@ -1,0 +1,1 @@
+"""What exists, and its rules. Lengths are metres, times seconds, angles radians, and y is up."""

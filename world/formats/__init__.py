@@ -1,0 +1,45 @@
+"""Readers for other people's map files."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from world.errors import UserError, located
+from world.formats import ascii_art, image, micromouse, movingai, ros
+from world.formats.sizing import Scale, text_lines
+from world.parameters import Parameter
+from world.terrain import Terrain
+
+SCALE = Parameter(
+    "world.scale",
+    0.0,
+    "The side of a map's cell or pixel; 0 takes the file's own, or else one at which the body fits",
+    "m",
+    0,
+    10,
+    live=False,
+)
+
+
+def _read_text_map(path: Path, scale: Scale) -> Terrain:
+    """Several formats share their endings, so the first line decides."""
+    lines = text_lines(path)
+    if movingai.recognises(lines):
+        return movingai.parse(lines, scale)
+    if micromouse.recognises(lines):
+        return micromouse.parse(lines, scale)
+    return ascii_art.parse(lines, scale)
+
+
+READERS: dict[str, Callable[[Path, Scale], Terrain]] = {
+    **dict.fromkeys((".yaml", ".yml"), ros.read),
+    **dict.fromkeys((".map", ".txt"), _read_text_map),
+    **dict.fromkeys((".png", ".pgm", ".pbm", ".ppm", ".bmp", ".gif", ".jpg", ".jpeg"), image.read),
+}
+
+
+def read_map(path: Path, scale: float = 0.0, radius: float = 0.2) -> Terrain:
+    """The terrain in a map file, at `scale` metres a cell or, if that is 0, sized for a body of `radius`."""
+    with located(path):
+        if path.suffix.lower() not in READERS:
+            raise UserError(f"a map's name should end in one of {' '.join(READERS)}")
+        return READERS[path.suffix.lower()](path, Scale(scale, radius))

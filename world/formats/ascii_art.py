@@ -1,0 +1,41 @@
+"""Maps typed as text, one character a cell."""
+
+import math
+
+import numpy as np
+import shapely
+
+from world.arrays import Floats
+from world.formats.sizing import Lines, Scale, characters, is_one_of
+from world.grid import Cell, Grid
+from world.terrain import NOWHERE, Terrain
+
+_WALLS = "#X*+-|"
+_FLOOR, _UNKNOWN, _LEDGE, _BLURRY, _START, _GOAL, _CRATE = ".?!~SGC"
+
+
+def parse(lines: Lines, scale: Scale) -> Terrain:
+    """A space is floor too, and so is whatever a short line leaves out."""
+    marks = _WALLS + _FLOOR + _UNKNOWN + _LEDGE + _BLURRY + _START + _GOAL + _CRATE
+    codes = characters([(number, line.upper()) for number, line in lines], marks + " ")
+    codes = codes[:, (codes != ord(" ")).any(axis=0).argmax() :]  # a common indent is no part of the map
+    cells = is_one_of(codes, _WALLS).astype(np.uint8)
+    cells[codes == ord(_UNKNOWN)] = Cell.UNKNOWN
+    grid = Grid(cells, scale.for_passages(1))
+
+    def area(mark: str) -> shapely.Geometry:
+        marked = codes == ord(mark)
+        return grid.area_of(marked) if marked.any() else NOWHERE
+
+    def centres(mark: str) -> Floats:
+        return grid.to_metres(np.argwhere(codes == ord(mark))[:, ::-1] + 0.5)
+
+    facing_north = np.pad(centres(_START), ((0, 0), (0, 1)), constant_values=math.pi / 2)
+    return Terrain(
+        grid,
+        ledges=area(_LEDGE),
+        blurry=area(_BLURRY),
+        goal=area(_GOAL),
+        starts=facing_north,
+        crates=centres(_CRATE),
+    )

@@ -1,0 +1,67 @@
+"""ROS map_server and nav2 maps: a YAML file beside an image."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import BeforeValidator, ConfigDict, Field
+
+from world.arrays import Bytes, Floats
+from world.errors import UserError, located
+from world.files import read_text
+from world.formats.image import read_cells
+from world.formats.sizing import Scale
+from world.grid import Cell, Grid
+from world.schema import Schema
+from world.terrain import Terrain
+
+_Share = Annotated[float, Field(ge=0, le=1)]
+_Coordinate = Annotated[float, Field(ge=-1e7, le=1e7)]  # room for UTM coordinates
+
+
+class _Description(Schema):
+    model_config = ConfigDict(extra="ignore")  # other tools add keys of their own
+
+    image: str
+    resolution: Annotated[float, Field(ge=0.001, le=10)]
+    origin: tuple[_Coordinate, _Coordinate, float]
+    occupied_thresh: _Share
+    free_thresh: _Share
+    negate: bool = False
+    mode: Annotated[Literal["trinary", "scale", "raw"], BeforeValidator(lambda mode: str(mode).lower())] = (
+        "trinary"
+    )
+
+    def classify(self, grey: Floats) -> Bytes:
+        if self.mode == "raw":
+            percent = grey.round()
+            tests, between = [percent == 100, percent == 0, percent > 100], Cell.GRADED
+        else:
+            occupancy = grey / 255 if self.negate else (255 - grey) / 255
+            tests = [occupancy >= self.occupied_thresh, occupancy <= self.free_thresh]
+            between = Cell.GRADED if self.mode == "scale" else Cell.UNKNOWN
+        kinds = [Cell.OCCUPIED, Cell.FREE, Cell.UNKNOWN][: len(tests)]
+        return np.select(tests, kinds, between).astype(np.uint8)
+
+
+def read(path: Path, scale: Scale) -> Terrain:
+    description = _Description.parse(_read_yaml(path))
+    image = path.parent / description.image
+    with located(f"image {image}"):
+        cells = read_cells(image, description.classify)
+    x, y, yaw = description.origin
+    return Terrain(Grid(cells, scale.chosen or description.resolution, (x, y), yaw))
+
+
+def _read_yaml(path: Path) -> object:
+    import yaml
+
+    try:
+        # The base loader builds only text, lists and tables. ROS accepts tabs where PyYAML does not.
+        document = yaml.load(read_text(path).expandtabs(), yaml.BaseLoader)
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise UserError(f"{line}not valid YAML: {error.problem}") from None
+    except (yaml.YAMLError, RecursionError):
+        raise UserError("not valid YAML: it holds control characters or is nested too deeply") from None
+    return {key.lower(): value for key, value in document.items()} if isinstance(document, dict) else document

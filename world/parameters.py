@@ -1,0 +1,120 @@
+"""Parameters, each declared once. Scene files, `--set`, sliders and the reference page all read these."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar, cast
+
+import numpy as np
+
+from world.arrays import Floats
+from world.errors import UserError, located, unknown
+
+Numbers = tuple[float, ...]
+Value = bool | int | float | str | Numbers
+V = TypeVar("V", bound=Value, covariant=True)
+
+MAX_LIST_LENGTH = 360
+_SWITCH_WORDS = {"true": True, "on": True, "yes": True, "1": True} | dict.fromkeys(
+    ("false", "off", "no", "0"), False
+)
+
+
+@dataclass(frozen=True)
+class Parameter(Generic[V]):
+    """A setting. Its default's type says what it takes: a switch, whole number, number, choice or list."""
+
+    key: str
+    default: V
+    help: str
+    unit: str = ""
+    low: float = -math.inf
+    high: float = math.inf
+    step: float = 0
+    """If not zero, the value is a multiple of this."""
+    choices: tuple[str, ...] = ()
+    live: bool = True
+    """Whether it can change in the middle of a run."""
+
+    def check(self, given: object) -> V:
+        """The value for `given`, which comes from a TOML file or is text as typed."""
+        with located(self.key):
+            return cast(V, self._convert(given))
+
+    def _convert(self, given: object) -> Value:
+        word = str(given).strip().strip("\"'").lower()
+        if self.choices:
+            if word not in self.choices:
+                raise unknown("choice", word, self.choices)
+            return word
+        if isinstance(self.default, bool):
+            if word not in _SWITCH_WORDS:
+                raise UserError(f"should be true or false, not {word!r:.40}")
+            return _SWITCH_WORDS[word]
+        if isinstance(self.default, tuple):
+            items = word.strip("[]()").replace(",", " ").split()
+            if len(items) > MAX_LIST_LENGTH:
+                raise UserError(f"has {len(items)} numbers; the limit is {MAX_LIST_LENGTH}")
+            return tuple(self._number(item) for item in items)
+        number = self._number(word)
+        if isinstance(self.default, int):
+            if not number.is_integer():
+                raise UserError(f"should be a whole number, not {word}")
+            return int(number)
+        return number
+
+    def _number(self, word: str) -> float:
+        try:
+            number = float(word)
+        except ValueError:
+            raise UserError(f"should be a number, not {word!r:.40}") from None
+        if not math.isfinite(number):
+            raise UserError(f"should be a finite number, not {word:.40}")
+        if not self.low <= number <= self.high:
+            raise UserError(f"{number:g} is out of range ({self.allowed})")
+        if self.step and not math.isclose(number / self.step, round(number / self.step)):
+            raise UserError(f"{number:g} is not a multiple of {self.step:g} {self.unit}")
+        return number
+
+    @property
+    def allowed(self) -> str:
+        """What it takes, in words."""
+        if self.choices:
+            return ", ".join(self.choices)
+        if isinstance(self.default, bool):
+            return "true, false"
+        return f"{self.low:g} to {self.high:g} {self.unit}".strip()
+
+
+def show(value: Value) -> str:
+    """A value as a user would type it."""
+    if isinstance(value, tuple):
+        return show(value[0]) if len(value) == 1 else f"[{', '.join(map(show, value))}]"
+    return f"{value:g}" if isinstance(value, float) else str(value).lower()
+
+
+def check_values(given: Mapping[str, object], declared: Iterable[Parameter[Value]]) -> dict[str, Value]:
+    """`given` with each key known and each value converted and in range."""
+    by_key = {parameter.key: parameter for parameter in declared}
+    for key in given:
+        if key not in by_key:
+            raise unknown("key", key, by_key)
+    return {key: by_key[key].check(value) for key, value in given.items()}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Checked values by key. A parameter without one has its default."""
+
+    chosen: Mapping[str, Value] = field(default_factory=dict)
+
+    def __getitem__(self, parameter: Parameter[V]) -> V:
+        return cast(V, self.chosen.get(parameter.key, parameter.default))
+
+    def __or__(self, changes: Mapping[str, Value]) -> "Settings":
+        return Settings({**self.chosen, **changes})
+
+
+def column(rows: Sequence[Settings], parameter: Parameter[float]) -> Floats:
+    """One parameter's value for each row of a population."""
+    return np.array([settings[parameter] for settings in rows], dtype=np.float64)

@@ -1,0 +1,72 @@
+"""The moving things of many independent runs, as arrays."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from world.arrays import Ints
+from world.edges import index_of, join
+from world.placement import Placement
+from world.zones import Zones
+
+HEADING, X, Y, VX, VY, SPIN = range(6)
+"""The columns of a body's state, in the order that pymunk.batch packs them."""
+FORCE_X, FORCE_Y, TORQUE = range(3)
+COS, SIN = range(2)
+
+
+class Bodies:
+    """One row a body: first the animats, run by run, and then the crates. Animats are discs, crates squares.
+
+    `sizes` and `masses` give each run's animat and crate: a radius, and half a side.
+    """
+
+    def __init__(
+        self,
+        placements: Sequence[Placement],
+        sizes: Sequence[tuple[float, float]],
+        masses: Sequence[tuple[float, float]],
+    ) -> None:
+        runs = np.arange(len(placements))
+        poses = np.concatenate([placement.poses for placement in placements])
+        crates = np.concatenate([placement.crates for placement in placements])
+        self.animats = len(poses)
+        self.run = np.concatenate(
+            [
+                np.repeat(runs, [len(placement.poses) for placement in placements]),
+                np.repeat(runs, [len(placement.crates) for placement in placements]),
+            ]
+        )
+        count = len(self.run)
+        is_crate = (np.arange(count) >= self.animats).astype(int)
+        self.size = np.array(sizes)[self.run, is_crate]
+        self.mass = np.array(masses)[self.run, is_crate]
+        self.moment = self.mass * self.size**2 * np.where(is_crate, 2 / 3, 1 / 2)
+
+        self.members = np.argsort(self.run, kind="stable")
+        self.member_offsets = np.searchsorted(self.run[self.members], np.arange(len(runs) + 1))
+        """Run r has the rows `members[member_offsets[r] : member_offsets[r + 1]]`."""
+        self.accompanied = np.diff(self.member_offsets)[self.run] > 1
+
+        self.state = np.zeros((count, 6))
+        self.state[: self.animats, [X, Y, HEADING]] = poses
+        self.state[self.animats :, [X, Y]] = crates
+        self.before = self.state.copy()
+        """The state one tick ago."""
+        self.facing = np.stack([np.cos(self.state[:, HEADING]), np.sin(self.state[:, HEADING])], axis=1)
+        self.push = np.zeros((count, 3))
+        """The force and torque that act throughout the next tick."""
+        self.active = np.ones(count, bool)
+        """False once a crate has fallen, or the run has ended."""
+        self.fallen = np.zeros(count, bool)
+        self.bumped = np.zeros(count, bool)
+        self.collisions = np.zeros(count, np.int64)
+
+        terrains = list(dict.fromkeys(placement.terrain for placement in placements))
+        numbers = {terrain: number for number, terrain in enumerate(terrains)}
+        self.terrain = np.array([numbers[placement.terrain] for placement in placements])[self.run]
+        self.edges = join([index_of(terrain) for terrain in terrains])
+        self.blurry = Zones.of([terrain.blurry for terrain in terrains])
+
+    def rows_of(self, run: int) -> Ints:
+        return self.members[self.member_offsets[run] : self.member_offsets[run + 1]]

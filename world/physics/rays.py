@@ -1,0 +1,129 @@
+"""Casting a fan of rays from each animat at walls, ledges and the other bodies of its run."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from world.arrays import Bools, Bytes, Floats, Ints
+from world.edges import EdgeIndex, cast_ray
+from world.kernels import inlined, kernel
+from world.percepts import Touch
+from world.physics.bodies import COS, SIN, Bodies, X, Y
+from world.zones import Zones, in_zone
+
+LENGTH = 2
+"""After COS and SIN, the third number that describes a ray."""
+
+
+class Fans(NamedTuple):
+    """The rays of each animat, and what they found. One row an animat, one column a ray."""
+
+    rays: Floats
+    """The cosine and sine of the ray's angle from the heading, and its length."""
+    ranges: Floats
+    touched: Bytes
+
+    @classmethod
+    def of(cls, angles: Floats, lengths: Floats) -> "Fans":
+        rays = np.stack([np.cos(angles), np.sin(angles), lengths], axis=2)
+        return cls(rays, lengths.copy(), np.zeros(angles.shape, np.uint8))
+
+
+class RayCaster:
+    def __init__(self, bodies: Bodies) -> None:
+        self._bodies = bodies
+        self._has_company = bool(bodies.accompanied.any())
+        self._has_blur = len(bodies.blurry.edges) > 0
+
+    def cast(self, fans: Fans) -> None:
+        bodies = self._bodies
+        _cast_at_edges(fans, bodies.state, bodies.facing, bodies.active, bodies.terrain, bodies.edges)
+        if self._has_company:
+            company = bodies.run, bodies.members, bodies.member_offsets
+            _cast_at_bodies(fans, bodies.state, bodies.facing, bodies.active, bodies.size, *company)
+        if self._has_blur:
+            _blur(fans, bodies.state, bodies.facing, bodies.terrain, bodies.blurry)
+
+
+@inlined
+def _direction(fans: Fans, facing: Floats, row: int, ray: int) -> tuple[float, float]:
+    cos, sin = fans.rays[row, ray, COS], fans.rays[row, ray, SIN]
+    return facing[row, COS] * cos - facing[row, SIN] * sin, facing[row, SIN] * cos + facing[row, COS] * sin
+
+
+@kernel
+def _cast_at_edges(
+    fans: Fans, state: Floats, facing: Floats, active: Bools, terrain: Ints, index: EdgeIndex
+) -> None:
+    for row in range(len(fans.ranges)):
+        if active[row]:
+            x, y = state[row, X], state[row, Y]
+            for ray in range(fans.ranges.shape[1]):
+                dx, dy = _direction(fans, facing, row, ray)
+                distance, touch = cast_ray(index, terrain[row], x, y, dx, dy, fans.rays[row, ray, LENGTH])
+                fans.ranges[row, ray], fans.touched[row, ray] = distance, touch
+
+
+@kernel
+def _cast_at_bodies(
+    fans: Fans,
+    state: Floats,
+    facing: Floats,
+    active: Bools,
+    size: Floats,
+    run: Ints,
+    members: Ints,
+    member_offsets: Ints,
+) -> None:
+    animats, rays = fans.ranges.shape
+    for row in range(animats):
+        longest = 0.0
+        for ray in range(rays):
+            longest = max(longest, fans.ranges[row, ray])
+        for member in range(member_offsets[run[row]], member_offsets[run[row] + 1]):
+            other = members[member]
+            x, y = state[other, X] - state[row, X], state[other, Y] - state[row, Y]
+            if other == row or not active[other] or x * x + y * y > (longest + 1.5 * size[other]) ** 2:
+                continue
+            for ray in range(rays):
+                dx, dy = _direction(fans, facing, row, ray)
+                if other < animats:
+                    distance, touch = _to_disc(x, y, dx, dy, size[other]), Touch.ANIMAT
+                else:
+                    cos, sin = facing[other, COS], facing[other, SIN]
+                    distance, touch = _to_square(x, y, dx, dy, size[other], cos, sin), Touch.CRATE
+                if 0 <= distance < fans.ranges[row, ray]:
+                    fans.ranges[row, ray], fans.touched[row, ray] = distance, touch.value
+
+
+@inlined
+def _to_disc(x: float, y: float, dx: float, dy: float, radius: float) -> float:
+    """How far along (dx, dy) a disc centred at (x, y) begins. Negative for a miss."""
+    half_chord_squared = radius * radius - (x * dy - y * dx) ** 2
+    return x * dx + y * dy - math.sqrt(half_chord_squared) if half_chord_squared >= 0 else -1.0
+
+
+@inlined
+def _to_square(x: float, y: float, dx: float, dy: float, half_side: float, cos: float, sin: float) -> float:
+    """The same for a turned square: the ray is inside it where it lies between both pairs of sides."""
+    enter, leave = -math.inf, math.inf
+    for axis_x, axis_y in ((cos, sin), (-sin, cos)):
+        offset, slope = x * axis_x + y * axis_y, dx * axis_x + dy * axis_y
+        near, far = (offset - half_side) / slope, (offset + half_side) / slope
+        enter, leave = max(enter, min(near, far)), min(leave, max(near, far))
+    return enter if enter <= leave else -1.0
+
+
+@kernel
+def _blur(fans: Fans, state: Floats, facing: Floats, terrain: Ints, zones: Zones) -> None:
+    """A wall or ledge goes unfelt if it lies in a blurry zone, or if the animat does."""
+    for row in range(len(fans.ranges)):
+        x, y = state[row, X], state[row, Y]
+        blind = in_zone(zones, terrain[row], x, y)
+        for ray in range(fans.ranges.shape[1]):
+            if fans.touched[row, ray] == Touch.WALL or fans.touched[row, ray] == Touch.LEDGE:
+                dx, dy = _direction(fans, facing, row, ray)
+                short = fans.ranges[row, ray] - 1e-6  # a zone may end exactly at the wall
+                if blind or in_zone(zones, terrain[row], x + dx * short, y + dy * short):
+                    fans.ranges[row, ray], fans.touched[row, ray] = fans.rays[row, ray, LENGTH], 0

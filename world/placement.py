@@ -1,0 +1,172 @@
+"""Where a run's animats, crates and goal are put."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import shapely
+
+from world.arrays import Bools, Floats, Ints
+from world.edges import are_clear, index_of
+from world.errors import UserError
+from world.parameters import Numbers, Parameter, Settings
+from world.streams import stream
+from world.terrain import NOWHERE, Terrain, covers
+
+MAX_BODIES = 500
+MAX_COORDINATE = 100_000.0
+
+ANIMATS = Parameter("world.animats", 1, "Animats in the scene", low=1, high=MAX_BODIES, live=False)
+CRATES = Parameter("world.crates", 0, "Crates scattered by seed", low=0, high=MAX_BODIES, live=False)
+CRATE_SIZE = Parameter("crate.size", 0.6, "A crate's side", "m", 0.2, 2, live=False)
+START: Parameter[Numbers] = Parameter(
+    "world.start",
+    (),
+    "The first animat's start, as [x, y] or [x, y, heading in degrees]; [] leaves it to the map or the seed",
+    low=-MAX_COORDINATE,
+    high=MAX_COORDINATE,
+    live=False,
+)
+GOAL = Parameter(
+    "world.goal", False, "End at the map's goal, or at a far spot if the map marks none", live=False
+)
+PARAMETERS = (ANIMATS, CRATES, CRATE_SIZE, START, GOAL)
+
+_MAX_SPOTS = 8_000_000
+_ELBOW_ROOM = 1.1  # a body put down by seed touches nothing
+_GOAL_RADIUS = 0.75
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """A terrain with everything in its starting place."""
+
+    terrain: Terrain
+    poses: Floats
+    """A row of x, y, heading for each animat."""
+    crates: Floats
+    goal: shapely.Geometry
+
+
+def place(terrain: Terrain, settings: Settings, radius: float, seed: int) -> Placement:
+    """Use the starts that the scene or map gives, and draw the rest by seed on the same stretch of floor."""
+    poses, crates = _given_starts(terrain, settings, seed), terrain.crates
+    half_side = settings[CRATE_SIZE] / 2
+    for x, y, _ in poses:
+        check_fits(terrain, x, y, radius, "the start")
+    for x, y in crates:
+        check_fits(terrain, x, y, half_side, "the crate")
+    _check_apart([(x, y, radius) for x, y, _ in poses] + [(x, y, half_side) for x, y in crates])
+
+    goal = terrain.goal if settings[GOAL] else NOWHERE
+    needs_goal = settings[GOAL] and goal.is_empty
+    if len(poses) < settings[ANIMATS] or settings[CRATES] or needs_goal:
+        random = stream(seed, "placement")
+        region = _region(terrain, radius, poses)
+        crate_reach = half_side * math.sqrt(2)
+        taken = [(x, y, radius) for x, y, _ in poses] + [(x, y, crate_reach) for x, y in crates]
+        more = _scatter(terrain, region, taken, settings[ANIMATS] - len(poses), radius, random)
+        headings = random.uniform(-math.pi, math.pi, (len(more), 1))
+        poses = np.vstack([poses, np.hstack([more, headings])])
+        crates = np.vstack([crates, _scatter(terrain, region, taken, settings[CRATES], crate_reach, random)])
+        if needs_goal:
+            farthest = region[np.square(region - poses[0, :2]).sum(axis=1).argmax()]
+            goal = shapely.Point(farthest).buffer(_GOAL_RADIUS, quad_segs=6)
+    return Placement(terrain, poses, crates, goal)
+
+
+def fits(terrain: Terrain, x: Floats, y: Floats, radius: float) -> Bools:
+    """Whether discs at these points stand on the floor, clear of walls and ledges."""
+    fitting = terrain.is_floor(x, y)
+    fitting[fitting] = are_clear(index_of(terrain), x[fitting], y[fitting], radius * (1 - 1e-9))
+    return fitting
+
+
+def check_fits(terrain: Terrain, x: float, y: float, radius: float, what: str) -> None:
+    xs, ys = np.array([x]), np.array([y])
+    if fits(terrain, xs, ys, radius)[0]:
+        return
+    if not terrain.is_open(xs, ys)[0]:
+        cause = "is inside a wall or off the map"
+    elif not terrain.is_floor(xs, ys)[0]:
+        cause = "is over a drop"
+    else:
+        cause = f"overlaps a wall or ledge; it needs {radius:g} m of room all round"
+    raise UserError(f"{what} at ({x:g}, {y:g}) {cause}")
+
+
+def _given_starts(terrain: Terrain, settings: Settings, seed: int) -> Floats:
+    """If there are more starts than animats, successive seeds take successive ones."""
+    count, listed = settings[ANIMATS], len(terrain.starts)
+    first = seed * count % listed if listed > count else 0
+    poses = terrain.starts.take(range(first, first + min(count, listed)), axis=0, mode="wrap")
+    if start := settings[START]:
+        if len(start) not in (2, 3):
+            raise UserError(f"{START.key}: should be [x, y] or [x, y, heading in degrees]")
+        heading = math.radians(start[2]) if len(start) == 3 else 0.0
+        poses = np.vstack([[start[0], start[1], heading], poses[1:]])
+    return poses
+
+
+def _check_apart(discs: list[tuple[float, float, float]]) -> None:
+    for number, (x, y, radius) in enumerate(discs):
+        for other_x, other_y, other_radius in discs[:number]:
+            if math.hypot(x - other_x, y - other_y) < radius + other_radius - 1e-9:
+                raise UserError(f"the bodies at ({other_x:g}, {other_y:g}) and ({x:g}, {y:g}) overlap")
+
+
+@lru_cache(maxsize=4)
+def _standing_spots(terrain: Terrain, radius: float) -> tuple[Floats, Ints, Floats]:
+    """Lattice points where a body can stand, the number of each one's region, and the largest region's."""
+    from scipy import ndimage  # slow to import, and most runs bring their own start
+
+    left, bottom, right, top = terrain.bounds
+    step = max(radius / 2, math.sqrt((right - left) * (top - bottom) / _MAX_SPOTS))
+    xs, ys = np.arange(left + step / 2, right, step), np.arange(bottom + step / 2, top, step)
+    standing = np.zeros((len(ys), len(xs)), bool)
+    band = 1 + 200_000 // max(len(xs), 1)  # rows at a time, to keep memory low
+    for row in range(0, len(ys), band):
+        standing[row : row + band] = fits(
+            terrain, *np.meshgrid(xs, ys[row : row + band]), radius * _ELBOW_ROOM
+        )
+    if not standing.any():
+        raise UserError(f"a body of radius {radius:g} m fits nowhere; raise world.scale or lower body.radius")
+    regions = np.zeros(standing.shape, np.int32)
+    ndimage.label(standing, output=regions)
+    rows, columns = np.nonzero(standing)
+    spots, numbers = np.stack([xs[columns], ys[rows]], axis=1), regions[standing].astype(np.int64)
+    return spots, numbers, spots[numbers == np.bincount(numbers).argmax()]
+
+
+def _region(terrain: Terrain, radius: float, poses: Floats) -> Floats:
+    """Standing spots that the first animat can reach or, if none is placed yet, the largest region."""
+    spots, numbers, largest = _standing_spots(terrain, radius)
+    if not len(poses):
+        return largest
+    reachable: Floats = spots[numbers == numbers[np.square(spots - poses[0, :2]).sum(axis=1).argmin()]]
+    return reachable
+
+
+def _scatter(
+    terrain: Terrain,
+    region: Floats,
+    taken: list[tuple[float, float, float]],
+    count: int,
+    radius: float,
+    random: np.random.Generator,
+) -> Floats:
+    """`count` spots for discs that touch nothing, outside zones. They are added to `taken`."""
+    spots = region[random.integers(len(region), size=64 * count)]
+    x, y = spots.T
+    in_zone = covers(terrain.blurry, x, y) | covers(terrain.goal, x, y)
+    spots = spots[fits(terrain, x, y, radius * _ELBOW_ROOM) & ~in_zone]
+    wanted = len(taken) + count
+    for number in range(wanted):
+        if number == len(taken):
+            if not len(spots):
+                raise UserError(f"there is no room for {wanted} bodies; use fewer, or a larger world")
+            taken.append((spots[0, 0], spots[0, 1], radius))
+        taken_x, taken_y, taken_radius = taken[number]
+        spots = spots[np.hypot(*(spots - (taken_x, taken_y)).T) > (radius + taken_radius) * _ELBOW_ROOM]
+    return np.array(taken[wanted - count :]).reshape(-1, 3)[:, :2]

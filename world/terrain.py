@@ -1,0 +1,86 @@
+"""The part of a world that never moves: floor, walls, ledges and zones."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import shapely
+
+from world.arrays import Bools, Bytes, Floats
+from world.errors import UserError
+from world.grid import Grid
+from world.percepts import Touch
+
+MAX_EDGES = 2_000_000
+NOWHERE: shapely.Geometry = shapely.Polygon()
+
+
+@dataclass(frozen=True, eq=False)
+class Terrain:
+    """The floor is the free cells of `grid`, or else the rectangle from the origin to `size`."""
+
+    grid: Grid | None = None
+    size: tuple[float, float] = (0.0, 0.0)
+    solids: shapely.Geometry = NOWHERE
+    segments: Floats = field(default_factory=lambda: np.empty((0, 4)))
+    """Walls of no thickness, as rows of x0, y0, x1, y1."""
+    ledges: shapely.Geometry = NOWHERE
+    """Where the floor falls away, unless a blurry zone covers it."""
+    blurry: shapely.Geometry = NOWHERE
+    goal: shapely.Geometry = NOWHERE
+    starts: Floats = field(default_factory=lambda: np.empty((0, 3)))
+    """Rows of x, y, heading."""
+    crates: Floats = field(default_factory=lambda: np.empty((0, 2)))
+
+    @cached_property
+    def drops(self) -> shapely.Geometry:
+        """Where a body falls."""
+        return NOWHERE if self.ledges.is_empty else self.ledges - self.blurry
+
+    @cached_property
+    def walls(self) -> Floats:
+        """Every edge that stops a body."""
+        border = self.grid.outlines() if self.grid else borders(shapely.box(0, 0, *self.size))
+        if len(border) > MAX_EDGES:
+            raise UserError(f"the map has {len(border):,} wall edges; the limit is {MAX_EDGES:,}")
+        if not len(border):
+            raise UserError("the map has no free cell")
+        return np.concatenate([border, borders(self.solids), self.segments])
+
+    def edges(self) -> tuple[Floats, Bytes]:
+        """Every edge that a whisker feels, and what kind each is."""
+        brinks = borders(self.drops)
+        kinds = np.repeat(np.array([Touch.WALL, Touch.LEDGE], np.uint8), [len(self.walls), len(brinks)])
+        return np.concatenate([self.walls, brinks]), kinds
+
+    @cached_property
+    def bounds(self) -> tuple[float, float, float, float]:
+        """x0, y0, x1, y1 of the box that holds all the walls, and so all the floor."""
+        x, y = self.walls[:, ::2], self.walls[:, 1::2]
+        return float(x.min()), float(y.min()), float(x.max()), float(y.max())
+
+    def is_open(self, x: Floats, y: Floats) -> Bools:
+        """Whether points lie outside every wall, on the floor or over a drop."""
+        width, height = self.size
+        inside = self.grid.is_free(x, y) if self.grid else (x > 0) & (x < width) & (y > 0) & (y < height)
+        return inside & ~covers(self.solids, x, y)
+
+    def is_floor(self, x: Floats, y: Floats) -> Bools:
+        return self.is_open(x, y) & ~covers(self.drops, x, y)
+
+
+def covers(area: shapely.Geometry, x: Floats, y: Floats) -> Bools:
+    if area is NOWHERE:
+        return np.zeros(x.shape, bool)
+    shapely.prepare(area)
+    return np.asarray(shapely.contains_xy(area, x, y))
+
+
+def borders(area: shapely.Geometry) -> Floats:
+    """The edges of an area, holes included, as rows of x0, y0, x1, y1."""
+    if area is NOWHERE:
+        return np.empty((0, 4))
+    rings = shapely.get_rings(shapely.get_parts(shapely.simplify(area, 0)))
+    points, ring = shapely.get_coordinates(rings, return_index=True)
+    edges: Floats = np.hstack([points[:-1], points[1:]])[ring[:-1] == ring[1:]]
+    return edges
