@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from world.arrays import Bools, Floats, Words
+from world.arrays import Bools, Bytes, Floats, Words
 from world.draws import normal_pair, uniform
 from world.errors import UserError
 from world.kernels import kernel
@@ -20,7 +20,7 @@ ANGLES: Parameter[Numbers] = Parameter(
     "whiskers.angles", (), "Each whisker's angle, anticlockwise, in place of count and spread", "°", -360, 360
 )
 LENGTH: Parameter[Numbers] = Parameter(
-    "whiskers.length", (1.2,), "Reach from the body's centre: one for all, or one each", "m", 0.25, 10
+    "whiskers.length", (1.0,), "Reach from the body's centre: one for all, or one each", "m", 0.25, 10
 )
 NOISE = Parameter("whiskers.noise", 0.0, "Standard deviation of a reading", "m", 0, 0.5)
 DROPOUT = Parameter("whiskers.dropout", 0.0, "The chance that a whisker misses what it touches", "", 0, 1)
@@ -72,24 +72,26 @@ class Whiskers:
 
     def sense(self) -> None:
         self._caster.cast(self.fans)
-        _add_flaws(self.fans, self._flaws, self._streams, self.percept.feels)
+        _add_flaws(*self.fans, self._flaws, self._streams, self.percept.feels)
 
 
 @kernel
-def _add_flaws(fans: Fans, flaws: Floats, streams: Words, feels: Bools) -> None:
+def _add_flaws(
+    rays: Floats, ranges: Floats, touched: Bytes, flaws: Floats, streams: Words, feels: Bools
+) -> None:
     """Only a whisker that touches something is noisy, and its reading stays within its length."""
     for row in range(len(feels)):
         noise, dropout = flaws[row, 0], flaws[row, 1]
         spare, has_spare = 0.0, False
         for ray in range(feels.shape[1] if noise > 0 or dropout > 0 else 0):
-            if not fans.touched[row, ray]:
+            if not touched[row, ray]:
                 continue
-            length = fans.rays[row, ray, RAY_LENGTH]
+            length = rays[row, ray, RAY_LENGTH]
             if dropout > 0 and uniform(streams, row) < dropout:
-                fans.ranges[row, ray], fans.touched[row, ray] = length, 0
+                ranges[row, ray], touched[row, ray] = length, 0
             elif noise > 0:
                 error, spare = (spare, 0.0) if has_spare else normal_pair(streams, row)
                 has_spare = not has_spare
-                fans.ranges[row, ray] = min(max(fans.ranges[row, ray] + noise * error, 0.0), length)
+                ranges[row, ray] = min(max(ranges[row, ray] + noise * error, 0.0), length)
         for ray in range(feels.shape[1]):
-            feels[row, ray] = fans.touched[row, ray] != 0
+            feels[row, ray] = touched[row, ray] != 0

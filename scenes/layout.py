@@ -3,11 +3,13 @@
 import math
 import random
 from dataclasses import replace
+from itertools import pairwise
 from typing import Annotated, Any
 
 import numpy as np
 import shapely
 from pydantic import AfterValidator, BeforeValidator, Field
+from shapely.geometry.base import BaseGeometry
 
 from world.arrays import Floats
 from world.errors import UserError
@@ -97,7 +99,7 @@ class Layout(Schema):
         )
         if self.start_lattice:
             starts = np.vstack([starts, self.start_lattice.poses(base, self.walls)])
-        lines = [(*a, *b) for line in self.segments for a, b in zip(line, line[1:], strict=False) if a != b]
+        lines = [(*a, *b) for line in self.segments for a, b in pairwise(line) if a != b]
         left, bottom, right, top = base.bounds
         floor = shapely.box(left, bottom, right, top)
         return replace(
@@ -112,7 +114,7 @@ class Layout(Schema):
         )
 
 
-def _united(area: shapely.Geometry, more: list[_Area], floor: shapely.Polygon) -> shapely.Geometry:
+def _united(area: BaseGeometry, more: list[_Area], floor: shapely.Polygon) -> BaseGeometry:
     """The areas as one, cut off at the world's bounds. Buffering by 0 drops parts that only touch them."""
     if not more:
         return area

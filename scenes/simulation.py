@@ -10,7 +10,7 @@ from animats.population import Population
 from scenes.measures import MEASURES
 from scenes.scene import Scene
 from world.arrays import Bools, Floats
-from world.kernels import kernel
+from world.kernels import allocating_kernel
 from world.physics.bodies import Bodies, X, Y
 from world.physics.engine import Physics
 from world.placement import CRATE_SIZE, Placement
@@ -101,17 +101,17 @@ class Simulation:
                 scene, seed, _ = self.runs[run]
                 self.results[run] = {
                     "scene": scene.name,
-                    "map": scene.map and str(scene.map),
+                    "map": str(scene.map) if scene.map else None,
                     "brain": scene.spec,
                     "seed": seed,
                     "outcome": outcome,
                     "ticks": self.ticks,
                     **self.measured(run),
                 }
-                self.physics.retire(run)
+                self.bodies.retire(run)
 
 
-@kernel
+@allocating_kernel
 def _arrived(goals: Zones, active: Bools, state: Floats) -> list[int]:
     return [
         row

@@ -7,6 +7,7 @@ from enum import IntEnum
 import numpy as np
 import shapely
 from numpy.typing import NDArray
+from shapely.geometry.base import BaseGeometry
 
 from world.arrays import Bools, Bytes, Floats, Ints
 
@@ -53,7 +54,7 @@ class Grid:
         x, y = x - self.origin[0], y - self.origin[1]
         columns, rows = (cos * x + sin * y) / self.resolution, (cos * y - sin * x) / self.resolution
         height, width = self.cells.shape
-        free = (columns >= 0) & (columns < width) & (rows >= 0) & (rows < height)
+        free: Bools = (columns >= 0) & (columns < width) & (rows >= 0) & (rows < height)
         free[free] = self.cells[rows[free].astype(int), columns[free].astype(int)] == Cell.FREE.value
         return free
 
@@ -64,7 +65,7 @@ class Grid:
         upright = straight_runs(np.diff(free[1:-1], axis=1).T)[..., ::-1]
         return self.to_metres(np.concatenate([level, upright])).reshape(-1, 4)
 
-    def area_of(self, marked: Bools) -> shapely.Geometry:
+    def area_of(self, marked: Bools) -> BaseGeometry:
         """The marked cells as one area."""
         ends = straight_runs(marked)
         corners = np.concatenate([ends, ends[:, ::-1] + np.array([0, 1])], axis=1)

@@ -12,14 +12,26 @@ from numba.core import event
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+def _compile(function: Function, **options: bool) -> Function:
+    return cast(Function, numba.njit(cache=True, error_model="numpy", **options)(function))
+
+
 def kernel(function: Function) -> Function:
-    """Compile on the first call and cache on disk. Division by zero gives inf or NaN, as in numpy."""
-    return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
+    """Compile on the first call and cache on disk. Division by zero gives inf or NaN, as in numpy.
+
+    It cannot make arrays or lists: numba's reference counting is off, since it takes much of an inner loop.
+    """
+    return _compile(function, _nrt=False)
+
+
+def allocating_kernel(function: Function) -> Function:
+    """A kernel that can make arrays and lists."""
+    return _compile(function)
 
 
 def inlined(function: Function) -> Function:
-    """A kernel that is copied into the kernels that call it, which spares passing its arrays."""
-    return cast(Function, numba.njit(cache=True, error_model="numpy", forceinline=True)(function))
+    """A kernel that is copied into the kernels that call it."""
+    return _compile(function, _nrt=False, forceinline=True)
 
 
 def on_first_compilation(notify: Callable[[], None]) -> None:

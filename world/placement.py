@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from world.arrays import Bools, Floats, Ints
 from world.edges import are_clear, index_of
@@ -46,7 +47,7 @@ class Placement:
     poses: Floats
     """A row of x, y, heading for each animat."""
     crates: Floats
-    goal: shapely.Geometry
+    goal: BaseGeometry
 
 
 def place(terrain: Terrain, settings: Settings, radius: float, seed: int) -> Placement:
@@ -127,9 +128,8 @@ def _standing_spots(terrain: Terrain, radius: float) -> tuple[Floats, Ints, Floa
     standing = np.zeros((len(ys), len(xs)), bool)
     band = 1 + 200_000 // max(len(xs), 1)  # rows at a time, to keep memory low
     for row in range(0, len(ys), band):
-        standing[row : row + band] = fits(
-            terrain, *np.meshgrid(xs, ys[row : row + band]), radius * _ELBOW_ROOM
-        )
+        x, y = np.meshgrid(xs, ys[row : row + band])
+        standing[row : row + band] = fits(terrain, x, y, radius * _ELBOW_ROOM)
     if not standing.any():
         raise UserError(f"a body of radius {radius:g} m fits nowhere; raise world.scale or lower body.radius")
     regions = np.zeros(standing.shape, np.int32)

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from world.arrays import Bools, Bytes, Floats
 from world.errors import UserError
@@ -12,7 +13,7 @@ from world.grid import Grid
 from world.percepts import Touch
 
 MAX_EDGES = 2_000_000
-NOWHERE: shapely.Geometry = shapely.Polygon()
+NOWHERE: BaseGeometry = shapely.Polygon()
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,19 +22,19 @@ class Terrain:
 
     grid: Grid | None = None
     size: tuple[float, float] = (0.0, 0.0)
-    solids: shapely.Geometry = NOWHERE
+    solids: BaseGeometry = NOWHERE
     segments: Floats = field(default_factory=lambda: np.empty((0, 4)))
     """Walls of no thickness, as rows of x0, y0, x1, y1."""
-    ledges: shapely.Geometry = NOWHERE
+    ledges: BaseGeometry = NOWHERE
     """Where the floor falls away, unless a blurry zone covers it."""
-    blurry: shapely.Geometry = NOWHERE
-    goal: shapely.Geometry = NOWHERE
+    blurry: BaseGeometry = NOWHERE
+    goal: BaseGeometry = NOWHERE
     starts: Floats = field(default_factory=lambda: np.empty((0, 3)))
     """Rows of x, y, heading."""
     crates: Floats = field(default_factory=lambda: np.empty((0, 2)))
 
     @cached_property
-    def drops(self) -> shapely.Geometry:
+    def drops(self) -> BaseGeometry:
         """Where a body falls."""
         return NOWHERE if self.ledges.is_empty else self.ledges - self.blurry
 
@@ -69,14 +70,14 @@ class Terrain:
         return self.is_open(x, y) & ~covers(self.drops, x, y)
 
 
-def covers(area: shapely.Geometry, x: Floats, y: Floats) -> Bools:
+def covers(area: BaseGeometry, x: Floats, y: Floats) -> Bools:
     if area is NOWHERE:
         return np.zeros(x.shape, bool)
     shapely.prepare(area)
     return np.asarray(shapely.contains_xy(area, x, y))
 
 
-def borders(area: shapely.Geometry) -> Floats:
+def borders(area: BaseGeometry) -> Floats:
     """The edges of an area, holes included, as rows of x0, y0, x1, y1."""
     if area is NOWHERE:
         return np.empty((0, 4))

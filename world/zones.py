@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import shapely
+from shapely.geometry.base import BaseGeometry
 
 from world.arrays import Floats, Ints
 from world.kernels import inlined
@@ -19,7 +19,7 @@ class Zones(NamedTuple):
     edges: Floats
 
     @classmethod
-    def of(cls, areas: Sequence[shapely.Geometry]) -> "Zones":
+    def of(cls, areas: Sequence[BaseGeometry]) -> "Zones":
         outlines = {id(area): borders(area) for area in {id(area): area for area in areas}.values()}
         ends = np.cumsum([len(outline) for outline in outlines.values()])
         spans = {key: (end - len(outlines[key]), end) for key, end in zip(outlines, ends, strict=True)}

@@ -32,36 +32,34 @@ class Sensor(NamedTuple):
     margin: float = 0.0
 
 
-class Wiring(NamedTuple):
-    """Which whiskers feed each sensor of each animat. Sensor s writes the symbol numbered s."""
+Wiring = tuple[Ints, Floats, Floats, Ints, Ints, Ints, Floats]
+"""Which whiskers feed each sensor of each animat. Sensor s writes the symbol numbered s.
 
-    readings: Ints
-    margins: Floats
-    middles: Floats
-    """The middle of each sensor's arc, in degrees."""
-    offsets: Ints
-    """Sensor s of a row is fed by `whiskers[row, offsets[row, s] : offsets[row, s + 1]]`."""
-    whiskers: Ints
-    directions: Floats
-    """The cosine, sine and degrees of each of those whiskers' angles."""
+- readings, margins and middles (of the arc, in degrees), for each sensor.
+- layouts: the number of each animat's layout of whiskers. The rest have a row for each layout.
+- offsets and whiskers: sensor s is fed by `whiskers[layout, offsets[layout, s] : offsets[layout, s + 1]]`.
+- directions: the cosine, sine and degrees of each of those whiskers' angles.
+"""
 
 
 def wire(sensors: Sequence[Sensor], angles: Floats, hands: Floats) -> Wiring:
     """Connect whiskers to sensors. An animat whose hand is -1 feels the world mirrored."""
     arcs = np.array([sensor.arc for sensor in sensors]).reshape(-1, 2)
     readings = np.array([sensor.reading for sensor in sensors], np.int64)
+    angles, layouts = np.unique((np.degrees(angles) * hands[:, None]).round(6), axis=0, return_inverse=True)
     # Each angle is counted on from the start of each arc, so that an arc may pass 180.
-    past_start = ((np.degrees(angles) * hands[:, None]).round(6)[:, None, :] - arcs[:, :1]) % 360
+    past_start = (angles[:, None, :] - arcs[:, :1]) % 360
     degrees = past_start + arcs[:, :1]
     feeds = (degrees <= arcs[:, 1:]) & (readings <= Reading.AHEAD)[:, None]
     offsets = np.pad(feeds.sum(axis=2).cumsum(axis=1), ((0, 0), (1, 0)))
     feeds, degrees = feeds.reshape(len(angles), -1), degrees.reshape(len(angles), -1)
     order = np.argsort(~feeds, axis=1, kind="stable")[:, : offsets.max()]
     degrees = np.take_along_axis(degrees, order, axis=1)
-    return Wiring(
+    return (
         readings,
         np.array([sensor.margin for sensor in sensors], np.float64),
         arcs.mean(axis=1),
+        layouts.ravel(),
         offsets,
         order % angles.shape[1],
         np.stack([np.cos(np.radians(degrees)), np.sin(np.radians(degrees)), degrees], axis=2),
@@ -79,31 +77,32 @@ def write_symbols(
     due: Bools,
     memory: Floats,
 ) -> None:
-    readings, margins, middles, offsets, whiskers, directions = wiring
+    readings, margins, middles, layouts, offsets, whiskers, directions = wiring
     for row in range(len(due)):
+        layout = np.uint64(layouts[row])
         for sensor in range(len(readings) if due[row] else 0):
-            feeds = range(np.uint64(offsets[row, sensor]), np.uint64(offsets[row, sensor + 1]))
+            feeds = range(np.uint64(offsets[layout, sensor]), np.uint64(offsets[layout, sensor + 1]))
             value = FAR
             if readings[sensor] == Reading.GAP:
                 for feed in feeds:
-                    whisker = np.uint64(whiskers[row, feed])
+                    whisker = np.uint64(whiskers[layout, feed])
                     value = min(value, ranges[row, whisker] - radii[row] if feels[row, whisker] else FAR)
             elif readings[sensor] == Reading.BEARING:
                 # A mean that strongly favours near touches: it falls between whiskers, and changes smoothly.
                 total = weighted = 0.0
                 for feed in feeds:
-                    whisker = np.uint64(whiskers[row, feed])
+                    whisker = np.uint64(whiskers[layout, feed])
                     weight = feels[row, whisker] / (ranges[row, whisker] ** 6 + 1e-12)
                     total += weight
-                    weighted += weight * directions[row, feed, 2]
+                    weighted += weight * directions[layout, feed, 2]
                 value = weighted / total if total > 0 else middles[sensor]
             elif readings[sensor] == Reading.AHEAD:
                 lane = radii[row] + margins[sensor]
                 for feed in feeds:
-                    whisker = np.uint64(whiskers[row, feed])
+                    whisker = np.uint64(whiskers[layout, feed])
                     on, aside = (
-                        ranges[row, whisker] * directions[row, feed, 0],
-                        ranges[row, whisker] * directions[row, feed, 1],
+                        ranges[row, whisker] * directions[layout, feed, 0],
+                        ranges[row, whisker] * directions[layout, feed, 1],
                     )
                     if feels[row, whisker] & (on > 1e-9) & (abs(aside) < lane):
                         value = min(value, on - math.sqrt(lane * lane - aside * aside))

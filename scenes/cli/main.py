@@ -1,5 +1,6 @@
 """The entry point."""
 
+import gc
 import os
 import sys
 
@@ -25,8 +26,11 @@ app.command("map")(describe_map)
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads only burn CPU here
+    gc.set_threshold(100_000)  # numba makes so many objects that collecting them slows start-up and exit
     try:
         app(prog_name="animats")
     except UserError as error:
         print(f"animats: {error}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        gc.freeze()

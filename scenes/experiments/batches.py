@@ -9,7 +9,7 @@ from scenes.scene import Scene
 from scenes.simulation import Result, Run, Simulation
 
 # A population is cut off at these, which bounds memory however many runs there are.
-_MOST_RUNS = 512
+_MOST_RUNS = 1024
 _MOST_BODIES = 4096
 _MOST_CELLS = 20_000_000
 _MOST_EDGES = 300_000

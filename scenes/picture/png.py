@@ -7,6 +7,7 @@ from io import BytesIO
 import numpy as np
 import shapely
 from PIL import Image, ImageDraw, ImageFont
+from shapely.geometry.base import BaseGeometry
 
 from scenes.picture.camera import Camera
 from scenes.picture.shapes import Area, Box, Cells, Colour, Shape, Strokes, Text
@@ -52,7 +53,7 @@ class Canvas:
             for end in {(x0, y0), (x1, y1)}:
                 self._draw.circle(end, max(width - 1, 0) / 2, strokes.colour)
 
-    def _area(self, outline: shapely.Geometry, colour: Colour, camera: Camera) -> None:
+    def _area(self, outline: BaseGeometry, colour: Colour, camera: Camera) -> None:
         for polygon in shapely.get_parts(outline):
             rings = [
                 self._pixels(shapely.get_coordinates(ring), camera) for ring in shapely.get_rings(polygon)
@@ -74,7 +75,7 @@ class Canvas:
         self._image.paste(layer, mask=layer)
 
 
-def _outline_of(box: Box) -> shapely.Geometry:
+def _outline_of(box: Box) -> BaseGeometry:
     x, y = box.width / 2 - box.rounding, box.height / 2 - box.rounding
     cos, sin = math.cos(box.angle), math.sin(box.angle)
     corners = np.array([[-x, -y], [x, -y], [x, y], [-x, y]]) @ np.array([[cos, sin], [-sin, cos]])

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
-import shapely
+from shapely.geometry.base import BaseGeometry
 
 from world.arrays import Bytes, Floats
 from world.grid import Cell, Grid
@@ -58,7 +58,7 @@ class Box:
 
 @dataclass(frozen=True, eq=False)
 class Area:
-    outline: shapely.Geometry
+    outline: BaseGeometry
     colour: Colour
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from scenes.picture import palette
 from scenes.picture.camera import Camera
@@ -14,7 +15,7 @@ _MOST_HATCHES = 400
 _MOST_OUTLINED_EDGES = 3_000  # finer maps are clearer without outlines
 
 
-def terrain_shapes(terrain: Terrain, goal: shapely.Geometry) -> list[Shape]:
+def terrain_shapes(terrain: Terrain, goal: BaseGeometry) -> list[Shape]:
     shapes: list[Shape] = [_floor(terrain)]
     if not terrain.drops.is_empty:
         brink = palette.WHISKERS[Touch.LEDGE]
@@ -47,7 +48,7 @@ def _floor(terrain: Terrain) -> Shape:
     return Cells(terrain.grid, colours)
 
 
-def _zone(area: shapely.Geometry, fill: Colour, hatching: Colour, outline: Colour) -> list[Shape]:
+def _zone(area: BaseGeometry, fill: Colour, hatching: Colour, outline: Colour) -> list[Shape]:
     left, bottom, right, top = area.bounds
     height = top - bottom
     feet = np.arange(left - height, right, max(0.3, (right - left + height) / _MOST_HATCHES))

@@ -4,7 +4,6 @@ from itertools import pairwise
 
 import numpy as np
 
-
 from scenes.frame import Frame
 from scenes.picture import palette
 from scenes.picture.shapes import Box, Colour, Shape, Strokes, discs, polyline
@@ -76,7 +75,9 @@ def _body_shapes(frame: Frame, which: Bools, colour: Colour) -> list[Shape]:
 
     def eyes(out: float) -> Floats:
         bearings = poses[:, 2:] + (-0.62, 0.62)
-        return poses[:, None, :2] + out * radius * np.stack([np.cos(bearings), np.sin(bearings)], axis=2)
+        return np.add(
+            poses[:, None, :2], out * radius * np.stack([np.cos(bearings), np.sin(bearings)], axis=2)
+        )
 
     return [
         discs(poses[:, :2], palette.WHITE, 2 * radius, 2),

@@ -28,6 +28,8 @@ _LONGEST_CATCH_UP = 0.04  # seconds of simulating between two pictures, so that 
 
 
 class Playback:
+    frame: Frame
+
     def __init__(self, scene: Scene, seed: int) -> None:
         self.scene = scene
         self.paused = False

@@ -2,7 +2,6 @@
 
 import pyglet
 from pyglet import gl
-from pyglet.math import Mat4
 from pyglet.window import key
 
 from scenes.picture import palette

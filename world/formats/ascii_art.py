@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-import shapely
+from shapely.geometry.base import BaseGeometry
 
 from world.arrays import Floats
 from world.formats.sizing import Lines, Scale, characters, is_one_of
@@ -23,12 +23,12 @@ def parse(lines: Lines, scale: Scale) -> Terrain:
     cells[codes == ord(_UNKNOWN)] = Cell.UNKNOWN
     grid = Grid(cells, scale.for_passages(1))
 
-    def area(mark: str) -> shapely.Geometry:
+    def area(mark: str) -> BaseGeometry:
         marked = codes == ord(mark)
         return grid.area_of(marked) if marked.any() else NOWHERE
 
     def centres(mark: str) -> Floats:
-        return grid.to_metres(np.argwhere(codes == ord(mark))[:, ::-1] + 0.5)
+        return grid.to_metres(np.argwhere(codes == ord(mark))[:, ::-1].astype(np.float64) + 0.5)
 
     facing_north = np.pad(centres(_START), ((0, 0), (0, 1)), constant_values=math.pi / 2)
     return Terrain(

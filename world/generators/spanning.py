@@ -8,7 +8,7 @@ _SHARE_OF_EXTRA_LINKS = 0.2
 
 
 def spanning_tree(random: np.random.Generator, rows: int, columns: int) -> list[tuple[Place, Place]]:
-    """Pairs of neighbouring (row, column) cells, from a depth-first walk, so that ways are long and winding."""
+    """Pairs of neighbouring (row, column) cells, from a depth-first walk, which makes winding ways."""
     picks = random.random(rows * columns)
     path, visited = [(0, 0)], {(0, 0)}
     links: list[tuple[Place, Place]] = []

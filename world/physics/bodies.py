@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from world.arrays import Ints
 from world.edges import index_of, join
 from world.placement import Placement
 from world.zones import Zones
@@ -60,13 +59,17 @@ class Bodies:
         """False once a crate has fallen, or the run has ended."""
         self.fallen = np.zeros(count, bool)
         self.bumped = np.zeros(count, bool)
+        self.touches = np.zeros((count, 2), np.int64)
         self.collisions = np.zeros(count, np.int64)
 
         terrains = list(dict.fromkeys(placement.terrain for placement in placements))
         numbers = {terrain: number for number, terrain in enumerate(terrains)}
         self.terrain = np.array([numbers[placement.terrain] for placement in placements])[self.run]
         self.edges = join([index_of(terrain) for terrain in terrains])
+        self.wall_counts = [len(terrain.walls) for terrain in terrains]
+        self.has_ledges = any(not terrain.drops.is_empty for terrain in terrains)
         self.blurry = Zones.of([terrain.blurry for terrain in terrains])
 
-    def rows_of(self, run: int) -> Ints:
-        return self.members[self.member_offsets[run] : self.member_offsets[run + 1]]
+    def retire(self, run: int) -> None:
+        """Stop spending time on a run that has ended."""
+        self.active[self.members[self.member_offsets[run] : self.member_offsets[run + 1]]] = False

@@ -1,112 +1,179 @@
-"""One run's own Space, with its bodies' shapes and the walls near them."""
+"""Deciding which bodies need their contacts solved, and in which Space."""
 
 import math
+from collections import Counter
 
+import numpy as np
 import pymunk
 
-from world.edges import walls_within
+from world.arrays import Bools, Floats, Ints
+from world.edges import WALLS, EdgeIndex, any_within
+from world.kernels import kernel
 from world.percepts import TICK
-from world.physics.bodies import FORCE_X, FORCE_Y, HEADING, SPIN, VX, VY, Bodies, X, Y
-from world.physics.space import MIN_STEPS, ArraySpace, Contact
+from world.physics.bodies import FORCE_X, FORCE_Y, SPIN, VX, VY, Bodies, X, Y
+from world.physics.contact_space import TILE_IN_MARGINS, ContactSpace
+from world.physics.space import MIN_STEPS
 
-_STEP_SHARE = 0.3  # no body moves farther in one step than this share of the smallest body's size
-_WALL_MARGIN = 0.3  # walls are loaded this much farther out than needed, so that it is seldom done
-_SAME_FACE = math.cos(math.radians(50))
-_FRONT = math.cos(math.radians(85))
+_STEP_SHARE = 0.3  # no body moves farther in one step than this share of its run's smallest size
 _FRICTION = 0.5  # between moving bodies; walls are smooth
+_STEPS, _TILE_X, _TILE_Y = range(3)
 
 
-class ContactSpace:
-    """What happens here depends on this run alone, so contacts are solved alike in any batch."""
+class Contacts:
+    """Lone bodies share a Space with others in the same terrain. A run of several bodies has its own."""
 
-    def __init__(self, bodies: Bodies, run: int) -> None:
+    def __init__(self, bodies: Bodies) -> None:
         self._bodies = bodies
-        self._rows = rows = bodies.rows_of(run)
-        self._row_list: list[int] = rows.tolist()
-        self._sizes: list[float] = bodies.size[rows].tolist()
-        self._masses: list[float] = bodies.mass[rows].tolist()
-        self._space = ArraySpace(self._masses, bodies.moment[rows])
-        self._shapes: list[pymunk.Shape] = []
-        self._reaches = []
-        for row, body, size in zip(rows, self._space.bodies, self._sizes, strict=True):
-            is_disc = row < bodies.animats
-            shape = (
-                pymunk.Circle(body, size) if is_disc else pymunk.Poly.create_box(body, (2 * size, 2 * size))
-            )
-            shape.friction = _FRICTION
-            self._shapes.append(shape)
-            self._reaches.append(size if is_disc else size * math.sqrt(2))
-        self._space.state[:] = bodies.before[rows]
-        self._space.load()  # or the shapes would all be indexed at the origin
-        self._space.space.add(*self._shapes)
-        self._walls: dict[tuple[float, ...], pymunk.Segment] = {}
-        self._loaded_around = [(0.0, 0.0, -1.0)] * len(rows)
-        self._faces: dict[tuple[int, int], list[tuple[float, float]]] = {}
+        count, firsts = len(bodies.run), bodies.member_offsets[:-1]
+        self._groups: list[int] = np.where(bodies.accompanied, -1 - bodies.run, bodies.terrain).tolist()
+        self._group_sizes = Counter(self._groups)
+        self._spaces: dict[tuple[int, int, float], ContactSpace] = {}
+        self._occupied: dict[ContactSpace, None] = {}
+        self._homes: dict[int, ContactSpace] = {}
+        self._objects: dict[int, tuple[pymunk.Body, pymunk.Shape]] = {}
+
+        reaches = bodies.size * np.where(np.arange(count) < bodies.animats, 1, math.sqrt(2))
+        smallest = np.minimum.reduceat(bodies.size[bodies.members], firsts)[bodies.run]
+        largest = np.maximum.reduceat(reaches[bodies.members], firsts)[bodies.run]
+        self._builds = np.column_stack([bodies.mass, reaches - bodies.size, smallest * _STEP_SHARE, largest])
+        self._touching = np.zeros(count, bool)
+        self._steps = np.full(len(firsts), MIN_STEPS)
+        self._berths = np.zeros((count, 3), np.int64)
+        self._margins = np.zeros(count)
+        self._moved = np.empty(count, np.int64)
+
+    def prepare(self) -> list[int]:
+        """House the bodies that may touch something in the coming tick. Returns those that have come free."""
+        bodies, touching, builds = self._bodies, self._touching, self._builds
+        any_touch = _find_touching(
+            bodies.edges,
+            bodies.terrain,
+            bodies.active,
+            bodies.accompanied,
+            builds,
+            bodies.state,
+            bodies.push,
+            touching,
+        )
+        if not (any_touch or self._occupied):
+            return []
+        _raise_steps(touching, bodies.run, bodies.state, bodies.push, builds, self._steps)
+        count = _assign_berths(
+            touching, bodies.run, bodies.state, builds, self._steps, self._berths, self._margins, self._moved
+        )
+        moved = self._moved[:count].tolist()
+        for row in moved:
+            self._rehouse(row)
+        bodies.bumped[:] = False
+        return [row for row in moved if row not in self._homes]
 
     def advance(self) -> None:
-        """Move this run's bodies one tick on from `before`."""
-        bodies, space, rows = self._bodies, self._space, self._rows
-        bodies.before.take(rows, axis=0, out=space.state)
-        bodies.push.take(rows, axis=0, out=space.push)
-        states = space.state.tolist()
-        travel = self._longest_travel(states)
-        self._load_walls(states, travel)
-        steps = max(MIN_STEPS, math.ceil(travel / (_STEP_SHARE * min(self._sizes))))
-        space.load()
-        for _ in range(steps):
-            space.step(steps)
-            self._note(space.contacts(), states)
-        space.store()
-        bodies.state[rows] = space.state
+        """Move the housed bodies one tick on from `before`."""
+        for space in self._occupied:
+            space.advance()
 
-    def forget_contacts(self) -> None:
-        """For a run that has flown clear of everything since its last tick here."""
-        self._faces = {}
-
-    def remove(self, row: int) -> None:
-        self._space.space.remove(self._shapes[self._row_list.index(row)])
-
-    def _longest_travel(self, states: list[list[float]]) -> float:
-        """How far any part of a body can get this tick. A slow body may be hit by the fastest."""
-        fastest = 0.0
-        for number, push in enumerate(self._space.push.tolist()):
-            state = states[number]
-            gain = math.hypot(push[FORCE_X], push[FORCE_Y]) / self._masses[number] * TICK
-            swing = abs(state[SPIN]) * (self._reaches[number] - self._sizes[number])
-            fastest = max(fastest, math.hypot(state[VX], state[VY]) + gain + swing)
-        return fastest * TICK
-
-    def _load_walls(self, states: list[list[float]], travel: float) -> None:
-        """Keep in the Space the walls that a body could touch this tick, and few others."""
-        travel *= 2  # a glancing blow can send a light body off faster than what hit it
-        if all(
-            math.hypot(state[X] - x, state[Y] - y) + travel < allowance
-            for state, (x, y, allowance) in zip(states, self._loaded_around, strict=True)
-        ):
+    def _rehouse(self, row: int) -> None:
+        steps, tile_x, tile_y = self._berths[row].tolist()
+        old, new = self._homes.pop(row, None), self._space_for(row, steps) if steps else None
+        if old is not None and old is not new:
+            old.release(row, *self._objects[row])
+            if not len(old):
+                del self._occupied[old]
+        if new is None:
+            self._bodies.touches[row] = 0
             return
-        self._loaded_around = [(state[X], state[Y], travel + _WALL_MARGIN) for state in states]
-        index, terrain = self._bodies.edges, self._bodies.terrain[self._rows[0]]
-        entries = []
-        for (x, y, allowance), reach in zip(self._loaded_around, self._reaches, strict=True):
-            entries += walls_within(index, terrain, x, y, reach + allowance)
-        wanted = dict.fromkeys(map(tuple, index.edges[entries].tolist()))
-        space = self._space.space
-        space.remove(*(self._walls.pop(edge) for edge in list(self._walls) if edge not in wanted))
-        for edge in wanted:
-            if edge not in self._walls:
-                self._walls[edge] = pymunk.Segment(space.static_body, edge[:2], edge[2:], 0.0)
-                space.add(self._walls[edge])
+        if row not in self._objects:
+            self._objects[row] = self._make(row)
+        new.admit(row, *self._objects[row], (tile_x, tile_y))
+        self._homes[row], self._occupied[new] = new, None
 
-    def _note(self, contacts: list[Contact], states: list[list[float]]) -> None:
-        """Count the contacts that begin. Sliding from one piece of a wall to the next begins none."""
-        previous, self._faces = self._faces, {}
-        for body, other, x, y in contacts:
-            row = self._row_list[body]
-            present = self._faces.setdefault((body, other), [])
-            known = previous.get((body, other), []) + present
-            if not any(x * known_x + y * known_y > _SAME_FACE for known_x, known_y in known):
-                self._bodies.collisions[row] += 1
-            present.append((x, y))
-            heading = states[body][HEADING]
-            if x * math.cos(heading) + y * math.sin(heading) > _FRONT:
-                self._bodies.bumped[row] = True
+    def _space_for(self, row: int, steps: int) -> ContactSpace:
+        group, margin = self._groups[row], float(self._margins[row])
+        if (group, steps, margin) not in self._spaces:
+            terrain, capacity = int(self._bodies.terrain[row]), self._group_sizes[group]
+            self._spaces[group, steps, margin] = ContactSpace(self._bodies, terrain, capacity, steps, margin)
+        return self._spaces[group, steps, margin]
+
+    def _make(self, row: int) -> tuple[pymunk.Body, pymunk.Shape]:
+        bodies = self._bodies
+        body, size = pymunk.Body(bodies.mass[row], bodies.moment[row]), bodies.size[row]
+        shape = (
+            pymunk.Circle(body, size)
+            if row < bodies.animats
+            else pymunk.Poly.create_box(body, (2 * size, 2 * size))
+        )
+        shape.friction = _FRICTION
+        return body, shape
+
+
+@kernel
+def _find_touching(
+    index: EdgeIndex,
+    terrain: Ints,
+    active: Bools,
+    accompanied: Bools,
+    builds: Floats,
+    state: Floats,
+    push: Floats,
+    touching: Bools,
+) -> bool:
+    """Mark the bodies that have company, or whose free flight would meet a wall."""
+    found, dt = False, TICK / MIN_STEPS
+    for row in range(len(touching)):
+        touches = active[row] and accompanied[row]
+        if active[row] and not touches:
+            # pymunk moves a body before it applies forces, so the first step goes at the old velocity.
+            mass, _, _, radius = builds[row]
+            x, y, dx, dy = state[row, X], state[row, Y], state[row, VX] * dt, state[row, VY] * dt
+            next_dx, next_dy = dx + push[row, FORCE_X] / mass * dt**2, dy + push[row, FORCE_Y] / mass * dt**2
+            step = math.sqrt(max(dx**2 + dy**2, next_dx**2 + next_dy**2)) + 1e-6
+            if any_within(index, terrain[row], x + dx, y + dy, radius + step, WALLS):
+                # Discs this large, at both ends of each step, cover all that the body sweeps on the way.
+                reach = math.sqrt(radius**2 + step**2 / 4) + 1e-6
+                for at_x, at_y in ((x, y), (x + dx, y + dy), (x + dx + next_dx, y + dy + next_dy)):
+                    touches = touches or any_within(index, terrain[row], at_x, at_y, reach, WALLS)
+        touching[row] = touches
+        found |= touches
+    return found
+
+
+@kernel
+def _raise_steps(
+    touching: Bools, run: Ints, state: Floats, push: Floats, builds: Floats, steps: Ints
+) -> None:
+    """Double a run's steps a tick until none of its bodies can tunnel."""
+    for row in range(len(touching)):
+        if touching[row]:
+            mass, overhang, longest_step, _ = builds[row]
+            speed = math.sqrt(state[row, VX] ** 2 + state[row, VY] ** 2) + abs(state[row, SPIN]) * overhang
+            speed += math.sqrt(push[row, FORCE_X] ** 2 + push[row, FORCE_Y] ** 2) / mass * TICK
+            while speed * TICK > steps[run[row]] * longest_step:
+                steps[run[row]] *= 2
+
+
+@kernel
+def _assign_berths(
+    touching: Bools,
+    run: Ints,
+    state: Floats,
+    builds: Floats,
+    steps: Ints,
+    berths: Ints,
+    margins: Floats,
+    moved: Ints,
+) -> int:
+    """Give each touching body its steps and tile, and the others zeros. Lists and counts the changes."""
+    count = 0
+    for row in range(len(touching)):
+        berth = 0, 0, 0
+        if touching[row]:
+            # Twice the travel, as a glancing blow can send a light body off faster than what hit it.
+            _, _, longest_step, reach = builds[row]
+            margins[row] = 2.0 ** math.ceil(math.log2(reach + 2 * steps[run[row]] * longest_step))
+            side = TILE_IN_MARGINS * margins[row]
+            berth = steps[run[row]], math.floor(state[row, X] / side), math.floor(state[row, Y] / side)
+        if berth != (berths[row, _STEPS], berths[row, _TILE_X], berths[row, _TILE_Y]):
+            berths[row, _STEPS], berths[row, _TILE_X], berths[row, _TILE_Y] = berth
+            moved[count] = row
+            count += 1
+    return count

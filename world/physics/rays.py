@@ -38,36 +38,45 @@ class RayCaster:
 
     def cast(self, fans: Fans) -> None:
         bodies = self._bodies
-        _cast_at_edges(fans, bodies.state, bodies.facing, bodies.active, bodies.terrain, bodies.edges)
+        _cast_at_edges(*fans, bodies.state, bodies.facing, bodies.active, bodies.terrain, bodies.edges)
         if self._has_company:
             company = bodies.run, bodies.members, bodies.member_offsets
-            _cast_at_bodies(fans, bodies.state, bodies.facing, bodies.active, bodies.size, *company)
+            _cast_at_bodies(*fans, bodies.state, bodies.facing, bodies.active, bodies.size, *company)
         if self._has_blur:
-            _blur(fans, bodies.state, bodies.facing, bodies.terrain, bodies.blurry)
+            _blur(*fans, bodies.state, bodies.facing, bodies.terrain, bodies.blurry)
 
 
 @inlined
-def _direction(fans: Fans, facing: Floats, row: int, ray: int) -> tuple[float, float]:
-    cos, sin = fans.rays[row, ray, COS], fans.rays[row, ray, SIN]
+def _direction(rays: Floats, facing: Floats, row: int, ray: int) -> tuple[float, float]:
+    cos, sin = rays[row, ray, COS], rays[row, ray, SIN]
     return facing[row, COS] * cos - facing[row, SIN] * sin, facing[row, SIN] * cos + facing[row, COS] * sin
 
 
 @kernel
 def _cast_at_edges(
-    fans: Fans, state: Floats, facing: Floats, active: Bools, terrain: Ints, index: EdgeIndex
+    rays: Floats,
+    ranges: Floats,
+    touched: Bytes,
+    state: Floats,
+    facing: Floats,
+    active: Bools,
+    terrain: Ints,
+    index: EdgeIndex,
 ) -> None:
-    for row in range(len(fans.ranges)):
+    for row in range(len(ranges)):
         if active[row]:
             x, y = state[row, X], state[row, Y]
-            for ray in range(fans.ranges.shape[1]):
-                dx, dy = _direction(fans, facing, row, ray)
-                distance, touch = cast_ray(index, terrain[row], x, y, dx, dy, fans.rays[row, ray, LENGTH])
-                fans.ranges[row, ray], fans.touched[row, ray] = distance, touch
+            for ray in range(ranges.shape[1]):
+                dx, dy = _direction(rays, facing, row, ray)
+                distance, touch = cast_ray(index, terrain[row], x, y, dx, dy, rays[row, ray, LENGTH])
+                ranges[row, ray], touched[row, ray] = distance, touch
 
 
 @kernel
 def _cast_at_bodies(
-    fans: Fans,
+    rays: Floats,
+    ranges: Floats,
+    touched: Bytes,
     state: Floats,
     facing: Floats,
     active: Bools,
@@ -76,25 +85,25 @@ def _cast_at_bodies(
     members: Ints,
     member_offsets: Ints,
 ) -> None:
-    animats, rays = fans.ranges.shape
+    animats, width = ranges.shape
     for row in range(animats):
         longest = 0.0
-        for ray in range(rays):
-            longest = max(longest, fans.ranges[row, ray])
+        for ray in range(width):
+            longest = max(longest, ranges[row, ray])
         for member in range(member_offsets[run[row]], member_offsets[run[row] + 1]):
             other = members[member]
             x, y = state[other, X] - state[row, X], state[other, Y] - state[row, Y]
             if other == row or not active[other] or x * x + y * y > (longest + 1.5 * size[other]) ** 2:
                 continue
-            for ray in range(rays):
-                dx, dy = _direction(fans, facing, row, ray)
+            for ray in range(width):
+                dx, dy = _direction(rays, facing, row, ray)
                 if other < animats:
                     distance, touch = _to_disc(x, y, dx, dy, size[other]), Touch.ANIMAT
                 else:
                     cos, sin = facing[other, COS], facing[other, SIN]
                     distance, touch = _to_square(x, y, dx, dy, size[other], cos, sin), Touch.CRATE
-                if 0 <= distance < fans.ranges[row, ray]:
-                    fans.ranges[row, ray], fans.touched[row, ray] = distance, touch.value
+                if 0 <= distance < ranges[row, ray]:
+                    ranges[row, ray], touched[row, ray] = distance, touch.value
 
 
 @inlined
@@ -116,14 +125,16 @@ def _to_square(x: float, y: float, dx: float, dy: float, half_side: float, cos: 
 
 
 @kernel
-def _blur(fans: Fans, state: Floats, facing: Floats, terrain: Ints, zones: Zones) -> None:
+def _blur(
+    rays: Floats, ranges: Floats, touched: Bytes, state: Floats, facing: Floats, terrain: Ints, zones: Zones
+) -> None:
     """A wall or ledge goes unfelt if it lies in a blurry zone, or if the animat does."""
-    for row in range(len(fans.ranges)):
+    for row in range(len(ranges)):
         x, y = state[row, X], state[row, Y]
         blind = in_zone(zones, terrain[row], x, y)
-        for ray in range(fans.ranges.shape[1]):
-            if fans.touched[row, ray] == Touch.WALL or fans.touched[row, ray] == Touch.LEDGE:
-                dx, dy = _direction(fans, facing, row, ray)
-                short = fans.ranges[row, ray] - 1e-6  # a zone may end exactly at the wall
+        for ray in range(ranges.shape[1]):
+            if touched[row, ray] == Touch.WALL or touched[row, ray] == Touch.LEDGE:
+                dx, dy = _direction(rays, facing, row, ray)
+                short = ranges[row, ray] - 1e-6  # a zone may end exactly at the wall
                 if blind or in_zone(zones, terrain[row], x + dx * short, y + dy * short):
-                    fans.ranges[row, ray], fans.touched[row, ray] = fans.rays[row, ray, LENGTH], 0
+                    ranges[row, ray], touched[row, ray] = rays[row, ray, LENGTH], 0
