@@ -57,7 +57,8 @@ class Frame:
         """Where each whisker ends, by its reading: [animat, whisker, x or y]."""
         bearings = self.poses[:, 2:] + self.angles
         directions = np.stack([np.cos(bearings), np.sin(bearings)], axis=2)
-        return np.add(self.poses[:, None, :2], self.ranges[..., None] * directions)
+        tips: Floats = self.poses[:, None, :2] + self.ranges[..., None] * directions
+        return tips
 
     def eased_from(self, earlier: "Frame", share: float) -> "Frame":
         """The picture at `share` of the way from the frame before to this one, for smooth animation."""

@@ -99,7 +99,9 @@ class Layout(Schema):
         )
         if self.start_lattice:
             starts = np.vstack([starts, self.start_lattice.poses(base, self.walls)])
-        lines = [(*a, *b) for line in self.segments for a, b in pairwise(line) if a != b]
+        # Straight stretches are merged, since a body that slides along a wall would trip on their seams.
+        merged = (shapely.LineString(line).simplify(1e-9).coords for line in self.segments)
+        lines = [(*a, *b) for line in merged for a, b in pairwise(line) if a != b]
         left, bottom, right, top = base.bounds
         floor = shapely.box(left, bottom, right, top)
         return replace(

@@ -75,9 +75,9 @@ def _body_shapes(frame: Frame, which: Bools, colour: Colour) -> list[Shape]:
 
     def eyes(out: float) -> Floats:
         bearings = poses[:, 2:] + (-0.62, 0.62)
-        return np.add(
-            poses[:, None, :2], out * radius * np.stack([np.cos(bearings), np.sin(bearings)], axis=2)
-        )
+        offsets = out * radius * np.stack([np.cos(bearings), np.sin(bearings)], axis=2)
+        centres: Floats = poses[:, None, :2] + offsets
+        return centres
 
     return [
         discs(poses[:, :2], palette.WHITE, 2 * radius, 2),

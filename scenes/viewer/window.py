@@ -56,8 +56,15 @@ class ViewerWindow:
         if self.screen.held != "animat":
             self.playback.advance(min(seconds, 0.25))
         self._interface_age += seconds
+        if self._interface_age >= _PANEL_INTERVAL or self.screen.held:
+            self.refresh_panels()
         if self._close_at_end and self.playback.simulation.finished:
             pyglet.app.exit()
+
+    def refresh_panels(self) -> None:
+        self._interface.show(self.screen.interface_shapes())
+        self._cards.show(self.screen.card_shapes())
+        self._interface_age = 0
 
     def on_draw(self) -> None:
         screen, frame = self.screen, self.playback.shown_frame()
@@ -66,10 +73,6 @@ class ViewerWindow:
         if placement is not self._terrain_shown:
             self._terrain.show(terrain_shapes(placement.terrain, placement.goal), corner)
             self._terrain_shown = placement
-        if self._interface_age >= _PANEL_INTERVAL or screen.held:
-            self._interface.show(screen.interface_shapes())
-            self._cards.show(screen.card_shapes())
-            self._interface_age = 0
         screen.track(frame)
         self._moving.show(screen.moving_shapes(frame), corner)
 

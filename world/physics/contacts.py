@@ -36,7 +36,7 @@ class Contacts:
         smallest = np.minimum.reduceat(bodies.size[bodies.members], firsts)[bodies.run]
         largest = np.maximum.reduceat(reaches[bodies.members], firsts)[bodies.run]
         self._builds = np.column_stack([bodies.mass, reaches - bodies.size, smallest * _STEP_SHARE, largest])
-        self._touching = np.zeros(count, bool)
+        self.touching = np.zeros(count, bool)
         self._steps = np.full(len(firsts), MIN_STEPS)
         self._berths = np.zeros((count, 3), np.int64)
         self._margins = np.zeros(count)
@@ -44,7 +44,7 @@ class Contacts:
 
     def prepare(self) -> list[int]:
         """House the bodies that may touch something in the coming tick. Returns those that have come free."""
-        bodies, touching, builds = self._bodies, self._touching, self._builds
+        bodies, touching, builds = self._bodies, self.touching, self._builds
         any_touch = _find_touching(
             bodies.edges,
             bodies.terrain,
@@ -67,10 +67,11 @@ class Contacts:
         bodies.bumped[:] = False
         return [row for row in moved if row not in self._homes]
 
-    def advance(self) -> None:
-        """Move the housed bodies one tick on from `before`."""
+    def advance(self) -> bool:
+        """Move the housed bodies one tick on from `before`. Returns whether there are any."""
         for space in self._occupied:
             space.advance()
+        return bool(self._occupied)
 
     def _rehouse(self, row: int) -> None:
         steps, tile_x, tile_y = self._berths[row].tolist()

@@ -10,7 +10,7 @@ import pymunk
 
 from world.arrays import Bools, Floats, Ints
 from world.edges import EdgeIndex, cast_ray
-from world.kernels import allocating_kernel, kernel
+from world.kernels import allocating_kernel, inlined, kernel
 from world.percepts import TICK, Touch
 from world.physics.bodies import COS, FORCE_X, FORCE_Y, HEADING, SIN, SPIN, TORQUE, VX, VY, Bodies, X, Y
 from world.physics.contacts import Contacts
@@ -42,7 +42,10 @@ class Physics:
         for _ in range(MIN_STEPS):
             flight.step(MIN_STEPS)
         flight.store()
-        self._contacts.advance()
+        if self._contacts.advance():
+            _undo_crossings(
+                bodies.edges, bodies.terrain, self._contacts.touching, bodies.before, bodies.state
+            )
         _face_headings(bodies.state, bodies.facing)
         if bodies.has_ledges and (
             falling := _find_falling(bodies.edges, bodies.terrain, bodies.active, bodies.before, bodies.state)
@@ -80,15 +83,32 @@ def _face_headings(state: Floats, facing: Floats) -> None:
         facing[row, COS], facing[row, SIN] = math.cos(state[row, HEADING]), math.sin(state[row, HEADING])
 
 
+@inlined
+def _first_crossed(index: EdgeIndex, terrain: Ints, before: Floats, after: Floats, row: int) -> int:
+    """The Touch of the first edge that a body's centre has crossed during the tick."""
+    x, y = before[row, X], before[row, Y]
+    dx, dy = after[row, X] - x, after[row, Y] - y
+    moved = math.sqrt(dx * dx + dy * dy) + 1e-30
+    return int(cast_ray(index, terrain[row], x, y, dx / moved, dy / moved, moved + 1e-9)[1])
+
+
+@kernel
+def _undo_crossings(index: EdgeIndex, terrain: Ints, touching: Bools, before: Floats, after: Floats) -> None:
+    """Short steps stop a body at a wall, but a heavy crowd could still squeeze a light one through."""
+    for row in range(len(before)):
+        if touching[row] and _first_crossed(index, terrain, before, after, row) == Touch.WALL:
+            after[row, X], after[row, Y], after[row, VX], after[row, VY] = (
+                before[row, X],
+                before[row, Y],
+                0,
+                0,
+            )
+
+
 @allocating_kernel
 def _find_falling(index: EdgeIndex, terrain: Ints, active: Bools, before: Floats, after: Floats) -> list[int]:
-    """The rows whose centre has crossed a ledge."""
-    falling = []
-    for row in range(len(before)):
-        dx, dy = after[row, X] - before[row, X], after[row, Y] - before[row, Y]
-        moved = math.sqrt(dx * dx + dy * dy)
-        if active[row] and moved > 0:
-            x, y = before[row, X], before[row, Y]
-            if cast_ray(index, terrain[row], x, y, dx / moved, dy / moved, moved + 1e-9)[1] == Touch.LEDGE:
-                falling.append(row)
-    return falling
+    return [
+        row
+        for row in range(len(before))
+        if active[row] and _first_crossed(index, terrain, before, after, row) == Touch.LEDGE
+    ]

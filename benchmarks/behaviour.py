@@ -1,0 +1,54 @@
+"""Measure how the built-in brains behave over many seeds, as a Markdown table."""
+
+import argparse
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from scenes.experiments.batches import run_all
+from scenes.scene_file import load_scene
+
+CASES = (
+    ("stalker", "stalker", ""),
+    ("stalker", "wander", ""),
+    ("stairs", "stalker", ""),
+    ("stairs", "stalker,spin.release=false", ""),
+    ("race", "stalker", ""),
+    ("race", "stalker", "micromouse/classic/uk2011follower.txt"),
+    ("stalker", "stalker", "ros/small_house/map.yaml"),
+    ("stalker", "stalker", "ros/willow/willow-2010-02-18-0.10.yaml"),
+)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, help="a folder of real maps; without it their rows are left out")
+    parser.add_argument("--seeds", type=int, default=1000)
+    options = parser.parse_args()
+    print("| Scene | Brain | Outcomes | Following | Distance, m | Collisions in 100 m | Longest spin, ° |")
+    print("| --- | --- | --- | --: | --: | --: | --: |")
+    for name, spec, map_name in CASES:
+        if map_name and not options.data:
+            continue
+        runs = run_all(
+            [load_scene(name, spec, options.data / map_name if map_name else None)], range(options.seeds)
+        )
+        following, distance, collisions, spin = (
+            np.array([run[key] for run in runs])
+            for key in ("following", "distance", "collisions", "longest_spin_deg")
+        )
+        outcomes = ", ".join(
+            f"{count} {kind}" for kind, count in Counter(run["outcome"] for run in runs).items()
+        )
+        place = f" on {map_name.split('/', 1)[1]}" if map_name else ""
+        figures = (
+            f"{following.mean():.3f} | {distance.mean():.0f} | {100 * collisions.sum() / distance.sum():.3f}"
+        )
+        print(
+            f"| `{name}`{place} | `{spec}` | {outcomes} | {figures} | {spin.min():.0f} to {spin.max():.0f} |"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,35 @@
+"""The page docs/parameters.md, made from the declarations. `make reference` rewrites it."""
+
+from collections.abc import Iterable
+
+from animats.brains import describe_brains, find_brain
+from scenes.scene import COMMON_PARAMETERS
+from world.parameters import Parameter, Value, show
+
+_INTRODUCTION = """\
+# Parameters
+
+Set one with `--set KEY=VALUE`, after a brain's name (`--brain stalker,follow.gap=0.3`), or in a
+[scene file](scenes.md). A scene may change the defaults below: `animats list SCENE` shows its values.
+Live parameters can change in mid-run, and have sliders in the viewer.
+
+This page is made from the declarations by `make reference`.
+"""
+
+
+def reference_page() -> str:
+    brains = [find_brain(name) for name in describe_brains()]
+    sections = [_section(f"Brain `{brain.name}`", brain.parameters) for brain in brains if brain.parameters]
+    return "\n".join([_INTRODUCTION, _section("Every scene", COMMON_PARAMETERS), *sections])
+
+
+def _section(title: str, parameters: Iterable[Parameter[Value]]) -> str:
+    rows = (
+        f"| `{each.key}` | {show(each.default)} | {each.allowed} | {'yes' if each.live else ''} | {each.help} |\n"
+        for each in parameters
+    )
+    return f"## {title}\n\n| Key | Default | Takes | Live | Meaning |\n| --- | --- | --- | --- | --- |\n{''.join(rows)}"
+
+
+if __name__ == "__main__":
+    print(reference_page(), end="")

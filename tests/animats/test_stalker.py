@@ -1,0 +1,83 @@
+import math
+
+import numpy as np
+import pytest
+
+from scenes.experiments.batches import run_all
+from scenes.scene_file import load_scene
+from tests.helpers import advance
+from world.percepts import FORWARD
+
+
+def results(scene, spec="stalker", seeds=60, map_file=None):
+    runs = run_all([load_scene(scene, spec, map_file)], range(5000, 5000 + seeds), workers=1)
+    return {key: np.array([run[key] for run in runs]) for key in runs[0]}
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_it_follows_generated_walls_far_better_than_wandering(side):
+    runs = results("stalker", f"stalker,follow.side={side}")
+    assert runs["following"].mean() >= 0.85 and runs["distance"].mean() >= 75
+    assert runs["collisions"].sum() <= runs["distance"].sum() / 100
+    assert results("stalker", "wander")["following"].mean() < runs["following"].mean() - 0.2
+
+
+@pytest.mark.parametrize(("side", "way"), [("left", 1), ("right", -1)])
+@pytest.mark.parametrize("gap", [0.15, 0.35])
+def test_it_finds_a_wall_and_keeps_a_steady_gap_on_the_chosen_hand(simulate, side, way, gap):
+    simulation = simulate("starts = [[5, 8, 90]]", "stalker", follow__side=side, follow__gap=gap)
+    x, y, _ = advance(simulation, 110)[-15:, 0].T
+    assert (np.diff(x) * way > 0.049).all()
+    assert 10 - y - 0.2 == pytest.approx(gap, abs=0.01)
+
+
+def test_it_slows_to_round_the_end_of_a_thin_wall_without_touching(simulate):
+    simulation = simulate("starts = [[3, 4.55, 0]]\nsegments = [[[0, 5], [5, 5]]]", "stalker")
+    speeds = []
+    for _ in range(120):
+        simulation.tick()
+        speeds.append(simulation.animats.requests[0, FORWARD])
+    _, x, y, *_ = simulation.bodies.state[0]
+    assert x < 4 and y == pytest.approx(5.45, abs=0.05)
+    assert np.median(speeds[40:70]) < speeds[20] == speeds[-1]
+    assert simulation.bodies.collisions[0] == 0
+
+
+@pytest.mark.parametrize(("rate", "period"), [(150, 0.1), (60, 0.1), (100, 0.4)])
+def test_the_spin_is_released_at_the_count_that_makes_half_a_turn(simulate, rate, period):
+    layout = "starts = [[2, 4.55, 0]]\nwalls = [[0, 5, 4, 9]]\nblurry = [[3.9, 2, 8, 8]]"
+    simulation = simulate(layout, "stalker", drive__turn_rate=rate, control__period=period)
+    highest = 0
+    simulation.tick()
+    while (memory := simulation.animats.brain.thought(0).memory)["following"]:
+        highest = max(highest, memory["spin"])
+        simulation.tick()
+    assert highest == math.ceil(180 / (rate * period))
+    assert memory["spin"] == 0 and memory["forward"] > 0
+
+
+def test_on_the_stairs_it_neither_falls_nor_spins_unless_the_release_is_off():
+    runs = results("stairs")
+    assert (runs["outcome"] == "timeout").all() and runs["longest_spin_deg"].max() <= 360
+    assert results("stairs", "stalker,spin.release=false")["longest_spin_deg"].min() > 3600
+
+
+def test_smoothing_lowers_jerk_at_a_long_period():
+    rough, smooth = (
+        results("stalker", f"stalker,control.period=0.4,smoothing.forward={w}", 10) for w in (0, 0.8)
+    )
+    assert smooth["jerk"].mean() < rough["jerk"].mean() / 2
+
+
+def test_it_solves_generated_mazes():
+    assert (results("race", seeds=20)["outcome"] == "goal").all()
+
+
+def test_it_solves_the_contest_maze_made_for_wall_followers(data):
+    runs = results("race", seeds=5, map_file=data / "micromouse/classic/uk2011follower.txt")
+    assert (runs["outcome"] == "goal").all()
+
+
+def test_it_follows_the_walls_of_a_real_house(data):
+    runs = results("stalker", seeds=20, map_file=data / "ros/small_house/map.yaml")
+    assert runs["following"].mean() >= 0.85 and runs["collisions"].sum() <= runs["distance"].sum() / 100

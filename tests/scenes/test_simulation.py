@@ -1,0 +1,60 @@
+import pytest
+
+from scenes.catalog import CATALOG
+from scenes.experiments.batches import run_all
+from scenes.scene_file import load_scene
+from scenes.simulation import Run, Simulation
+
+
+def alone(run):
+    return Simulation([run]).finish()[0]
+
+
+@pytest.mark.parametrize("name", CATALOG)
+@pytest.mark.parametrize("spec", ["stalker", "wander", "reckless"])
+def test_a_result_is_the_same_alone_and_in_a_batch(brain, name, spec):
+    scene = load_scene(name, brain(spec) if spec == "reckless" else spec, ticks=400)
+    runs = [Run.of(scene, seed) for seed in range(12)]
+    together = Simulation(runs).finish()
+    assert [alone(run) for run in runs[2::3]] == together[2::3]
+    assert len({result["distance"] for result in together}) > 1
+
+
+def test_bodies_jammed_into_the_same_jagged_corners_do_not_affect_each_other(brain, write):
+    rows = ["".join(".#"[(x * x + 3 * y * y + x * y) % 11 == 0] for x in range(40)) for y in range(40)]
+    values = {"world.scale": 0.25, "body.radius": 0.15, "drive.speed": 1.5}
+    scene = load_scene("stalker", brain("reckless"), write("\n".join(rows), ".txt"), values, ticks=500)
+    runs = [Run.of(scene, seed) for seed in range(150)]
+    together = Simulation(runs).finish()
+    assert sum(result["collisions"] for result in together) > 3000
+    assert Simulation(runs[::-1]).finish() == together[::-1]
+    assert [alone(run) for run in runs[::10]] == together[::10]
+
+
+def test_rows_may_differ_in_their_parameters():
+    base = load_scene("stalker", ticks=300)
+    changes = [
+        {},
+        {"whiskers.count": 5, "whiskers.length": 3},
+        {"follow.side": "right", "control.period": 0.3},
+        {"body.radius": 0.3, "drive.speed": 2, "world.animats": 3},
+    ]
+    runs = [Run.of(base.with_values(change), 1) for change in changes]
+    together = Simulation(runs).finish()
+    assert together == [alone(run) for run in runs]
+    assert len({result["distance"] for result in together}) == len(changes)
+
+
+def test_workers_give_the_same_results():
+    scenes = [load_scene("stairs", spec, ticks=200) for spec in ("stalker", "wander")]
+    assert run_all(scenes, range(3, 8), workers=2) == run_all(scenes, range(3, 8), workers=1)
+
+
+def test_two_brains_meet_the_same_world():
+    first, second = (load_scene("crowd", spec).place(4) for spec in ("stalker", "wander"))
+    assert (first.terrain.walls == second.terrain.walls).all() and (first.poses == second.poses).all()
+
+
+def test_a_run_ends_on_entering_the_goal(simulate):
+    [result] = simulate("starts = [[1, 5, 0]]\ngoals = [[6, 4, 7, 6]]", "straight").finish()
+    assert result["outcome"] == "goal" and 5 <= result["distance"] <= 5.05

@@ -1,0 +1,40 @@
+import numpy as np
+import pytest
+import shapely
+
+from world.generators import GENERATORS, generate
+from world.parameters import Settings
+
+
+def floor_of(terrain):
+    ground = terrain.grid.area_of(terrain.grid.free) if terrain.grid else shapely.box(0, 0, *terrain.size)
+    return ground - terrain.solids
+
+
+@pytest.mark.parametrize("generator", GENERATORS)
+def test_a_wide_body_can_get_everywhere_from_the_start(generator):
+    random = np.random.default_rng(0)
+    for seed in range(25):
+        width, height, passage = random.uniform((2, 2, 0.8), (30, 30, 3)).tolist()
+        values = {
+            "world.generator": generator,
+            "world.width": width,
+            "world.height": height,
+            "world.passage": passage,
+        }
+        terrain = generate(Settings(values), seed)
+        floor = floor_of(terrain)
+        roomy = floor.buffer(-0.4 * passage)
+        assert len(shapely.get_parts(floor)) == len(shapely.get_parts(roomy)) == 1
+        assert roomy.contains(shapely.Point(terrain.starts[0, :2]))
+
+
+@pytest.mark.parametrize("generator", GENERATORS)
+def test_the_seed_decides_the_world(generator):
+    first, again, other = (generate(Settings({"world.generator": generator}), seed) for seed in (1, 1, 2))
+    assert np.array_equal(first.walls, again.walls)
+    assert not np.array_equal(first.walls, other.walls)
+
+
+def test_a_maze_has_no_loops():
+    assert not floor_of(generate(Settings({"world.generator": "maze"}), 3)).interiors
