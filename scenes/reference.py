@@ -24,11 +24,11 @@ def reference_page() -> str:
 
 
 def _section(title: str, parameters: Iterable[Parameter[Value]]) -> str:
-    rows = (
-        f"| `{each.key}` | {show(each.default)} | {each.allowed} | {'yes' if each.live else ''} | {each.help} |\n"
-        for each in parameters
-    )
-    return f"## {title}\n\n| Key | Default | Takes | Live | Meaning |\n| --- | --- | --- | --- | --- |\n{''.join(rows)}"
+    lines = [f"## {title}", "", "| Key | Default | Takes | Live | Meaning |", "| --- " * 5 + "|"]
+    for each in parameters:
+        cells = f"`{each.key}`", show(each.default), each.allowed, "yes" if each.live else "", each.help
+        lines.append(f"| {' | '.join(cells)} |")
+    return "\n".join(lines) + "\n"
 
 
 if __name__ == "__main__":

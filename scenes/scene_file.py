@@ -56,7 +56,7 @@ def load_scenes(
     """The scene once for each brain, or with its own. Each takes those of `values` that it knows."""
     base = _read(name)
     if map_file:  # what was placed by hand belongs to the world that the map replaces
-        base = replace(base, map=map_file, layout=Layout()).with_values({placement.START.key: ()})
+        base = replace(base, map=map_file, layout=Layout(), about="").with_values({placement.START.key: ()})
     base = replace(base, ticks=ticks or base.ticks)
     with located("--brain"):
         specs = [split_spec(spec) for spec in brains]

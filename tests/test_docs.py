@@ -1,0 +1,36 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from scenes.reference import reference_page
+from scenes.scene_file import load_scene
+from scenes.simulation import Run, Simulation
+
+ROOT = Path(__file__).parents[1]
+
+
+def example(page, language):
+    return re.search(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[1]
+
+
+def distance_in(scene):
+    return Simulation([Run.of(scene, 0)]).finish()[0]["distance"]
+
+
+def test_the_parameter_reference_is_up_to_date():
+    assert (ROOT / "docs/parameters.md").read_text() == reference_page(), "run `make reference`"
+
+
+def test_the_examples_run(write):
+    assert distance_in(load_scene(str(write(example("scenes.md", "toml"))))) > 5
+    assert distance_in(load_scene("stalker", str(write(example("rules.md", "toml"))))) > 50
+    assert distance_in(load_scene("race", map_file=write(example("maps.md", "(?=\n#####)"), ".txt"))) > 3
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
+)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+        assert (page.parent / target).exists(), target
