@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from world.arrays import Bools, Floats, Words
+from world.overlays import Overlay
 from world.parameters import Parameter, Settings, Value
 from world.percepts import TICK, Percept, Thought
 
@@ -23,6 +24,9 @@ class Brain(Protocol):
 
     def thought(self, row: int) -> Thought:
         """What one animat has in mind."""
+
+    def overlay(self, row: int) -> Overlay | None:
+        """Its map and route in metres, if it keeps any. This may take milliseconds."""
 
 
 @dataclass(frozen=True)

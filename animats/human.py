@@ -28,6 +28,9 @@ class HumanBrain:
     def decide(self, percept: Percept, due: Bools, requests: Floats) -> None:
         requests[due] = (self._levers * self._top_rates)[due]
 
+    def overlay(self, row: int) -> None:
+        return None
+
     def thought(self, row: int) -> Thought:
         return Thought()
 

@@ -76,6 +76,9 @@ class RuleBrain:
                 f"{self._name}: {place}: forward or turn is not a finite number; is there a division by 0?"
             )
 
+    def overlay(self, row: int) -> None:
+        return None
+
     def thought(self, row: int) -> Thought:
         ruleset, fired = self._ruleset, self._fired[row]
         values: dict[str | float, float] = dict(
