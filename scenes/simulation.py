@@ -95,6 +95,10 @@ class Simulation:
         animats = slice(*self._first_rows[run : run + 2])
         return {name: measure.value(animats, max(self.ticks, 1)) for name, measure in self._measures.items()}
 
+    def markers(self) -> tuple[Floats, Floats]:
+        """Where the first run's remaining items and its homes lie, as rows of x, y."""
+        return np.empty((0, 2)), np.empty((0, 2))
+
     def _end(self, runs: Sequence[int], outcome: Outcome) -> None:
         for run in runs:
             if run not in self.results:

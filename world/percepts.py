@@ -56,3 +56,5 @@ class Thought:
     """The position in `rules` of the one that fired last, or -1."""
     memory: dict[str, float | bool | None] = field(default_factory=dict)
     gauges: tuple[Gauge, ...] = ()
+    heading: str = "Rules: the first match fires"
+    """What the viewer writes above `rules`. A planner lists its modes there."""
