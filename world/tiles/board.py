@@ -1,0 +1,69 @@
+"""The layout of a tile world, generated or taken from a map."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from world.arrays import Bools
+from world.errors import UserError
+from world.parameters import Parameter, Settings
+from world.streams import stream
+
+WIDTH = Parameter("tiles.width", 60, "Columns, with the border of walls", low=3, high=2000, live=False)
+HEIGHT = Parameter("tiles.height", 52, "Rows, with the border of walls", low=3, high=2000, live=False)
+WALLS = Parameter("tiles.walls", 0.3, "The chance that an inner tile is a wall", low=0, high=1, live=False)
+ITEMS = Parameter("tiles.items", 0.1, "The chance that a clear tile holds an item", low=0, high=1, live=False)
+HOMES = Parameter("tiles.homes", 0.0, "The chance that a clear tile is a home", low=0, high=1, live=False)
+PARAMETERS = (WIDTH, HEIGHT, WALLS, ITEMS, HOMES)
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    """Arrays by `[row, column]`, with row 0 at the bottom. Everything outside them is wall."""
+
+    walls: Bools
+    items: Bools
+    homes: Bools
+    start: tuple[int, int]
+    """Row and column. The player starts facing north, toward higher rows."""
+
+    def is_clear(self, row: int, column: int) -> bool:
+        height, width = self.walls.shape
+        return 0 <= row < height and 0 <= column < width and not self.walls[row, column]
+
+
+def generate_board(settings: Settings, seed: int) -> Board:
+    """A border of walls round tiles that are each drawn on their own."""
+    random = stream(seed, "world")
+    inner = random.random((settings[HEIGHT] - 2, settings[WIDTH] - 2)) >= settings[WALLS]
+    if not inner.any():
+        raise UserError(f"every tile is a wall; lower {WALLS.key} or use a larger world")
+    return _furnish(np.pad(inner, 1), settings, random, start=None)
+
+
+def board_on(free: Bools, settings: Settings, seed: int, start: tuple[int, int] | None = None) -> Board:
+    """A board whose clear tiles are a map's free cells. Items, homes and a missing start come by seed."""
+    if not free.any():
+        raise UserError("the map has no free cell")
+    board = _furnish(free, settings, stream(seed, "world"), start)
+    if not board.is_clear(*board.start):
+        row, column = board.start
+        raise UserError(f"the start, in row {row} and column {column}, is inside a wall or off the map")
+    return board
+
+
+def _furnish(
+    free: Bools, settings: Settings, random: np.random.Generator, start: tuple[int, int] | None
+) -> Board:
+    items = free & (random.random(free.shape) < settings[ITEMS])
+    homes = free & (random.random(free.shape) < settings[HOMES])
+    row, column = random.choice(np.argwhere(_largest_region(free))) if start is None else start
+    return Board(~free, items, homes, (int(row), int(column)))
+
+
+def _largest_region(free: Bools) -> Bools:
+    from scipy import ndimage  # slow to import, and listing the parameters does not need it
+
+    regions = np.zeros(free.shape, np.int32)
+    ndimage.label(free, output=regions)
+    return np.equal(regions, np.bincount(regions[free]).argmax())
