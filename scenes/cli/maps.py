@@ -1,23 +1,32 @@
 """`animats map`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from scenes.cli.console import check_picture_path, print_record, say
+from scenes.cli.console import announce_compilation, check_picture_path, print_record, say
 from scenes.cli.options import AsJson, Force
 from world.errors import located
 from world.files import write_whole
 
+if TYPE_CHECKING:
+    from world.grid import Grid
+
+_TOLERANCE = 0.01  # some scenario files give two decimals
+
 
 def describe_map(
     file: Annotated[Path, Argument(help="A ROS, Moving AI, micromouse, image or ASCII map.")],
+    scen: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Find the shortest route for each row of this Moving AI scenario file."),
+    ] = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="Draw the map into this PNG file.")] = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Give a map's size and cell counts, or draw it."""
+    """Give a map's size and cell counts, draw it, or find shortest routes on it."""
     from world.formats import read_map
     from world.grid import Cell
 
@@ -25,6 +34,7 @@ def describe_map(
     terrain = read_map(file)
     assert terrain.grid, "every map file has cells"
     height, width = terrain.grid.cells.shape
+    routes = _solve_scenarios(scen, terrain.grid, as_json) if scen else {}
     if out:
         from scenes.picture.figures import map_figure
 
@@ -35,4 +45,27 @@ def describe_map(
         write_whole(out, figure, force)
         say(f"Wrote {out}")
     counts = {kind.name.lower(): terrain.grid.count(kind) for kind in Cell}
-    print_record({"width": width, "height": height, "resolution": terrain.grid.resolution, **counts}, as_json)
+    print_record(
+        {"width": width, "height": height, "resolution": terrain.grid.resolution, **counts, **routes}, as_json
+    )
+
+
+def _solve_scenarios(path: Path, grid: "Grid", with_lengths: bool) -> dict[str, object]:
+    import numpy as np
+
+    from planners.routes import route_lengths
+    from world.formats.scenarios import read_scenarios
+
+    height, width = grid.cells.shape
+    scenarios = read_scenarios(path, width, height)
+    announce_compilation()
+    lengths = route_lengths(grid.free, scenarios.starts, scenarios.goals)
+    routed = np.isfinite(lengths)
+    summary: dict[str, object] = {
+        "rows": len(lengths),
+        "without_route": int((~routed).sum()),
+        "agreeing": int((abs(lengths[routed] - scenarios.lengths[routed]) <= _TOLERANCE).sum()),
+    }
+    if with_lengths:
+        summary["lengths"] = [length if length < np.inf else None for length in lengths.tolist()]
+    return summary

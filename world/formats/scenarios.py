@@ -1,0 +1,88 @@
+"""Moving AI scenario files: pairs of cells on a map, each with the length of its shortest route."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from io import StringIO
+from pathlib import Path
+
+import numpy as np
+
+from world.arrays import Floats, Ints
+from world.errors import UserError, located
+from world.files import read_text
+
+MAX_ROWS = 200_000
+_MAX_BYTES = 30_000_000
+_WHOLE_FIELDS = ("map width", "map height", "start x", "start y", "goal x", "goal y")
+
+
+@dataclass(frozen=True, eq=False)
+class Scenarios:
+    """Cells are rows of row, column. As in a Grid row 0 is the bottom, though y = 0 is the top."""
+
+    starts: Ints
+    goals: Ints
+    lengths: Floats
+    """As the file gives them."""
+
+
+def read_scenarios(path: Path, width: int, height: int) -> Scenarios:
+    """The rows of a file that is meant for a map of this size. The map's name, often stale, is ignored."""
+    with located(path):
+        rows: list[tuple[float, ...]] = []
+        lines = _filled_lines(path)
+        for position, (number, fields) in enumerate(lines):
+            with located(f"line {number}"):
+                if position == 0 and fields[0].lower() == "version":
+                    _check_version(" ".join(fields[1:]))
+                elif len(rows) == MAX_ROWS:
+                    raise UserError(f"the file has more than the limit of {MAX_ROWS:,} rows")
+                else:
+                    rows.append(_parse_row(fields, width, height))
+    table = np.array(rows, float).reshape(-1, 5)
+    return Scenarios(table[:, 0:2].astype(np.int64), table[:, 2:4].astype(np.int64), table[:, 4])
+
+
+def _filled_lines(path: Path) -> Iterator[tuple[int, list[str]]]:
+    text = read_text(path, _MAX_BYTES)
+    if not text.strip():
+        raise UserError("the file is empty")
+    return ((number, fields) for number, line in enumerate(StringIO(text), 1) if (fields := line.split()))
+
+
+def _check_version(version: str) -> None:
+    if version not in ("1", "1.0"):
+        raise UserError(f"the version should be 1 or 1.0, not {version!r:.40}")
+
+
+def _parse_row(fields: list[str], width: int, height: int) -> tuple[float, ...]:
+    if len(fields) < 9:
+        wanted = f"bucket, map, {', '.join(_WHOLE_FIELDS)}, length"
+        raise UserError(f"a scenario row has 9 fields ({wanted}), but this has {len(fields)}")
+    # Counted from the end, since the map's name may hold spaces.
+    own_width, own_height, x0, y0, x1, y1 = map(_whole_number, _WHOLE_FIELDS, fields[-7:-1])
+    if (own_width, own_height) != (width, height):
+        raise UserError(
+            f"the row is for a map of {own_width} × {own_height} cells, but this map is {width} × {height}"
+        )
+    for name, x, y in (("start", x0, y0), ("goal", x1, y1)):
+        if not (0 <= x < width and 0 <= y < height):
+            raise UserError(
+                f"the {name} ({x}, {y}) is off the map, which runs from (0, 0) to ({width - 1}, {height - 1})"
+            )
+    return height - 1 - y0, x0, height - 1 - y1, x1, _length(fields[-1])
+
+
+def _whole_number(name: str, text: str) -> int:
+    if len(text) > 12 or not text.removeprefix("-").isdecimal():
+        raise UserError(f"the {name} should be a whole number, not {text!r:.40}")
+    return int(text)
+
+
+def _length(text: str) -> float:
+    with suppress(ValueError):
+        if not math.isnan(length := float(text)):
+            return length
+    raise UserError(f"the length should be a number, not {text!r:.40}")
