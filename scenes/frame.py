@@ -1,6 +1,6 @@
 """A snapshot of one run, for everything that shows it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from world.physics.bodies import COS, HEADING, SIN, VX, VY, X, Y
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """Arrays have one row an animat, unless they are about crates. None changes later."""
+    """Arrays have one row an animat, unless they are about crates, items or homes. None changes later."""
 
     tick: int
     poses: Floats
@@ -31,18 +31,22 @@ class Frame:
     selected: int
     thought: Thought
     """What the selected animat had in mind when it last decided."""
+    items: Floats = field(default_factory=lambda: np.empty((0, 2)))
+    """A row of x, y for each item that is still to be grabbed."""
+    homes: Floats = field(default_factory=lambda: np.empty((0, 2)))
 
     @classmethod
     def of(cls, simulation: Simulation, selected: int = 0) -> "Frame":
         """The present state of a simulation that holds a single run."""
         bodies, animats = simulation.bodies, simulation.animats
         count, poses = bodies.animats, bodies.state[:, [X, Y, HEADING]]
+        items, homes = simulation.markers()
         return cls(
             tick=simulation.ticks,
             poses=poses[:count],
             radius=float(bodies.size[0]),
             crates=np.column_stack([poses, 2 * bodies.size])[count:][~bodies.fallen[count:]],
-            angles=animats.whiskers.percept.angles,
+            angles=animats.whiskers.angles,
             ranges=animats.whiskers.fans.ranges.copy(),
             touched=animats.whiskers.fans.touched.copy(),
             bumped=bodies.bumped[:count].copy(),
@@ -51,6 +55,8 @@ class Frame:
             speeds=(bodies.state[:, [VX, VY]] * bodies.facing[:, [COS, SIN]]).sum(axis=1)[:count],
             selected=selected,
             thought=animats.brain.thought(selected),
+            items=items.copy(),
+            homes=homes.copy(),
         )
 
     def tips(self) -> Floats:

@@ -1,24 +1,36 @@
 """`animats run`"""
 
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from scenes.cli.console import announce_compilation, check_picture_path, print_record, progress_bar, say
+from scenes.cli.console import (
+    announce_compilation,
+    check_picture_path,
+    print_record,
+    print_table,
+    progress_bar,
+    say,
+)
 from scenes.cli.options import SPEC_HELP, AsJson, Assignments, Force, SceneName, Ticks
 from scenes.limits import MAX_SEED
 from world.errors import UserError, located
 from world.files import write_whole
 
 if TYPE_CHECKING:
+    from scenes.picture.figures import Figure
     from scenes.scene import Scene
     from scenes.simulation import Result
 
 
 def run(
     name: SceneName,
-    brain: Annotated[str | None, Option(metavar="SPEC", help=SPEC_HELP)] = None,
+    brains: Annotated[
+        list[str] | None,
+        Option("--brain", metavar="SPEC", help=f"{SPEC_HELP}. Give two to see them side by side."),
+    ] = None,
     map_file: Annotated[
         Path | None, Option("--map", metavar="FILE", help="Use this map as the world.")
     ] = None,
@@ -37,31 +49,50 @@ def run(
     """Run one scene, in a window or headless, and print its result."""
     from animats.brains import parse_assignments
     from scenes.experiments.batches import run_all
-    from scenes.scene_file import load_scene
+    from scenes.scene_file import load_scenes
 
+    if brains and len(brains) > 2:
+        raise UserError(
+            f"--brain: run takes one brain or two, not {len(brains)}; use `animats compare` for more"
+        )
     check_picture_path(picture, force)
     with located("--set"):
         values = parse_assignments(assignments or [])
-    scene = load_scene(name, brain, map_file, values, ticks)
-    seed = scene.seed if seed is None else seed
+    scenes = load_scenes(name, brains or [], map_file, values, ticks)
+    seed = scenes[0].seed if seed is None else seed
     announce_compilation()
     if not (headless or picture):
         from scenes.viewer import watch
 
-        result = watch(scene, seed, close_at_end=ticks is not None or as_json)
-    elif scene.brain.needs_window:
-        raise UserError(
-            f"the brain '{scene.brain.name}' needs a window; leave out --headless, or pick another"
-        )
+        results = watch(scenes, seed, close_at_end=ticks is not None or as_json)
+    elif driven := [scene.brain.name for scene in scenes if scene.brain.needs_window]:
+        raise UserError(f"the brain '{driven[0]}' needs a window; leave out --headless, or pick another")
     elif picture:
-        result = _run_and_draw(scene, seed, picture, force)
+        from scenes.picture.figures import side_by_side
+
+        drawn = [_run_and_draw(scene, seed) for scene in scenes]
+        write_whole(picture, side_by_side([figure for _, figure in drawn]), force)
+        say(f"Wrote {picture}")
+        results = [result for result, _ in drawn]
     else:
-        with progress_bar(1) as advance:
-            [result] = run_all([scene], range(seed, seed + 1), workers=1, progress=advance)
-    print_record(result, as_json)
+        with progress_bar(len(scenes)) as advance:
+            results = run_all(scenes, range(seed, seed + 1), workers=1, progress=advance)
+    _print_results(results, as_json)
 
 
-def _run_and_draw(scene: "Scene", seed: int, path: Path, overwrite: bool) -> "Result":
+def _print_results(results: "list[Result]", as_json: bool) -> None:
+    if len(results) == 1:
+        print_record(results[0], as_json)
+    elif as_json:
+        print(json.dumps({"runs": results}))
+    else:
+        keys = dict.fromkeys(key for result in results for key, value in result.items() if value is not None)
+        print_table(
+            (key, *("–" if result.get(key) is None else result[key] for result in results)) for key in keys
+        )
+
+
+def _run_and_draw(scene: "Scene", seed: int) -> "tuple[Result, Figure]":
     from scenes.picture.figures import PathKeeper
     from scenes.simulation import Run, Simulation
     from world.percepts import TICK
@@ -74,6 +105,4 @@ def _run_and_draw(scene: "Scene", seed: int, path: Path, overwrite: bool) -> "Re
     [result] = simulation.finish()
     world = scene.map.name if scene.map else Path(scene.name).stem
     journey = f"{result['distance']:.0f} m in {simulation.ticks * TICK:.0f} s ({result['outcome']})"
-    write_whole(path, keeper.figure(f"{Path(scene.spec).name} in {world}, seed {seed}: {journey}"), overwrite)
-    say(f"Wrote {path}")
-    return result
+    return result, keeper.figure(f"{Path(scene.spec).name} in {world}, seed {seed}: {journey}")

@@ -1,11 +1,17 @@
 """Which part of a world a picture shows."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from world.arrays import Floats
 
 Bounds = tuple[float, float, float, float]
+
+
+def enclosing(boxes: Iterable[Bounds]) -> Bounds:
+    lefts, bottoms, rights, tops = zip(*boxes, strict=True)
+    return min(lefts), min(bottoms), max(rights), max(tops)
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,17 @@
 """Still pictures of a map or of a finished run."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from scenes.frame import Frame
 from scenes.picture import palette
-from scenes.picture.camera import Bounds, Camera
-from scenes.picture.png import Canvas
-from scenes.picture.shapes import Shape, Text, discs
+from scenes.picture.camera import Bounds, Camera, enclosing
+from scenes.picture.legend import LINE_HEIGHT, Entry, stacked, wrapped
+from scenes.picture.overlay_view import overlay_legend, overlay_shapes
+from scenes.picture.png import Canvas, as_png
+from scenes.picture.shapes import Shape, Text, discs, panel
 from scenes.picture.terrain_view import scale_bar, terrain_shapes
 from scenes.picture.world_view import crate_shapes, frame_shapes, trail_shapes
 from scenes.simulation import Simulation
@@ -22,6 +25,13 @@ _NARROWEST = 640
 _MARGIN = 24
 _CAPTION_HEIGHT = 32
 _MOST_PATH_POINTS = 100_000
+
+
+class Figure(NamedTuple):
+    shapes: Sequence[Shape]
+    bounds: Bounds
+    caption: str
+    legend: Sequence[Entry] = ()
 
 
 class PathKeeper:
@@ -40,35 +50,48 @@ class PathKeeper:
             if len(self._points) * bodies.animats > _MOST_PATH_POINTS:
                 self._points, self._stride = self._points[::2], self._stride * 2
 
-    def figure(self, caption: str) -> bytes:
-        """A PNG of the world, the path so far and the animats where they now stand."""
+    def figure(self, caption: str) -> Figure:
+        """The world, any overlay, the path so far and the animats where they now stand."""
         placement, frame = self._simulation.runs[0].placement, Frame.of(self._simulation)
+        bounds, overlay = placement.terrain.bounds, self._simulation.animats.brain.overlay(0)
         shapes = [
             *terrain_shapes(placement.terrain, placement.goal),
+            *(overlay_shapes(overlay, bounds) if overlay else []),
             *trail_shapes(np.array([*self._points, frame.poses[:, :2]])),
             *_start_marks(placement.poses),
             *frame_shapes(frame),
         ]
-        return _figure(shapes, placement.terrain.bounds, caption)
+        return Figure(shapes, bounds, caption, overlay_legend() if overlay else ())
 
 
 def map_figure(terrain: Terrain, caption: str) -> bytes:
     crates = [shape for x, y in terrain.crates for shape in crate_shapes(x, y, 0, CRATE_SIZE.default)]
     shapes = [*terrain_shapes(terrain, terrain.goal), *_start_marks(terrain.starts), *crates]
-    return _figure(shapes, terrain.bounds, caption)
+    return side_by_side([Figure(shapes, terrain.bounds, caption)])
 
 
 def _start_marks(poses: Floats) -> list[Shape]:
     return [discs(poses[:, :2], palette.TRAIL, pixels=11), discs(poses[:, :2], palette.FLOOR, pixels=6)]
 
 
-def _figure(shapes: Sequence[Shape], bounds: Bounds, caption: str) -> bytes:
+def side_by_side(figures: Sequence[Figure]) -> bytes:
+    """A PNG of one or more figures, all at the same scale."""
+    bounds = enclosing(figure.bounds for figure in figures)
     extent = np.subtract(bounds[2:], bounds[:2])
     width, height = (extent / extent.max() * _LONGER_SIDE).astype(int) + 2 * _MARGIN + 1
-    width, height = max(int(width), _NARROWEST), int(height) + _CAPTION_HEIGHT
-    camera = Camera.fitting(bounds, (_MARGIN, _MARGIN + _CAPTION_HEIGHT, width - _MARGIN, height - _MARGIN))
-    canvas = Canvas(width, height, palette.BACKDROP)
-    canvas.paint(shapes, camera)
-    label = Text(_MARGIN, _MARGIN, caption, palette.INK, 15)
-    canvas.paint([label, *scale_bar(camera, width - _MARGIN, _MARGIN)], Camera())
-    return canvas.png()
+    width = max(int(width), _NARROWEST)
+    legends = [wrapped(figure.legend, width - 2 * _MARGIN) for figure in figures]
+    footer = _CAPTION_HEIGHT + LINE_HEIGHT * max(map(len, legends))
+    height = int(height) + footer
+    camera = Camera.fitting(bounds, (_MARGIN, _MARGIN + footer, width - _MARGIN, height - _MARGIN))
+    canvases = [Canvas(width, height, palette.BACKDROP) for _ in figures]
+    for canvas, figure, lines in zip(canvases, figures, legends, strict=True):
+        canvas.paint(figure.shapes, camera)
+        labels = [
+            panel(0, 0, width, footer + _MARGIN / 2, palette.BACKDROP),  # an overlay may reach this far
+            Text(_MARGIN, _MARGIN, figure.caption, palette.INK, 15),
+            *stacked(lines, _MARGIN, _MARGIN + LINE_HEIGHT + 4),
+            *scale_bar(camera, width - _MARGIN, _MARGIN),
+        ]
+        canvas.paint(labels, Camera())
+    return as_png(canvases)

@@ -1,6 +1,7 @@
 """The colours of all pictures. The four for whiskers stay apart under the common colour blindnesses."""
 
 from scenes.picture.shapes import Colour
+from world.overlays import Mark
 from world.percepts import Touch
 
 BACKDROP = Colour.of("#1b222d")
@@ -18,6 +19,9 @@ OTHER_BODY = Colour.of("#7c8aa5")
 TRAIL = Colour.of("#0f8b8d")
 ALARM = Colour.of("#e5484d")
 WHITE = Colour.of("#ffffff")
+ITEM = Colour.of("#f6c325")
+ITEM_EDGE = Colour.of("#8a6508")
+HOME = Colour.of("#b4532a")
 
 WHISKERS = {
     Touch.NOTHING: Colour.of("#8a93a366"),
@@ -25,6 +29,26 @@ WHISKERS = {
     Touch.LEDGE: Colour.of("#f07b12"),
     Touch.ANIMAT: Colour.of("#d6409f"),
     Touch.CRATE: Colour.of("#5d8a0e"),
+}
+
+FOG = BACKDROP.faded(0.62)
+ROUTE = Colour.of("#6d3ff0")
+MARKS: dict[int, Colour] = {
+    Mark.UNKNOWN: FOG,
+    Mark.FREE: FLOOR.faded(0),
+    Mark.WALL: Colour.of("#3f86d9d8"),
+    Mark.IRRELEVANT: Colour.of("#b3a27c80"),
+    Mark.UNREACHABLE: Colour.of("#3d2435e6"),
+    Mark.FIRST_FRONTIER: Colour.of("#ff3d71"),
+    Mark.SECOND_FRONTIER: Colour.of("#ff9a3d"),
+    Mark.LATER_FRONTIER: Colour.of("#c4b0f2"),
+}
+"""Over the true world, which shows through."""
+MARKS_ALONE: dict[int, Colour] = {
+    **MARKS,
+    Mark.FREE: Colour.of("#39455a"),
+    Mark.WALL: Colour.of("#8fc0f7"),
+    Mark.IRRELEVANT: Colour.of("#57533f"),
 }
 
 PANEL = Colour.of("#12171f")

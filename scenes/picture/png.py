@@ -1,7 +1,7 @@
 """Painting shapes with Pillow, which needs no display."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from io import BytesIO
 
 import numpy as np
@@ -38,10 +38,8 @@ class Canvas:
                     font = ImageFont.load_default(shape.size * _OVERSAMPLING)
                     self._draw.text((x, y), shape.text, shape.colour, font, _ANCHORS[shape.align])
 
-    def png(self) -> bytes:
-        file = BytesIO()
-        self._image.reduce(_OVERSAMPLING).save(file, "PNG")
-        return file.getvalue()
+    def picture(self) -> Image.Image:
+        return self._image.reduce(_OVERSAMPLING)
 
     def _pixels(self, points: Floats, camera: Camera) -> Floats:
         return camera.to_screen(points) * (_OVERSAMPLING, -_OVERSAMPLING) + (0, self._image.height)
@@ -73,6 +71,13 @@ class Canvas:
         to_cells = np.linalg.inv(to_canvas)[:2].ravel().tolist()
         layer = Image.fromarray(cells.pixels()).transform(self._image.size, Image.Transform.AFFINE, to_cells)
         self._image.paste(layer, mask=layer)
+
+
+def as_png(canvases: Sequence[Canvas]) -> bytes:
+    """Canvases of one height, side by side."""
+    file = BytesIO()
+    Image.fromarray(np.hstack([np.asarray(canvas.picture()) for canvas in canvases])).save(file, "PNG")
+    return file.getvalue()
 
 
 def _outline_of(box: Box) -> BaseGeometry:

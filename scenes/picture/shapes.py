@@ -1,7 +1,7 @@
 """The shapes that pictures are made of.
 
 Positions are in the picture's own units, with y up: metres for a world, pixels for a panel.
-A painter draws cells first, then the other shapes in order, and text last.
+Shapes are painted in order, but within one list cells must come first and text is on top.
 """
 
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ import numpy as np
 from shapely.geometry.base import BaseGeometry
 
 from world.arrays import Bytes, Floats
-from world.grid import Cell, Grid
+from world.grid import Grid
 
 
 class Colour(NamedTuple):
@@ -27,6 +27,10 @@ class Colour(NamedTuple):
 
     def faded(self, opacity: float) -> "Colour":
         return self._replace(alpha=round(self.alpha * opacity))
+
+    def over(self, ground: "Colour") -> "Colour":
+        """How it looks when painted on an opaque colour."""
+        return ground.toward(self._replace(alpha=255), self.alpha / 255)
 
     def toward(self, other: "Colour", share: float) -> "Colour":
         return Colour(*(round(own + (far - own) * share) for own, far in zip(self, other, strict=True)))
@@ -65,12 +69,14 @@ class Area:
 @dataclass(frozen=True, eq=False)
 class Cells:
     grid: Grid
-    colours: Mapping[Cell, Colour]
+    colours: Mapping[int, Colour]
+    """By the value in the grid: a Cell, or an overlay's Mark."""
 
     def pixels(self) -> Bytes:
         """RGBA, bottom row first."""
-        palette = np.array([self.colours[kind] for kind in Cell], np.uint8)
-        return palette[self.grid.cells]
+        palette = np.array([self.colours[kind] for kind in range(len(self.colours))], np.uint8)
+        words = palette.view(np.uint32).ravel()  # one look-up a cell is several times faster than four
+        return words.take(self.grid.cells).view(np.uint8).reshape(*self.grid.cells.shape, 4)
 
 
 @dataclass(frozen=True)

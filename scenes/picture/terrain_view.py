@@ -39,7 +39,7 @@ def _floor(terrain: Terrain) -> Shape:
         return panel(*terrain.bounds, palette.FLOOR)
     # Where a map tells walls from the unknown, show it. Otherwise rock is just what surrounds the floor.
     occupied = palette.WALL if terrain.grid.count(Cell.UNKNOWN) else palette.BACKDROP
-    colours = {
+    colours: dict[int, Colour] = {
         Cell.FREE: palette.FLOOR,
         Cell.OCCUPIED: occupied,
         Cell.UNKNOWN: palette.BACKDROP,

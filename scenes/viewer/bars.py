@@ -5,12 +5,15 @@ from pathlib import Path
 from scenes.picture import palette
 from scenes.picture.camera import Bounds
 from scenes.picture.shapes import Box, Shape, Text, panel
-from scenes.viewer.column import PADDING, shorten
+from scenes.viewer.column import PADDING, brief, shorten, text_width
+from scenes.viewer.lineup import Lineup
 from scenes.viewer.playback import Playback
 from world.percepts import TICK
 
 TOP_BAR = 44
 BOTTOM_BAR = 30
+CAPTION = 86
+_CAPTION_LINES = 3
 
 CONTROLS = (
     ("Space", "pause or play"),
@@ -22,7 +25,9 @@ CONTROLS = (
     ("Arrows", "pan, or drive as the human brain"),
     ("F  0", "follow the animat; show the whole world"),
     ("Tab", "select the next animat"),
-    ("V", "show only what the whiskers sense"),
+    ("Click", "select an animat, or one of two brains"),
+    ("V", "show only what it senses or believes"),
+    ("O", "hide or show a planner's map and route"),
     ("P", "hide or show the panels"),
     ("S", "save the sliders as a new scene file"),
     ("H", "hide or show this help"),
@@ -36,16 +41,17 @@ _ENDINGS = {
 }
 
 
-def top_bar(playback: Playback, width: float, height: float) -> list[Shape]:
+def top_bar(lineup: Lineup, width: float, height: float) -> list[Shape]:
+    playback = lineup.focused
     scene, y = playback.scene, height - TOP_BAR / 2
     facts = [f"brain {Path(scene.brain.name).name}", f"seed {playback.seed}"]
     if scene.map:
         facts.insert(0, scene.map.name)
     if (animats := len(playback.frame.poses)) > 1:
         facts.append(f"animat {playback.selected + 1} of {animats}")
-    pace, colour = ("paused", palette.AMBER) if playback.paused else (f"{playback.speed:g}×", palette.ACCENT)
-    clock = f"{playback.frame.tick * TICK:.1f} s of {scene.ticks * TICK:g}"
-    progress = width * playback.frame.tick / scene.ticks
+    pace, colour = ("paused", palette.AMBER) if lineup.paused else (f"{lineup.speed:g}×", palette.ACCENT)
+    clock = f"{lineup.tick * TICK:.1f} s of {scene.ticks * TICK:g}"
+    progress = width * lineup.tick / scene.ticks
     return [
         panel(0, height - TOP_BAR, width, height, palette.PANEL),
         panel(0, height - TOP_BAR, width, height - TOP_BAR + 2, palette.WELL),
@@ -64,6 +70,33 @@ def bottom_bar(message: str, width: float) -> list[Shape]:
         Text(PADDING, y, shorten(message, width - 120, 12), palette.INK, 12),
         Text(width - PADDING, y, "H for help", palette.DIM_INK, 12, "right"),
     ]
+
+
+def caption(playback: Playback, view: Bounds, focused: bool) -> list[Shape]:
+    """Above one of two views: its brain, how its run ended, and as many of its measures as fit."""
+    left, bottom, right, top = view[0] + PADDING, view[3], view[2] - PADDING, view[3] + CAPTION
+    shapes: list[Shape] = [
+        panel(view[0], bottom, view[2], top, palette.WELL if focused else palette.PANEL),
+        panel(view[0], bottom, view[2], bottom + 2, palette.ACCENT if focused else palette.WELL),
+    ]
+    room = right - left
+    if playback.outcome:
+        ending = f"{playback.outcome} at {playback.frame.tick * TICK:.1f} s"
+        shapes.append(Text(right, top - 17, ending, _ENDINGS[playback.outcome][1], 12, "right", bold=True))
+        room -= text_width(ending, 14)
+    name = shorten(playback.scene.spec.removeprefix(f"{Path(playback.scene.brain.name).parent}/"), room, 17)
+    shapes.append(Text(left, top - 17, name, palette.ACCENT if focused else palette.INK, 15, bold=True))
+    columns = max(int((right - left + PADDING) / 150), 1)
+    width = (right - left + PADDING) / columns
+    for number, (measure, value) in enumerate(
+        list(playback.survey.measures.items())[: columns * _CAPTION_LINES]
+    ):
+        x, y = left + number % columns * width, top - 38 - number // columns * 16
+        shapes += [
+            Text(x, y, shorten(measure, width - PADDING - 30, 12), palette.DIM_INK, 12),
+            Text(x + width - PADDING, y, brief(value), palette.INK, 12, "right"),
+        ]
+    return shapes
 
 
 def ending_card(outcome: str, view: Bounds) -> list[Shape]:

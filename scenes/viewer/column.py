@@ -8,6 +8,18 @@ PADDING = 16
 _CHARACTER_WIDTH = 0.56  # of the text size, for the widest common font
 
 
+def text_width(text: str, size: float = 13) -> float:
+    return len(text) * size * _CHARACTER_WIDTH
+
+
+def brief(value: float | None) -> str:
+    if value is None:
+        return "–"
+    if abs(value) >= 100 or value % 1 == 0:
+        return f"{value + 0.0:.0f}"
+    return f"{value:.{1 if abs(value) >= 10 else 2}f}"
+
+
 def shorten(text: str, pixels: float, size: float = 13) -> str:
     room = max(int(pixels / (size * _CHARACTER_WIDTH)), 2)
     return text if len(text) <= room else text[: room - 1] + "…"
@@ -31,7 +43,16 @@ class Column:
 
     def heading(self, title: str) -> None:
         if y := self.row(32):
-            self.shapes.append(Text(self.left, y - 4, title.upper(), palette.DIM_INK, 11, bold=True))
+            self.shapes.append(
+                Text(
+                    self.left,
+                    y - 4,
+                    shorten(title.upper(), self.right - self.left, 12),
+                    palette.DIM_INK,
+                    11,
+                    bold=True,
+                )
+            )
 
     @property
     def overflow(self) -> float:

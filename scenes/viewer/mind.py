@@ -6,13 +6,14 @@ import numpy as np
 
 from animats import body
 from scenes.picture import palette
-from scenes.picture.shapes import Colour, Strokes, Text, discs, panel, polyline
-from scenes.viewer.column import Column, shorten
+from scenes.picture.legend import Entry, legend
+from scenes.picture.shapes import Strokes, Text, discs, panel, polyline
+from scenes.viewer.column import Column, brief, shorten
 from scenes.viewer.playback import PLOT_TICKS, Playback
 from world.percepts import TICK, Gauge, Thought
 
 _PLOT_HEIGHT = 96
-_CURVES = (("raw", palette.AMBER), ("smoothed", palette.ACCENT), ("actual", palette.DIM_INK))
+_CURVES = (Entry("raw", palette.AMBER), Entry("smoothed", palette.ACCENT), Entry("actual", palette.DIM_INK))
 
 
 def add_mind(column: Column, playback: Playback) -> None:
@@ -26,16 +27,16 @@ def add_mind(column: Column, playback: Playback) -> None:
         _add_gauge(column, gauge)
     _add_speed_plot(column, playback.speeds, playback.scene.settings[body.SPEED])
     column.heading("Measures")
-    for name, value in playback.simulation.measured(0).items():
+    for name, value in playback.survey.measures.items():
         if y := column.row(19):
             column.shapes += [
                 Text(column.left, y, name, palette.DIM_INK, 12),
-                Text(column.right, y, _number(value), palette.INK, 12, "right"),
+                Text(column.right, y, brief(value), palette.INK, 12, "right"),
             ]
 
 
 def _add_rules(column: Column, thought: Thought) -> None:
-    column.heading("Rules: the first match fires")
+    column.heading(thought.heading)
     for number, name in enumerate(thought.rules, 1):
         if y := column.row(22):
             firing = number - 1 == thought.firing
@@ -68,17 +69,7 @@ def _add_values(column: Column, values: Mapping[str, float | bool | None]) -> No
                     lamp = palette.ACCENT if value else palette.WELL
                     column.shapes.append(discs(np.array([left + width - 6, y]), lamp, 11))
                 else:
-                    column.shapes.append(Text(left + width, y, _number(value), palette.INK, 12, "right"))
-
-
-def _number(value: float | None) -> str:
-    if value is None:
-        return "–"
-    return (
-        f"{value + 0.0:.0f}"
-        if abs(value) >= 100 or value % 1 == 0
-        else f"{value:.{1 if abs(value) >= 10 else 2}f}"
-    )
+                    column.shapes.append(Text(left + width, y, brief(value), palette.INK, 12, "right"))
 
 
 def _add_gauge(column: Column, gauge: Gauge) -> None:
@@ -93,7 +84,7 @@ def _add_gauge(column: Column, gauge: Gauge) -> None:
             Text(
                 column.right,
                 y + 2,
-                f"{_number(gauge.value)} of {_number(gauge.limit)}",
+                f"{brief(gauge.value)} of {brief(gauge.limit)}",
                 palette.INK,
                 12,
                 "right",
@@ -119,17 +110,6 @@ def _add_speed_plot(column: Column, speeds: Sequence[tuple[float, float, float]]
             ]
         for curve, pixels in ((2, 1.0), (0, 1.3), (1, 2.0)):
             points = np.column_stack([xs, np.interp(history[:, curve], *scale)])
-            column.shapes.append(polyline(points, _CURVES[curve][1], pixels))
+            column.shapes.append(polyline(points, _CURVES[curve].colour, pixels))
     if y := column.row(22):
         column.shapes += legend(_CURVES, column.left + 30, y)
-
-
-def legend(entries: Sequence[tuple[str, Colour]], x: float, y: float) -> list[Strokes | Text]:
-    shapes: list[Strokes | Text] = []
-    for name, colour in entries:
-        shapes += [
-            Strokes(np.array([[x, y, x + 12, y]]), colour, pixels=3),
-            Text(x + 19, y, name, palette.DIM_INK, 12),
-        ]
-        x += 36 + 7 * len(name)
-    return shapes

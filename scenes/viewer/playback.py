@@ -1,51 +1,57 @@
-"""A run being watched: its pace, its recent past, and what the watcher does to it."""
+"""A run being watched: its recent past, and what the watcher does to it."""
 
-import time
 from collections import deque
 from dataclasses import replace
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 
 import numpy as np
 
-from animats import whiskers
 from animats.human import HumanBrain
 from scenes.frame import Frame
 from scenes.scene import Scene
 from scenes.scene_file import save_scene
 from scenes.simulation import Result, Run, Simulation
 from world.arrays import Floats
-from world.parameters import Value
-from world.percepts import FORWARD, TICK, Touch
+from world.overlays import Overlay
+from world.percepts import FORWARD, Touch
 from world.physics.bodies import X, Y
-from world.placement import fits
+from world.placement import Placement, fits
 
-SPEEDS = (0.125, 0.25, 0.5, 1, 2, 4, 8, 16, 32, 64)
 PLOT_TICKS = 120
 _TRAIL_POINTS = 3000
 _ECHO_TICKS = 400
-_LONGEST_CATCH_UP = 0.04  # seconds of simulating between two pictures, so that the window stays responsive
+
+
+class Survey:
+    """What is too costly to work out at every tick. Each part is fetched when it is first wanted."""
+
+    def __init__(self, simulation: Simulation, animat: int) -> None:
+        self._simulation, self._animat = simulation, animat
+        self.tick = simulation.ticks
+
+    @cached_property
+    def overlay(self) -> Overlay | None:
+        return self._simulation.animats.brain.overlay(self._animat)
+
+    @cached_property
+    def measures(self) -> dict[str, float]:
+        return self._simulation.measured(0)
 
 
 class Playback:
     frame: Frame
 
     def __init__(self, scene: Scene, seed: int) -> None:
-        self.scene = scene
-        self.paused = False
-        self.speed: float = 1
-        self.restart(seed)
-
-    def restart(self, seed: int) -> None:
-        """Begin again, keeping any changed parameters."""
-        self.simulation = Simulation([Run.of(self.scene, seed)])
-        self.seed, self.selected = seed, 0
+        self.scene, self.seed, self.selected = scene, seed, 0
+        self.simulation = Simulation([Run.of(scene, seed)])
         self.trail: deque[Floats] = deque(maxlen=max(_TRAIL_POINTS // self.simulation.bodies.animats, 30))
         self.echoes: deque[Floats] = deque(maxlen=_ECHO_TICKS)
         """The points that the selected animat felt at each recent tick."""
         self.speeds: deque[tuple[float, float, float]] = deque(maxlen=PLOT_TICKS)
         """Its requested, smoothed and true speed at each recent tick."""
-        self._owed = 0.0
+        self.survey = Survey(self.simulation, self.selected)
         self._refresh()
         self._remember()
 
@@ -53,16 +59,13 @@ class Playback:
     def is_human(self) -> bool:
         return isinstance(self.simulation.animats.brain, HumanBrain)
 
-    def advance(self, seconds: float) -> None:
-        """Let real time pass."""
-        if self.paused:
-            return
-        self._owed += seconds * self.speed / TICK
-        deadline = time.perf_counter() + _LONGEST_CATCH_UP
-        while self._owed >= 1 and time.perf_counter() < deadline and not self.simulation.finished:
-            self._owed -= 1
-            self.step()
-        self._owed %= 1
+    @property
+    def placement(self) -> Placement:
+        return self.simulation.runs[0].placement
+
+    @property
+    def outcome(self) -> str | None:
+        return str(self.simulation.results[0]["outcome"]) if self.simulation.finished else None
 
     def step(self) -> None:
         if not self.simulation.finished:
@@ -70,19 +73,20 @@ class Playback:
             self._earlier, self.frame = self.frame, Frame.of(self.simulation, self.selected)
             self._remember()
 
-    def shown_frame(self) -> Frame:
-        """While playing, the picture glides from the tick before to the latest."""
-        still = self.paused or self.simulation.finished
-        return self.frame if still else self.frame.eased_from(self._earlier, self._owed)
+    def eased(self, share: float) -> Frame:
+        """The picture at `share` of the way from the tick before to the latest."""
+        return self.frame if self.simulation.finished else self.frame.eased_from(self._earlier, share)
 
-    def change_speed(self, notches: int) -> None:
-        self.speed = SPEEDS[min(max(SPEEDS.index(self.speed) + notches, 0), len(SPEEDS) - 1)]
+    def renew_survey(self) -> None:
+        if self.survey.tick != self.frame.tick:
+            self.survey = Survey(self.simulation, self.selected)
 
     def select(self, animat: int) -> None:
         if (animat := animat % len(self.frame.poses)) != self.selected:
             self.selected = animat
             self.echoes.clear()
             self.speeds.clear()
+            self.survey = Survey(self.simulation, animat)
             self._refresh()
 
     def steer(self, forward: float, left: float) -> None:
@@ -90,16 +94,14 @@ class Playback:
         if isinstance(brain, HumanBrain):
             brain.steer(self.selected, forward, left)
 
-    def set_value(self, key: str, value: Value) -> None:
-        scene = self.scene.with_values({key: value})
-        whiskers.layout(scene.settings)  # refuses a count that does not suit a list of lengths
+    def retune(self, scene: Scene) -> None:
         self.scene = scene
         self.simulation.retune(0, scene)
         self._refresh()
 
     def move_selected(self, x: float, y: float) -> None:
         """Put the selected animat at a point, if there is room for it."""
-        bodies, terrain = self.simulation.bodies, self.simulation.runs[0].placement.terrain
+        bodies, terrain = self.simulation.bodies, self.placement.terrain
         reaches = bodies.size * np.where(np.arange(len(bodies.size)) < bodies.animats, 1, np.sqrt(2))
         crowding = bodies.active & (
             np.hypot(bodies.state[:, X] - x, bodies.state[:, Y] - y) < reaches + self.frame.radius

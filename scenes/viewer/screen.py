@@ -1,91 +1,62 @@
 """What the window shows and how it answers the pointer. It knows nothing of pyglet."""
 
-import math
 import time
-from dataclasses import replace
 
 import numpy as np
 
 from scenes.frame import Frame
 from scenes.picture import palette
-from scenes.picture.camera import Bounds, Camera
+from scenes.picture.camera import Bounds
+from scenes.picture.legend import LINE_HEIGHT, Entry, legend, stacked, wrapped
+from scenes.picture.overlay_view import belief_shapes, overlay_legend, overlay_shapes
 from scenes.picture.shapes import Shape, panel
 from scenes.picture.terrain_view import scale_bar
 from scenes.picture.world_view import frame_shapes, sensed_shapes, trail_shapes
 from scenes.viewer import bars
 from scenes.viewer.column import Column
-from scenes.viewer.mind import add_mind, legend
+from scenes.viewer.lineup import Lineup
+from scenes.viewer.mind import add_mind
 from scenes.viewer.playback import Playback
 from scenes.viewer.sliders import Slider, add_sliders, has_track
+from scenes.viewer.views import GAP, Views
 from world.errors import UserError
+from world.overlays import Overlay
 from world.parameters import Value
 from world.percepts import Touch
 
 _PANEL_WIDTHS = 240, 300
-_FOOTER = 30
-_FOLLOW_ZOOM = 70.0
-_SMALLEST_BODY = 3.0  # pixels of radius; a world that would make it smaller opens following the animat
+_FOOTER = 30 + LINE_HEIGHT
 _NOTICE_SECONDS = 6
 
 
 class Screen:
     """Positions are in pixels from the bottom left."""
 
-    def __init__(self, playback: Playback, width: float, height: float) -> None:
-        self.playback = playback
+    def __init__(self, lineup: Lineup, width: float, height: float) -> None:
+        self.lineup = lineup
         self.width, self.height = width, height
-        self.show_help, self.show_panels, self.senses_only = False, True, playback.is_human
+        self.show_help, self.show_panels, self.senses_only = False, True, lineup.has_human
+        self.show_overlay = True
+        self._paired = len(lineup.playbacks) > 1
         self.sliders: list[Slider] = []
         self.held: Slider | str | None = None
         """What the pointer is dragging: a slider, "animat" or "view"."""
         self._pointer = 0.0, 0.0
         self._scrolls, self._overflows = [0.0, 0.0], [0.0, 0.0]
         self._notice, self._notice_ends = "", 0.0
-        self.frame_world()
+        self.views = Views(lineup, self.area)
+        self.views.frame_world(closely=self.senses_only)
 
     @property
-    def view(self) -> Bounds:
+    def area(self) -> Bounds:
         """The part of the window that shows the world."""
         left, right = _PANEL_WIDTHS if self.show_panels else (0, 0)
-        return (
-            left,
-            bars.BOTTOM_BAR + _FOOTER,
-            max(self.width - right, left + 100),
-            self.height - bars.TOP_BAR,
-        )
-
-    def frame_world(self) -> None:
-        self.fit()
-        if self.senses_only or self.camera.zoom * self.playback.frame.radius < _SMALLEST_BODY:
-            self.toggle_follow()
-
-    def fit(self) -> None:
-        left, bottom, right, top = self.view
-        bounds = self.playback.simulation.runs[0].placement.terrain.bounds
-        self.camera = Camera.fitting(bounds, (left + 20, bottom + 8, right - 20, max(top - 20, bottom + 50)))
-        self.following, self._fitted, self._widest_zoom = False, True, self.camera.zoom / 4
+        top = self.height - bars.TOP_BAR - (bars.CAPTION if self._paired else 0)
+        return left, bars.BOTTOM_BAR + _FOOTER, max(self.width - right, left + 100), top
 
     def lay_out(self, width: float, height: float) -> None:
         self.width, self.height = width, height
-        if self._fitted:
-            self.fit()
-
-    def toggle_follow(self) -> None:
-        self.following, self._fitted = not self.following, False
-        if self.following:
-            zoom = _FOLLOW_ZOOM * 0.2 / self.playback.frame.radius
-            self.camera = replace(self.camera, zoom=max(self.camera.zoom, zoom))
-
-    def track(self, frame: Frame) -> None:
-        if self.following and self.held != "animat":
-            (left, bottom, right, top), (x, y, _) = self.view, frame.poses[frame.selected]
-            self.camera = Camera(x, y, self.camera.zoom, (left + right) / 2, (bottom + top) / 2)
-
-    def pan(self, dx: float, dy: float) -> None:
-        self.camera = replace(
-            self.camera, screen_x=self.camera.screen_x + dx, screen_y=self.camera.screen_y + dy
-        )
-        self.following = self._fitted = False
+        self.views.lay_out(self.area)
 
     def notify(self, message: str) -> None:
         self._notice, self._notice_ends = message, time.monotonic() + _NOTICE_SECONDS
@@ -101,28 +72,28 @@ class Screen:
                 self.held = slider
                 self._set(slider, slider.value_at(x))
             else:
-                self._set(slider, slider.next_value(self.playback.scene.settings[slider.parameter]))
-        elif self.view[0] <= x <= self.view[2]:
-            frame = self.playback.shown_frame()
-            distances = np.hypot(*(self.camera.to_screen(frame.poses[:, :2]) - (x, y)).T)
-            self.held = "animat" if distances.min() <= frame.radius * self.camera.zoom + 6 else "view"
+                self._set(slider, slider.next_value(self.lineup.focused.scene.settings[slider.parameter]))
+        elif (view := self.views.at(x, y)) is not None:
+            self.lineup.focus = view
+            frame, camera = self.lineup.shown_frames()[view], self.views.camera(view)
+            distances = np.hypot(*(camera.to_screen(frame.poses[:, :2]) - (x, y)).T)
+            self.held = "animat" if distances.min() <= frame.radius * camera.zoom + 6 else "view"
             if self.held == "animat":
-                self.playback.select(int(distances.argmin()))
+                self.lineup.focused.select(int(distances.argmin()))
 
     def drag(self, x: float, y: float, dx: float, dy: float) -> None:
         if isinstance(self.held, Slider):
             self._set(self.held, self.held.value_at(x))
         elif self.held == "animat":
-            self.playback.move_selected(*self.camera.to_world(x, y))
+            self.lineup.focused.move_selected(*self.views.camera(self.lineup.focus).to_world(x, y))
         elif self.held == "view":
-            self.pan(dx, dy)
+            self.views.pan(dx, dy)
 
     def scroll(self, x: float, y: float, notches: float) -> None:
-        if self.view[0] <= x <= self.view[2]:
-            zoom = min(max(self.camera.zoom * math.pow(1.2, notches), self._widest_zoom), 2000)
-            self.camera, self._fitted = Camera(*self.camera.to_world(x, y), zoom, x, y), False
-        else:
-            side = int(x > self.view[0])
+        if (view := self.views.at(x, y)) is not None:
+            self.views.zoom_at(view, x, y, notches)
+        elif not self.area[0] <= x <= self.area[2]:
+            side = int(x > self.area[0])
             self._scrolls[side] = min(max(self._scrolls[side] - 34 * notches, 0), self._overflows[side])
 
     def _slider_at(self, x: float, y: float) -> Slider | None:
@@ -130,55 +101,101 @@ class Screen:
 
     def _set(self, slider: Slider, value: Value) -> None:
         try:
-            self.playback.set_value(slider.parameter.key, value)
+            self.lineup.set_value(slider.parameter.key, value)
         except UserError as error:
             self.notify(str(error))
 
-    def moving_shapes(self, frame: Frame) -> list[Shape]:
+    def overlay_of(self, playback: Playback) -> Overlay | None:
+        return playback.survey.overlay if self.show_overlay else None
+
+    def overlay_shapes(self, playback: Playback) -> list[Shape]:
+        """In metres."""
+        if not (overlay := self.overlay_of(playback)):
+            return []
+        return (
+            belief_shapes(overlay)
+            if self.senses_only
+            else overlay_shapes(overlay, playback.placement.terrain.bounds)
+        )
+
+    def moving_shapes(self, playback: Playback, frame: Frame) -> list[Shape]:
         """In metres."""
         if self.senses_only:
-            return sensed_shapes(frame, list(self.playback.echoes))
-        path = np.array([*list(self.playback.trail)[:-1], frame.poses[:, :2]])
+            return sensed_shapes(frame, [] if self.overlay_of(playback) else list(playback.echoes))
+        path = np.array([*list(playback.trail)[:-1], frame.poses[:, :2]])
         return trail_shapes(path) + frame_shapes(frame)
 
     def interface_shapes(self) -> list[Shape]:
         """The bars and panels, in pixels."""
-        left, bottom, right, top = self.view
-        y = bottom - _FOOTER / 2
-        kinds = [(touch.name.lower(), palette.WHISKERS[touch]) for touch in Touch if touch != Touch.NOTHING]
-        shapes: list[Shape] = [panel(left, bars.BOTTOM_BAR, right, bottom, palette.BACKDROP)]
-        shapes += scale_bar(self.camera, right - 20, y)
-        if right - left > 520:
-            shapes += legend([("felt", palette.ACCENT)] if self.senses_only else kinds, left + 20, y)
         self.sliders = []
-        if self.show_panels:
-            settings = Column((0, bars.BOTTOM_BAR, left, top), self._scrolls[0])
-            mind = Column((right, bars.BOTTOM_BAR, self.width, top), self._scrolls[1])
-            self.sliders = add_sliders(settings, self.playback.scene)
-            add_mind(mind, self.playback)
-            self._overflows = [settings.overflow, mind.overflow]
-            self._scrolls = list(map(min, self._scrolls, self._overflows))
-            shapes += settings.finish() + mind.finish()
+        return [
+            *(self._caption_shapes() if self._paired else []),
+            *self._footer_shapes(),
+            *(self._panel_shapes() if self.show_panels else []),
+            *bars.top_bar(self.lineup, self.width, self.height),
+            *bars.bottom_bar(self.message(), self.width),
+        ]
+
+    def _caption_shapes(self) -> list[Shape]:
+        shapes: list[Shape] = []
+        for playback, view in zip(self.lineup.playbacks, self.views.bounds, strict=True):
+            shapes += bars.caption(playback, view, focused=playback is self.lineup.focused)
+            shapes.append(panel(view[2], view[1], view[2] + GAP, view[3] + bars.CAPTION, palette.PANEL))
+        return shapes
+
+    def _footer_shapes(self) -> list[Shape]:
+        """The scale and the legends. In a narrow window they may cover the foot of the views."""
+        left, bottom, right, _ = self.area
+        y = bars.BOTTOM_BAR + 15
+        mapping = any(self.overlay_of(playback) for playback in self.lineup.playbacks)
+        lines = wrapped(overlay_legend(alone=self.senses_only), right - left - 20) if mapping else []
+        top = bottom + LINE_HEIGHT * max(len(lines) - 1, 0)
+        shapes: list[Shape] = [panel(left, bars.BOTTOM_BAR, right, top, palette.BACKDROP)]
+        if right - left > 520:
+            kinds = [
+                Entry(touch.name.lower(), palette.WHISKERS[touch])
+                for touch in Touch
+                if touch != Touch.NOTHING
+            ]
+            shapes += legend([Entry("felt", palette.ACCENT)] if self.senses_only else kinds, left + 20, y)
         return (
             shapes
-            + bars.top_bar(self.playback, self.width, self.height)
-            + bars.bottom_bar(self.message(), self.width)
+            + stacked(lines, left + 20, y + LINE_HEIGHT)
+            + scale_bar(self.views.camera(0), right - 20, y)
         )
 
+    def _panel_shapes(self) -> list[Shape]:
+        playback, top = self.lineup.focused, self.height - bars.TOP_BAR
+        settings = Column((0, bars.BOTTOM_BAR, self.area[0], top), self._scrolls[0])
+        mind = Column((self.area[2], bars.BOTTOM_BAR, self.width, top), self._scrolls[1])
+        scene, shared = playback.scene, self.lineup.shared_keys
+        groups = {"Parameters": scene.parameters}
+        if self._paired:
+            groups = {
+                "This brain only": tuple(each for each in scene.parameters if each.key not in shared),
+                "Both brains": tuple(each for each in scene.parameters if each.key in shared),
+            }
+        for title, parameters in groups.items():
+            self.sliders += add_sliders(settings, title, scene, parameters)
+        add_mind(mind, playback)
+        self._overflows = [settings.overflow, mind.overflow]
+        self._scrolls = list(map(min, self._scrolls, self._overflows))
+        return settings.finish() + mind.finish()
+
     def card_shapes(self) -> list[Shape]:
-        """What covers all the rest, in pixels."""
+        """What covers all the rest, in pixels. Two runs tell their endings in their captions instead."""
         if self.show_help:
             return bars.help_card(self.width, self.height)
-        result = self.playback.simulation.results.get(0)
-        return bars.ending_card(str(result["outcome"]), self.view) if result else []
+        outcome = self.lineup.focused.outcome
+        return bars.ending_card(outcome, self.area) if outcome and not self._paired else []
 
     def message(self) -> str:
         if time.monotonic() < self._notice_ends:
             return self._notice
         if slider := self._slider_at(*self._pointer):
             return f"{slider.parameter.key}: {slider.parameter.help}"
-        return (
-            "Drive with the arrow keys. V shows the true world."
-            if self.playback.is_human
-            else self.playback.scene.about
-        )
+        if self._paired and self.lineup.finished:
+            return "Both runs have ended. R restarts, and N takes the next seed."
+        if self.lineup.has_human:
+            return "Drive with the arrow keys. V shows the true world."
+        return self.lineup.focused.scene.about

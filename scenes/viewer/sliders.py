@@ -1,6 +1,7 @@
 """The panel of sliders, made from the declarations of the parameters that can change mid-run."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,16 +58,15 @@ def has_track(parameter: Parameter[Value]) -> bool:
     return not isinstance(parameter.default, bool | str)
 
 
-def add_sliders(column: Column, scene: Scene) -> list[Slider]:
+def add_sliders(
+    column: Column, title: str, scene: Scene, parameters: Iterable[Parameter[Value]]
+) -> list[Slider]:
     """Draw a row for each live parameter that is one number, switch or choice. Returns those in sight."""
-    column.heading("Parameters")
+    if adjustable := [parameter for parameter in parameters if parameter.live and parameter.default != ()]:
+        column.heading(title)
     sliders = []
-    for parameter in scene.parameters:
-        if (
-            parameter.live
-            and parameter.default != ()
-            and (y := column.row(_ROW if has_track(parameter) else _SWITCH_ROW))
-        ):
+    for parameter in adjustable:
+        if y := column.row(_ROW if has_track(parameter) else _SWITCH_ROW):
             sliders.append(Slider(parameter, column.left, column.right, y))
             draw = _track_shapes if has_track(parameter) else _switch_shapes
             column.shapes += draw(sliders[-1], scene.settings[parameter])

@@ -6,31 +6,35 @@ from pyglet.window import key
 
 from scenes.picture import palette
 from scenes.picture.camera import Camera
-from scenes.picture.terrain_view import terrain_shapes
+from scenes.viewer.lineup import Lineup
 from scenes.viewer.painter import Layer, shape_program
-from scenes.viewer.playback import Playback
 from scenes.viewer.screen import Screen
+from scenes.viewer.stage import Stage
 from world.errors import UserError
 
 _SIZE = 1400, 860
+_WIDTH_OF_ANOTHER_VIEW = 400
 _SMALLEST = 860, 520
 _PAN_SPEED = 600  # pixels a second
 _PANEL_INTERVAL = 0.08  # seconds; text is slow to lay out, and cannot be read any faster
 
 
 class ViewerWindow:
-    def __init__(self, playback: Playback, close_at_end: bool = False) -> None:
+    def __init__(self, lineup: Lineup, close_at_end: bool = False) -> None:
         monitor = pyglet.display.get_display().get_default_screen()
-        width, height = min(_SIZE[0], monitor.width * 19 // 20), min(_SIZE[1], monitor.height * 9 // 10)
+        wanted = _SIZE[0] + _WIDTH_OF_ANOTHER_VIEW * (len(lineup.playbacks) - 1)
+        width, height = min(wanted, monitor.width * 19 // 20), min(_SIZE[1], monitor.height * 9 // 10)
         # Sizes and pointer positions are then in points on every platform, whatever the framebuffer's size.
         pyglet.options.dpi_scaling = "stretch"
-        self.window = pyglet.window.Window(width, height, f"animats: {playback.scene.name}", resizable=True)
+        self.window = pyglet.window.Window(
+            width, height, f"animats: {lineup.focused.scene.name}", resizable=True
+        )
         self.window.set_minimum_size(*_SMALLEST)
-        self.playback, self.screen = playback, Screen(playback, width, height)
+        self.lineup, self.screen = lineup, Screen(lineup, width, height)
         self._close_at_end = close_at_end
         program = shape_program()
-        self._terrain, self._moving, self._interface, self._cards = (Layer(program) for _ in range(4))
-        self._terrain_shown: object = None
+        self._stages = [Stage(program, self.screen) for _ in lineup.playbacks]
+        self._interface, self._cards = Layer(program), Layer(program)
         self._interface_age = _PANEL_INTERVAL
         self._arrows = key.KeyStateHandler()
         self.window.push_handlers(self)
@@ -49,16 +53,17 @@ class ViewerWindow:
             self._arrows[key.UP] - self._arrows[key.DOWN],
             self._arrows[key.LEFT] - self._arrows[key.RIGHT],
         )
-        if self.playback.is_human:
-            self.playback.steer(up, left)
+        if self.lineup.has_human:
+            for playback in self.lineup.playbacks:
+                playback.steer(up, left)
         elif up or left:
-            self.screen.pan(left * _PAN_SPEED * seconds, -up * _PAN_SPEED * seconds)
+            self.screen.views.pan(left * _PAN_SPEED * seconds, -up * _PAN_SPEED * seconds)
         if self.screen.held != "animat":
-            self.playback.advance(min(seconds, 0.25))
+            self.lineup.advance(min(seconds, 0.25))
         self._interface_age += seconds
         if self._interface_age >= _PANEL_INTERVAL or self.screen.held:
             self.refresh_panels()
-        if self._close_at_end and self.playback.simulation.finished:
+        if self._close_at_end and self.lineup.finished:
             pyglet.app.exit()
 
     def refresh_panels(self) -> None:
@@ -67,20 +72,18 @@ class ViewerWindow:
         self._interface_age = 0
 
     def on_draw(self) -> None:
-        screen, frame = self.screen, self.playback.shown_frame()
-        placement = self.playback.simulation.runs[0].placement
-        corner = placement.terrain.bounds[:2]
-        if placement is not self._terrain_shown:
-            self._terrain.show(terrain_shapes(placement.terrain, placement.goal), corner)
-            self._terrain_shown = placement
-        screen.track(frame)
-        self._moving.show(screen.moving_shapes(frame), corner)
-
+        lineup, views = self.lineup, self.screen.views
+        if self.screen.held != "animat":
+            views.track()
         gl.glClearColor(*(channel / 255 for channel in palette.BACKDROP))
         self.window.clear()
-        if not screen.senses_only:
-            self._terrain.draw(screen.camera)
-        self._moving.draw(screen.camera)
+        density = self.window.get_framebuffer_size()[0] / self.screen.width
+        gl.glEnable(gl.GL_SCISSOR_TEST)
+        for view, frame in enumerate(lineup.shown_frames()):
+            left, bottom, right, top = (round(edge * density) for edge in views.bounds[view])
+            gl.glScissor(left, bottom, right - left, max(top - bottom, 0))
+            self._stages[view].draw(lineup.playbacks[view], frame, views.camera(view))
+        gl.glDisable(gl.GL_SCISSOR_TEST)
         self._interface.draw(Camera())
         self._cards.draw(Camera())
 
@@ -93,7 +96,8 @@ class ViewerWindow:
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool | None:
         if symbol == key.TAB:
-            self.playback.select(self.playback.selected + (-1 if modifiers & key.MOD_SHIFT else 1))
+            playback = self.lineup.focused
+            playback.select(playback.selected + (-1 if modifiers & key.MOD_SHIFT else 1))
         elif symbol == key.ESCAPE:
             self.on_text("h" if self.screen.show_help else "q")
             return pyglet.event.EVENT_HANDLED
@@ -107,31 +111,33 @@ class ViewerWindow:
             self.screen.notify(str(error))
 
     def _obey(self, character: str) -> None:
-        screen, playback = self.screen, self.playback
+        screen, lineup = self.screen, self.lineup
         match character:
             case " ":
-                playback.paused = not playback.paused
+                lineup.paused = not lineup.paused
             case ".":
-                playback.paused = True
-                playback.step()
+                lineup.paused = True
+                lineup.step()
             case "+" | "=" | "-":
-                playback.change_speed(-1 if character == "-" else 1)
+                lineup.change_speed(-1 if character == "-" else 1)
             case "r":
-                playback.restart(playback.seed)
+                lineup.restart(lineup.focused.seed)
             case "n":
-                playback.restart(playback.seed + 1)
-                screen.frame_world()
+                lineup.restart(lineup.focused.seed + 1)
+                screen.views.frame_world(closely=screen.senses_only)
             case "f":
-                screen.toggle_follow()
+                screen.views.toggle_follow()
             case "0":
-                screen.fit()
+                screen.views.fit()
             case "v":
                 screen.senses_only = not screen.senses_only
+            case "o":
+                screen.show_overlay = not screen.show_overlay
             case "p":
                 screen.show_panels = not screen.show_panels
                 screen.lay_out(screen.width, screen.height)
             case "s":
-                screen.notify(f"Saved. Run it with: animats run {playback.save()}")
+                screen.notify(f"Saved. Run it with: animats run {lineup.focused.save()}")
             case "h" | "?":
                 screen.show_help = not screen.show_help
             case "q":

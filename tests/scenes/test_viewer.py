@@ -11,8 +11,9 @@ import numpy as np
 import pytest
 
 from scenes.picture import palette
-from scenes.scene_file import load_scene
-from scenes.viewer.playback import Playback
+from scenes.scene_file import load_scene, load_scenes
+from scenes.viewer.lineup import Lineup
+from tests.scenes.test_overlays import BELIEVED, ROOM, SEEN, mapping
 from world.percepts import Touch
 
 
@@ -29,12 +30,16 @@ def display():
 
 
 class User:
-    def __init__(self, scene):
+    def __init__(self, *scenes):
         from scenes.viewer.window import ViewerWindow
 
-        self.viewer = ViewerWindow(Playback(scene, 0))
-        self.window, self.screen, self.playback = self.viewer.window, self.viewer.screen, self.viewer.playback
+        self.viewer = ViewerWindow(Lineup(scenes, 0))
+        self.window, self.screen, self.lineup = self.viewer.window, self.viewer.screen, self.viewer.lineup
         self.do("windowfocus", self.window._window, *self.to(700, 400))
+
+    @property
+    def playback(self):
+        return self.lineup.focused
 
     def do(self, *arguments):
         subprocess.run(["xdotool", *map(str, arguments)], check=True)
@@ -60,17 +65,27 @@ class User:
     def slider(self, key):
         return next(slider for slider in self.screen.sliders if slider.parameter.key == key)
 
-    def where(self, point):
-        return self.screen.camera.to_screen(np.array(point))
+    def where(self, point, view=0):
+        return self.screen.views.camera(view).to_screen(np.array(point))
 
-    def pixels_of(self, colour):
-        """How many pixels of the world's view have this colour."""
+    def texts(self):
+        return {getattr(shape, "text", ""): shape for shape in self.screen.interface_shapes()}
+
+    def pixels(self):
         import pyglet
 
         image = pyglet.image.get_buffer_manager().get_color_buffer().get_image_data()
-        pixels = np.frombuffer(image.get_bytes("RGBA"), np.uint8).reshape(image.height, image.width, 4)
-        left, bottom, right, top = map(int, self.screen.view)
-        return int((np.abs(pixels[bottom:top, left:right, :3] - np.array(colour[:3])) < 4).all(axis=2).sum())
+        rgba = np.frombuffer(image.get_bytes("RGBA"), np.uint8).reshape(image.height, image.width, 4)
+        return rgba[..., :3].astype(int)
+
+    def colour_at(self, point, view=0):
+        x, y = self.where(point, view).astype(int)
+        return pytest.approx(self.pixels()[y, x].tolist(), abs=3)
+
+    def pixels_of(self, colour, view=0):
+        """How many pixels of a view have this colour."""
+        left, bottom, right, top = map(int, self.screen.views.bounds[view])
+        return int((np.abs(self.pixels()[bottom:top, left:right] - colour[:3]) < 4).all(axis=2).sum())
 
 
 @pytest.fixture
@@ -78,13 +93,18 @@ def watching(display, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     users = []
 
-    def watching(*arguments, **options):
-        users.append(User(load_scene(*arguments, **options)))
+    def watching(name, *brains, change=lambda scene: scene, **options):
+        users.append(User(*map(change, load_scenes(name, brains, **options))))
         return users[-1]
 
     yield watching
     for user in users:
         user.window.close()
+
+
+@pytest.fixture
+def room(write):
+    return str(write(ROOM))
 
 
 def test_pause_step_speed_and_restart(watching):
@@ -109,7 +129,7 @@ def test_the_world_the_whiskers_and_the_firing_rule_are_shown(watching):
     user.wait(0.2)
     for colour in (palette.FLOOR, palette.DROP, palette.BODY, palette.WHISKERS[Touch.WALL]):
         assert user.pixels_of(colour) > 10
-    texts = {getattr(shape, "text", ""): shape for shape in user.screen.interface_shapes()}
+    texts = user.texts()
     thought = user.playback.frame.thought
     assert [name for name in thought.rules if texts[name].colour == palette.PANEL] == [
         thought.rules[thought.firing]
@@ -147,13 +167,15 @@ def test_pan_zoom_follow_and_fit(watching):
     home = user.where((3, 3))
     user.drag((1000, 720), (950, 700))
     assert user.where((3, 3)) == pytest.approx(home - (50, 20))
-    under_pointer, zoom = user.screen.camera.to_world(950, 700), user.screen.camera.zoom
+    under_pointer, zoom = user.screen.views.camera(0).to_world(950, 700), user.screen.views.camera(0).zoom
     user.do("click", 4)
-    assert user.screen.camera.zoom > zoom and user.where(under_pointer) == pytest.approx((950, 700), abs=1)
+    assert user.screen.views.camera(0).zoom > zoom and user.where(under_pointer) == pytest.approx(
+        (950, 700), abs=1
+    )
     user.do("key", "f")
     user.wait(3)
-    left, bottom, right, top = user.screen.view
-    assert user.where(user.playback.shown_frame().poses[0, :2]) == pytest.approx(
+    left, bottom, right, top = user.screen.area
+    assert user.where(user.lineup.shown_frames()[0].poses[0, :2]) == pytest.approx(
         ((left + right) / 2, (bottom + top) / 2)
     )
     user.do("key", "0")
@@ -202,8 +224,88 @@ def test_help_panels_selection_and_a_small_window(watching):
     assert not user.screen.sliders
 
 
-def test_the_command_opens_a_window_and_gives_the_headless_result(display):
-    command = [sys.executable, "-m", "scenes", "run", "stalker", "--ticks", "10", "--json"]
+def test_an_overlay_lies_over_the_world_or_stands_alone_or_is_hidden(watching, room):
+    user = watching(room, change=mapping)
+    for point, colour in SEEN.items():
+        assert list(colour[:3]) == user.colour_at(point), point
+    assert {"unexplored", "first frontier", "route", "MODES"} <= user.texts().keys()
+    user.do("key", "v")
+    for point, colour in BELIEVED.items():
+        assert list(colour[:3]) == user.colour_at(point), point
+    assert user.pixels_of(palette.FLOOR) == 0 and "believed free" in user.texts()
+    user.do("key", "v", "o")
+    assert list(palette.FLOOR[:3]) == user.colour_at((9, 1))
+    assert user.pixels_of(palette.ROUTE) == 0 and "route" not in user.texts()
+
+
+def test_an_overlay_is_fetched_seldom_and_only_after_a_tick(watching, room):
+    user = watching(room, change=mapping)
+    fetched_at = user.playback.simulation.animats.brain.fetched_at
+    for _ in range(40):
+        user.wait(0.05)
+    assert 5 <= len(fetched_at) <= 9
+    user.do("key", "space", "period")
+    for _ in range(10):
+        user.wait(0.05)
+    assert fetched_at[-1] == user.playback.frame.tick and len(set(fetched_at)) == len(fetched_at)
+    fetched_at.clear()
+    user.do("key", "o", "space")
+    user.wait(1)
+    assert not fetched_at
+
+
+def test_two_brains_share_a_clock_and_one_may_end_first(watching, brain):
+    user = watching("stairs", brain("straight"), "stalker", values={"world.start": [6, 3, 90]}, ticks=900)
+
+    def ticks():
+        return [playback.frame.tick for playback in user.lineup.playbacks]
+
+    user.wait(1.05)
+    user.do("key", "space", "period")
+    assert ticks() == [11, 11]
+    user.lineup.playbacks[0].simulation.stop()
+    user.do("key", "plus", "space")
+    user.wait(1)
+    assert ticks()[0] == 11 and ticks()[1] in (31, 32) and not user.lineup.finished
+    assert {"timeout at 1.1 s", "stalker", f"{ticks()[1] / 10} s of 90"} <= user.texts().keys()
+    user.do("key", "n")
+    assert ticks() == [0, 0] and [playback.seed for playback in user.lineup.playbacks] == [1, 1]
+
+
+def test_two_views_share_a_camera_and_keep_to_their_sides(watching, room):
+    user = watching(room, "stalker", "wander", change=lambda s: mapping(s) if s.spec == "wander" else s)
+    apart = user.where((5, 5), 1) - user.where((5, 5))
+    assert apart == pytest.approx((user.screen.views.bounds[1][0] - user.screen.area[0], 0), abs=1)
+    start = user.where((9, 1), 1).round()
+    user.drag(start, start - (150, -30))
+    user.do("click", 4, "click", 4)
+    assert user.where((9, 1), 1) == pytest.approx(start - (150, -30), abs=2)
+    assert user.where((9, 1), 1) - user.where((9, 1)) == pytest.approx(apart)
+    assert user.pixels_of(SEEN[9, 1], 1) > 1000 > 50 > user.pixels_of(SEEN[9, 1], 0)
+    user.do("key", "f")
+    user.wait(3)
+    for view, frame in enumerate(user.lineup.shown_frames()):
+        left, bottom, right, top = user.screen.views.bounds[view]
+        assert user.where(frame.poses[0, :2], view) == pytest.approx(((left + right) / 2, (bottom + top) / 2))
+
+
+def test_a_click_picks_whose_panels_show_and_sliders_keep_two_brains_apart(watching):
+    user = watching("stairs", "stalker", "stalker,drive.speed=0.3")
+    before = dict(user.playback.scene.settings.chosen)
+    user.do(*user.to(user.screen.area[2] - 50, user.screen.area[3] + 20), "click", 1)
+    assert user.lineup.focus == 1
+    for key in ("follow.gap", "drive.speed", "whiskers.noise"):
+        user.do(*user.to(user.slider(key).right, user.slider(key).y), "click", 1)
+    changed = [
+        {key for key, value in playback.scene.settings.chosen.items() if before.get(key) != value}
+        for playback in user.lineup.playbacks
+    ]
+    assert changed == [{"whiskers.noise"}, {"follow.gap", "drive.speed", "whiskers.noise"}]
+
+
+@pytest.mark.parametrize("brains", [[], ["--brain", "stalker", "--brain", "wander"]])
+def test_the_command_opens_a_window_and_gives_the_headless_result(display, brains):
+    command = [sys.executable, "-m", "scenes", "run", "stalker", *brains, "--ticks", "10", "--json"]
     watched, headless = (
         subprocess.check_output(command + more, timeout=120) for more in ([], ["--headless"])
     )

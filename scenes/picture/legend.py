@@ -1,0 +1,50 @@
+"""Keys to the colours of a picture, in pixels."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from scenes.picture import palette
+from scenes.picture.shapes import Box, Colour, Shape, Strokes, Text
+
+LINE_HEIGHT = 20
+
+
+class Entry(NamedTuple):
+    name: str
+    colour: Colour
+    filled: bool = False
+    """Whether it stands for an area rather than a line."""
+
+    @property
+    def width(self) -> float:
+        return 36 + 6.4 * len(self.name)
+
+
+def legend(entries: Sequence[Entry], x: float, y: float) -> list[Shape]:
+    """One line, from x to the right."""
+    shapes: list[Shape] = []
+    for entry in entries:
+        swatch = Box(x + 6, y, 12, 12, entry.colour, 3)
+        line = Strokes(np.array([[x, y, x + 12, y]]), entry.colour, pixels=3)
+        shapes += [swatch if entry.filled else line, Text(x + 19, y, entry.name, palette.DIM_INK, 12)]
+        x += entry.width
+    return shapes
+
+
+def wrapped(entries: Sequence[Entry], width: float) -> list[list[Entry]]:
+    """The entries as lines that fit into `width`."""
+    lines: list[list[Entry]] = []
+    for entry in entries:
+        if not lines or sum(earlier.width for earlier in lines[-1]) + entry.width > width:
+            lines.append([])
+        lines[-1].append(entry)
+    return lines
+
+
+def stacked(lines: Sequence[Sequence[Entry]], x: float, y: float) -> list[Shape]:
+    """Several lines, the last of them at y."""
+    return [
+        shape for up, line in enumerate(reversed(lines)) for shape in legend(line, x, y + up * LINE_HEIGHT)
+    ]

@@ -1,0 +1,85 @@
+"""How a planner's beliefs and intentions look."""
+
+import numpy as np
+import shapely
+
+from scenes.picture import palette
+from scenes.picture.camera import Bounds
+from scenes.picture.legend import Entry
+from scenes.picture.shapes import Area, Cells, Shape, discs, polyline
+from world.grid import Grid
+from world.overlays import Mark, Overlay
+
+_MOST_FRONTIER_DOTS = 3000  # of each rank
+_FRONTIERS = {
+    Mark.FIRST_FRONTIER: "first frontier",
+    Mark.SECOND_FRONTIER: "second",
+    Mark.LATER_FRONTIER: "later",
+}
+_NAMES = {Mark.WALL: "believed wall", Mark.IRRELEVANT: "irrelevant", Mark.UNREACHABLE: "unreachable"}
+
+
+def overlay_shapes(overlay: Overlay, world: Bounds) -> list[Shape]:
+    """To be laid over the terrain. All of `world` that the overlay does not know lies in fog."""
+    grid = _known_part(overlay)
+    known = shapely.box(*grid.origin, *grid.to_metres(np.array(grid.cells.shape[::-1])))
+    # Fog cannot be seen on the backdrop, so it may reach past the outer walls.
+    fog = Area(shapely.box(*world).buffer(0.5, join_style="mitre") - known, palette.FOG)
+    return [Cells(grid, palette.MARKS), fog, *_plan_shapes(overlay, grid)]
+
+
+def belief_shapes(overlay: Overlay) -> list[Shape]:
+    """The believed map with no true world under it."""
+    grid = _known_part(overlay)
+    return [Cells(grid, palette.MARKS_ALONE), *_plan_shapes(overlay, grid)]
+
+
+def overlay_legend(alone: bool = False) -> list[Entry]:
+    def entry(name: str, mark: Mark) -> Entry:
+        colour = palette.MARKS_ALONE[mark] if alone else palette.MARKS[mark].over(palette.FLOOR)
+        return Entry(name, colour, filled=True)
+
+    ground = entry("believed free", Mark.FREE) if alone else entry("unexplored", Mark.UNKNOWN)
+    marks = [entry(name, mark) for mark, name in (_NAMES | _FRONTIERS).items()]
+    return [ground, *marks, Entry("route", palette.ROUTE)]
+
+
+def _known_part(overlay: Overlay) -> Grid:
+    """The marks without their unknown margins, which are most of them for much of a run."""
+    rows, columns = (np.flatnonzero(overlay.marks.any(axis=axis)) for axis in (1, 0))
+    if not len(rows):
+        return Grid(np.full((1, 1), Mark.UNKNOWN, np.uint8), overlay.resolution, overlay.origin)
+    x, y = np.add(overlay.origin, np.array([columns[0], rows[0]]) * overlay.resolution).tolist()
+    return Grid(
+        overlay.marks[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1], overlay.resolution, (x, y)
+    )
+
+
+def _plan_shapes(overlay: Overlay, grid: Grid) -> list[Shape]:
+    return [*_frontier_dots(grid), *_route_shapes(overlay)]
+
+
+def _frontier_dots(grid: Grid) -> list[Shape]:
+    """They keep frontiers in sight when a cell is smaller than a pixel, and vanish into larger cells."""
+    cells = np.flatnonzero(grid.cells >= min(_FRONTIERS).value)
+    rows, columns = np.divmod(cells, grid.cells.shape[1])
+    centres, ranks = grid.to_metres(np.column_stack([columns, rows]) + 0.5), grid.cells[rows, columns]
+    shapes: list[Shape] = []
+    for rank in reversed(_FRONTIERS):
+        dots = centres[ranks == rank]
+        pixels = 2.5 if rank == Mark.LATER_FRONTIER else 3.5
+        shapes.append(
+            discs(dots[:: len(dots) // _MOST_FRONTIER_DOTS + 1], palette.MARKS[rank], pixels=pixels)
+        )
+    return shapes
+
+
+def _route_shapes(overlay: Overlay) -> list[Shape]:
+    route, target = overlay.route.reshape(-1, 2), overlay.route[-1:]
+    return [
+        polyline(route, palette.WHITE, 4.5),
+        discs(target, palette.WHITE, pixels=15),
+        polyline(route, palette.ROUTE, 2.5),
+        discs(target, palette.ROUTE, pixels=13),
+        discs(target, palette.WHITE, pixels=5),
+    ]
