@@ -6,6 +6,7 @@ from pathlib import Path
 
 from animats.brain import BrainKind
 from animats.human import HUMAN
+from planners.explorer import TILE_PLANNERS
 from world.errors import UserError, unknown
 from world.files import read_text
 
@@ -15,20 +16,34 @@ RULE_SETS = {path.stem: path for path in sorted(Path(__file__).with_name("rules"
 def describe_brains() -> dict[str, str]:
     """A line about each built-in brain."""
     rule_sets = {name: tomllib.loads(read_text(path))["about"] for name, path in RULE_SETS.items()}
-    return {**rule_sets, HUMAN.name: "You, with the arrow keys, seeing only what the whiskers sense"}
+    return {
+        **rule_sets,
+        **{name: kind.about for name, kind in TILE_PLANNERS.items()},
+        "hybrid": "Follows walls while it maps, and plans once it goes round in circles",
+        HUMAN.name: "You, with the arrow keys, seeing only what the whiskers sense",
+    }
 
 
-def find_brain(name: str, folder: Path = Path()) -> BrainKind:
+def find_brain(name: str, folder: Path = Path(), for_game: bool = False) -> BrainKind:
     """A built-in brain, or the rule file at `name`, taken from `folder`."""
-    from animats.rules.brain import rule_brain  # loads numba, which listing the brains does not need
+    # These load numba, which listing the brains does not need.
+    from animats.planned.kinds import hybrid_brain, roaming_brain, tile_brain
+    from animats.rules.brain import rule_brain
 
-    if name.lower() == HUMAN.name:
+    word = name.lower()
+    if word in TILE_PLANNERS:
+        return tile_brain(word) if for_game else roaming_brain(word)
+    if word not in (*RULE_SETS, "hybrid", HUMAN.name) and not word.endswith(".toml"):
+        raise unknown("brain", name, describe_brains())
+    if for_game:
+        raise UserError(
+            f"the brain '{name}' does not play the tile game; choose from {', '.join(TILE_PLANNERS)}"
+        )
+    if word == HUMAN.name:
         return HUMAN
-    if name.lower() in RULE_SETS:
-        return rule_brain(RULE_SETS[name.lower()], built_in=True)
-    if name.lower().endswith(".toml"):
-        return rule_brain(folder / name, built_in=False)
-    raise unknown("brain", name, describe_brains())
+    if word == "hybrid":
+        return hybrid_brain(find_brain("stalker"))
+    return rule_brain(RULE_SETS.get(word, folder / name), built_in=word in RULE_SETS)
 
 
 def split_spec(spec: str) -> tuple[str, dict[str, str]]:

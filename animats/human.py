@@ -15,6 +15,7 @@ from world.percepts import Percept, Thought
 class HumanBrain:
     def __init__(self, streams: Words) -> None:
         self._levers = np.zeros((len(streams), 2))
+        self.done: set[int] = set()
 
     def steer(self, row: int, forward: float, left: float) -> None:
         """Drive one animat at these shares, from -1 to 1, of its top rates. The others stop."""

@@ -7,21 +7,27 @@ import numpy as np
 from animats import body, smoothing, whiskers
 from animats.brain import PERIOD, BrainKind
 from animats.drive import Drive
-from world.arrays import Bools, Ints, Words
+from world.arrays import Bools, Floats, Ints, Words
 from world.kernels import kernel
 from world.parameters import Settings, column
-from world.percepts import TICK
-from world.physics.bodies import Bodies
+from world.percepts import TICK, Percept
+from world.physics.bodies import HEADING, Bodies, Y
 from world.streams import stream_seed
+from world.tiles.moves import TilePercept
 
 PARAMETERS = (*whiskers.PARAMETERS, PERIOD, *smoothing.PARAMETERS, *body.PARAMETERS)
 
 
 class Population:
-    """A lone animat is a population of one. `seeds` and `settings` are given for each run."""
+    """A lone animat is a population of one. `seeds`, `settings` and `goals` are given for each run."""
 
     def __init__(
-        self, bodies: Bodies, kind: BrainKind, seeds: Sequence[int], settings: Sequence[Settings]
+        self,
+        bodies: Bodies,
+        kind: BrainKind,
+        seeds: Sequence[int],
+        settings: Sequence[Settings],
+        goals: Floats,
     ) -> None:
         self._runs: list[int] = bodies.run[: bodies.animats].tolist()
         self._active = bodies.active[: bodies.animats]
@@ -29,6 +35,12 @@ class Population:
         self.brain = kind.build(self._streams(seeds, "brain"))
         self.requests = np.zeros((bodies.animats, 2))
         self.smoothing = smoothing.Smoothing(bodies.animats)
+        self._senses = (
+            bodies.bumped[: bodies.animats],
+            bodies.state[: bodies.animats, HEADING : Y + 1],
+            goals[self._runs],
+        )
+        self.cues: list[TilePercept] = []
         self._drive = Drive(bodies)
         self._due = np.empty(bodies.animats, bool)
         self.configure(settings)
@@ -43,12 +55,14 @@ class Population:
         for part in (self.whiskers, self.brain, self.smoothing, self._drive):
             part.configure(rows)
         self._periods = np.round(column(rows, PERIOD) / TICK).astype(np.int64)
-        self.whiskers.sense()
+        feelers = self.whiskers
+        self.percept = Percept(feelers.angles, feelers.fans.ranges, feelers.feels, *self._senses, self.cues)
+        feelers.sense()
 
     def act(self, tick: int) -> None:
         """Decide on what was last sensed, and set the bodies' push."""
         _mark_due(tick, self._periods, self._active, self._due)
-        self.brain.decide(self.whiskers.percept, self._due, self.requests)
+        self.brain.decide(self.percept, self._due, self.requests)
         self._drive.apply(self.smoothing.blend(self.requests))
 
 

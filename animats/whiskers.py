@@ -9,7 +9,6 @@ from world.draws import normal_pair, uniform
 from world.errors import UserError
 from world.kernels import kernel
 from world.parameters import MAX_LIST_LENGTH, Numbers, Parameter, Settings, Value, column
-from world.percepts import Percept
 from world.physics.bodies import Bodies
 from world.physics.rays import LENGTH as RAY_LENGTH
 from world.physics.rays import Fans, RayCaster
@@ -54,11 +53,10 @@ def layout(settings: Settings) -> tuple[Floats, Floats]:
 
 
 class Whiskers:
-    """The whiskers of a population. `fans.touched` tells what each reading is of; the percept does not."""
+    """The whiskers of a population. `fans` and `reaches` tell more than the percept does, for onlookers."""
 
     def __init__(self, bodies: Bodies, streams: Words) -> None:
         self._caster = RayCaster(bodies)
-        self._bumped = bodies.bumped[: bodies.animats]
         self._streams = streams
 
     def configure(self, settings: Sequence[Settings]) -> None:
@@ -67,31 +65,31 @@ class Whiskers:
         for number, row in enumerate(settings):
             angles[number, : row[COUNT]], lengths[number, : row[COUNT]] = layouts[id(row)]
         self.fans = Fans.of(angles, lengths)
-        self.percept = Percept(angles, self.fans.ranges, np.zeros(angles.shape, bool), self._bumped)
+        self.angles, self.feels = angles, np.zeros(angles.shape, bool)
+        self.reaches = lengths.copy()
+        """How far each whisker truly gets, without blur, noise or dropout."""
         self._flaws = np.column_stack([column(settings, NOISE), column(settings, DROPOUT)])
 
     def sense(self) -> None:
         self._caster.cast(self.fans)
-        _add_flaws(*self.fans, self._flaws, self._streams, self.percept.feels)
+        _add_flaws(*self.fans, self._flaws, self._streams, self.feels, self.reaches)
 
 
 @kernel
 def _add_flaws(
-    rays: Floats, ranges: Floats, touched: Bytes, flaws: Floats, streams: Words, feels: Bools
+    rays: Floats, ranges: Floats, touched: Bytes, flaws: Floats, streams: Words, feels: Bools, reaches: Floats
 ) -> None:
     """Only a whisker that touches something is noisy, and its reading stays within its length."""
     for row in range(len(feels)):
         noise, dropout = flaws[row, 0], flaws[row, 1]
         spare, has_spare = 0.0, False
-        for ray in range(feels.shape[1] if noise > 0 or dropout > 0 else 0):
-            if not touched[row, ray]:
-                continue
-            length = rays[row, ray, RAY_LENGTH]
-            if dropout > 0 and uniform(streams, row) < dropout:
-                ranges[row, ray], touched[row, ray] = length, 0
-            elif noise > 0:
+        for ray in range(feels.shape[1]):
+            reaches[row, ray], length = ranges[row, ray], rays[row, ray, RAY_LENGTH]
+            if dropout > 0 and touched[row, ray] and uniform(streams, row) < dropout:
+                touched[row, ray] = 0
+            if noise > 0 and touched[row, ray]:
                 error, spare = (spare, 0.0) if has_spare else normal_pair(streams, row)
                 has_spare = not has_spare
                 ranges[row, ray] = min(max(ranges[row, ray] + noise * error, 0.0), length)
-        for ray in range(feels.shape[1]):
             feels[row, ray] = touched[row, ray] != 0
+            ranges[row, ray] = ranges[row, ray] if touched[row, ray] else length

@@ -13,6 +13,9 @@ from world.errors import located
 from world.parameters import Parameter, Settings, Value, check_values
 from world.placement import Placement
 from world.terrain import Terrain
+from world.tiles import board, moves
+from world.tiles.board import Board, generate_board
+from world.tiles.terrains import board_from, embody
 
 COMMON_PARAMETERS: tuple[Parameter[Value], ...] = (
     *population.PARAMETERS,
@@ -20,6 +23,7 @@ COMMON_PARAMETERS: tuple[Parameter[Value], ...] = (
     formats.SCALE,
     *placement.PARAMETERS,
 )
+GAME_PARAMETERS: tuple[Parameter[Value], ...] = (*population.PARAMETERS, *board.PARAMETERS, *moves.PARAMETERS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +35,10 @@ class Scene:
     ticks: int
     measures: tuple[str, ...]
     about: str = ""
+    game: str = ""
+    """The name of the game whose board is the world, or nothing if the world is free-form."""
+    abstract: bool = False
+    """Whether the game is played without a body."""
     seed: int = 0
     """The seed to run when none is asked for."""
     map: Path | None = None
@@ -39,7 +47,7 @@ class Scene:
 
     @property
     def parameters(self) -> tuple[Parameter[Value], ...]:
-        return (*self.brain.parameters, *COMMON_PARAMETERS)
+        return (*self.brain.parameters, *(GAME_PARAMETERS if self.game else COMMON_PARAMETERS))
 
     def with_values(self, given: Mapping[str, object]) -> "Scene":
         """The scene with some parameters changed. Values may be text as typed."""
@@ -49,9 +57,18 @@ class Scene:
 
     def place(self, seed: int) -> Placement:
         """The world for a seed. It does not depend on the brain."""
+        if self.game:
+            return embody(self.board(seed), self.settings[body.RADIUS])
         terrain = self._fixed_terrain or self._laid_out(generators.generate(self.settings, seed))
         with located(self.map or self.name):
             return placement.place(terrain, self.settings, self.settings[body.RADIUS], seed)
+
+    def board(self, seed: int) -> Board:
+        terrain = self._fixed_terrain if self.map else None
+        with located(self.map or self.name):
+            return (
+                board_from(terrain, self.settings, seed) if terrain else generate_board(self.settings, seed)
+            )
 
     @cached_property
     def _fixed_terrain(self) -> Terrain | None:

@@ -4,16 +4,16 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from animats import whiskers
 from animats.brains import find_brain, split_spec
 from scenes.catalog import CATALOG
 from scenes.layout import Layout
 from scenes.limits import MAX_SEED, MAX_TICKS
-from scenes.measures import ALWAYS_MEASURED, MEASURES
+from scenes.measures import ALWAYS_MEASURED, COSTLY, MEASURES
 from scenes.scene import COMMON_PARAMETERS, Scene
 from world import placement
 from world.errors import UserError, located, unknown
@@ -27,11 +27,12 @@ class _Header(Schema):
     """All of a scene file but its parameters."""
 
     about: str = ""
-    brain: str = "stalker"
+    game: Annotated[Literal["", "tiles"], BeforeValidator(lambda game: str(game).lower())] = ""
+    brain: str = ""
     map: str = ""
     seed: int = Field(0, ge=0, le=MAX_SEED)
     ticks: int = Field(3000, ge=1, le=MAX_TICKS)
-    measures: list[str] = list(MEASURES)
+    measures: list[str] = [name for name in MEASURES if name not in COSTLY]
     layout: Layout = Field(default_factory=Layout)
 
 
@@ -41,9 +42,10 @@ def load_scene(
     map_file: Path | None = None,
     values: Mapping[str, object] | None = None,
     ticks: int | None = None,
+    abstract: bool = False,
 ) -> Scene:
     """A catalog scene or scene file, with the given brain, map, parameter values and tick limit."""
-    return load_scenes(name, [brain] if brain else [], map_file, values, ticks)[0]
+    return load_scenes(name, [brain] if brain else [], map_file, values, ticks, abstract)[0]
 
 
 def load_scenes(
@@ -52,12 +54,17 @@ def load_scenes(
     map_file: Path | None = None,
     values: Mapping[str, object] | None = None,
     ticks: int | None = None,
+    abstract: bool = False,
 ) -> list[Scene]:
     """The scene once for each brain, or with its own. Each takes those of `values` that it knows."""
     base = _read(name)
     if map_file:  # what was placed by hand belongs to the world that the map replaces
-        base = replace(base, map=map_file, layout=Layout(), about="").with_values({placement.START.key: ()})
-    base = replace(base, ticks=ticks or base.ticks)
+        base = replace(
+            base, map=map_file, layout=Layout(), about="", settings=base.settings | {placement.START.key: ()}
+        )
+    if abstract and not base.game:
+        raise UserError(f"{name}: --abstract needs a scene with a game, such as gunnar")
+    base = replace(base, ticks=ticks or base.ticks, abstract=abstract)
     with located("--brain"):
         specs = [split_spec(spec) for spec in brains]
     variants = [
@@ -82,7 +89,7 @@ def load_scenes(
 
 def _with_brain(scene: Scene, spec: str, name: str) -> Scene:
     """Settings for the scene's own brain carry over where the new one has the same parameter."""
-    swapped = replace(scene, brain=find_brain(name), spec=spec)
+    swapped = replace(scene, brain=find_brain(name, for_game=bool(scene.game)), spec=spec)
     shared = {parameter.key for parameter in swapped.brain.parameters} & scene.settings.chosen.keys()
     with located(scene.name):
         return swapped.with_values({key: scene.settings.chosen[key] for key in shared})
@@ -100,15 +107,19 @@ def _read(name: str) -> Scene:
         for measure in header.measures:
             if measure.lower() not in MEASURES:
                 raise UserError(f"measures: {unknown('measure', measure, MEASURES)}")
+        if header.game and header.layout.model_fields_set:
+            raise UserError("layout: a game's board is generated or comes from a map, and takes no layout")
+        spec = header.brain or ("explorer" if header.game else "stalker")
         with located("brain"):
-            brain_name, brain_values = split_spec(header.brain)
-            brain = find_brain(brain_name, path.parent)
+            brain_name, brain_values = split_spec(spec)
+            brain = find_brain(brain_name, path.parent, bool(header.game))
             if taken := {p.key for p in brain.parameters} & {p.key for p in COMMON_PARAMETERS}:
                 raise UserError(f"{brain.name}: parameters.{min(taken)}: that name is already taken")
         scene = Scene(
             name=name,
             brain=brain,
-            spec=header.brain,
+            spec=spec,
+            game=header.game,
             ticks=header.ticks,
             measures=tuple(dict.fromkeys([*ALWAYS_MEASURED, *map(str.lower, header.measures)])),
             about=header.about,
@@ -152,6 +163,7 @@ def save_scene(scene: Scene, path: Path) -> None:
     document: dict[str, Any] = {
         "format": FORMAT,
         "about": scene.about,
+        **({"game": scene.game} if scene.game else {}),
         "brain": from_there(scene.brain.file) if scene.brain.file else scene.brain.name,
         **({"map": from_there(scene.map)} if scene.map else {}),
         "seed": scene.seed,

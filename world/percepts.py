@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from world.arrays import Bools, Floats
+from world.tiles.moves import TilePercept
 
 TICK = 0.1
 """Simulated seconds between one percept and the next."""
@@ -36,6 +37,12 @@ class Percept:
     feels: Bools
     bumped: Bools
     """Whether the front half of the body is touching something."""
+    poses: Floats
+    """The animat's own heading, x and y, which it is taken to know exactly."""
+    goals: Floats
+    """x, y and radius of a disc within the goal, or zeros if there is none."""
+    cues: list[TilePercept]
+    """What the game tells each player, in a scene that has one."""
 
 
 @dataclass(frozen=True)

@@ -3,17 +3,19 @@
 import math
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import cast
 
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from world.arrays import Bools, Floats, Ints
-from world.edges import are_clear, index_of
+from world.arrays import Floats, Ints
 from world.errors import UserError
 from world.parameters import Numbers, Parameter, Settings
 from world.streams import stream
+from world.survey import Lattice, fits, regions
 from world.terrain import NOWHERE, Terrain, covers
+from world.tiles.board import Board
 
 MAX_BODIES = 500
 MAX_COORDINATE = 100_000.0
@@ -34,8 +36,8 @@ GOAL = Parameter(
 )
 PARAMETERS = (ANIMATS, CRATES, CRATE_SIZE, START, GOAL)
 
-_MAX_SPOTS = 8_000_000
 _ELBOW_ROOM = 1.1  # a body put down by seed touches nothing
+_GOAL_MARGIN = 0.15
 _GOAL_RADIUS = 0.75
 
 
@@ -48,6 +50,21 @@ class Placement:
     """A row of x, y, heading for each animat."""
     crates: Floats
     goal: BaseGeometry
+    board: Board | None = None
+    """The game that is played here, if any."""
+
+    def goal_disc(self) -> tuple[float, float, float]:
+        """What brains are told of the goal: x, y and radius of a disc that lies well within it, or zeros."""
+        if self.goal.is_empty:
+            return 0.0, 0.0, 0.0
+        floor = self.goal - self.terrain.solids - self.terrain.drops
+        if floor.is_empty:
+            raise UserError("the goal lies wholly inside walls or over a drop")
+        spoke = shapely.maximum_inscribed_circle(
+            cast(shapely.MultiPolygon, floor), math.sqrt(floor.area) / 50
+        )
+        x, y = spoke.coords[0]
+        return x, y, max(spoke.length - _GOAL_MARGIN, spoke.length / 2)
 
 
 def place(terrain: Terrain, settings: Settings, radius: float, seed: int) -> Placement:
@@ -75,13 +92,6 @@ def place(terrain: Terrain, settings: Settings, radius: float, seed: int) -> Pla
             farthest = region[np.square(region - poses[0, :2]).sum(axis=1).argmax()]
             goal = shapely.Point(farthest).buffer(_GOAL_RADIUS, quad_segs=6)
     return Placement(terrain, poses, crates, goal)
-
-
-def fits(terrain: Terrain, x: Floats, y: Floats, radius: float) -> Bools:
-    """Whether discs at these points stand on the floor, clear of walls and ledges."""
-    fitting = terrain.is_floor(x, y)
-    fitting[fitting] = are_clear(index_of(terrain), x[fitting], y[fitting], radius * (1 - 1e-9))
-    return fitting
 
 
 def check_fits(terrain: Terrain, x: float, y: float, radius: float, what: str) -> None:
@@ -120,23 +130,12 @@ def _check_apart(discs: list[tuple[float, float, float]]) -> None:
 @lru_cache(maxsize=4)
 def _standing_spots(terrain: Terrain, radius: float) -> tuple[Floats, Ints, Floats]:
     """Lattice points where a body can stand, the number of each one's region, and the largest region's."""
-    from scipy import ndimage  # slow to import, and most runs bring their own start
-
-    left, bottom, right, top = terrain.bounds
-    step = max(radius / 2, math.sqrt((right - left) * (top - bottom) / _MAX_SPOTS))
-    xs, ys = np.arange(left + step / 2, right, step), np.arange(bottom + step / 2, top, step)
-    standing = np.zeros((len(ys), len(xs)), bool)
-    band = 1 + 200_000 // max(len(xs), 1)  # rows at a time, to keep memory low
-    for row in range(0, len(ys), band):
-        x, y = np.meshgrid(xs, ys[row : row + band])
-        standing[row : row + band] = fits(terrain, x, y, radius * _ELBOW_ROOM)
-    if not standing.any():
+    lattice = Lattice.over(terrain, radius / 2)
+    numbers = regions(terrain, lattice, radius * _ELBOW_ROOM)
+    if not numbers.any():
         raise UserError(f"a body of radius {radius:g} m fits nowhere; raise world.scale or lower body.radius")
-    regions = np.zeros(standing.shape, np.int32)
-    ndimage.label(standing, output=regions)
-    rows, columns = np.nonzero(standing)
-    spots, numbers = np.stack([xs[columns], ys[rows]], axis=1), regions[standing].astype(np.int64)
-    return spots, numbers, spots[numbers == np.bincount(numbers).argmax()]
+    spots, labels = lattice.points(numbers > 0), numbers[numbers > 0].astype(np.int64)
+    return spots, labels, spots[labels == np.bincount(labels).argmax()]
 
 
 def _region(terrain: Terrain, radius: float, poses: Floats) -> Floats:

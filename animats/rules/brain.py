@@ -41,6 +41,7 @@ class RuleBrain:
         self._parameters = (*_GIVEN, *ruleset.parameters)
         self._program = Program(ruleset, [parameter.key for parameter in self._parameters])
         self._memory = np.tile(self._program.initial_memory, (len(streams), 1))
+        self.done: set[int] = set()
         self._fired = np.full(len(streams), NO_RULE)
         self._forward_slot, self._turn_slot = (self._program.slots[name] for name in EFFECTORS)
 

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Annotated, cast
 from typer import Option
 
 from scenes.cli.console import announce_compilation, print_table, progress_bar
-from scenes.cli.options import SPEC_HELP, AsJson, Assignments, SceneName, Ticks
+from scenes.cli.options import SPEC_HELP, Abstract, AsJson, Assignments, SceneName, Ticks
 from scenes.limits import MAX_SEED, MAX_SEEDS
 from world.errors import UserError, located
 
 if TYPE_CHECKING:
+    from scenes.results import Result
     from scenes.scene import Scene
-    from scenes.simulation import Result
 
 
 def compare(
@@ -34,6 +34,7 @@ def compare(
         int | None,
         Option(min=1, max=256, metavar="N", help="Processes to use. By default all cores, if that pays."),
     ] = None,
+    abstract: Abstract = False,
     as_json: AsJson = False,
 ) -> None:
     """Run brains on the same worlds and seeds, and print their mean measures or, with --json, every run."""
@@ -44,12 +45,18 @@ def compare(
     with located("--set"):
         values = parse_assignments(assignments or [])
     map_files: list[Path | None] = [*maps] if maps else [None]
-    scenes = [scene for file in map_files for scene in load_scenes(name, brains or [], file, values, ticks)]
+    scenes = [
+        scene
+        for file in map_files
+        for scene in load_scenes(name, brains or [], file, values, ticks, abstract)
+    ]
     announce_compilation()
     for scene in scenes:
         if scene.brain.needs_window:
             raise UserError(f"the brain '{scene.brain.name}' needs a window; use it with `animats run`")
-        scene.place(first_seed)  # a bad last map should not be found only after the first has run
+        (scene.board if abstract else scene.place)(
+            first_seed
+        )  # a bad last map should not be found only after the first has run
     with progress_bar(len(scenes) * seeds) as advance:
         results = run_all(scenes, range(first_seed, first_seed + seeds), workers, advance)
     if as_json:
@@ -59,12 +66,15 @@ def compare(
 
 
 def _print_means(scenes: "list[Scene]", results: "list[Result]", seeds: int) -> None:
-    columns = ["ticks", *scenes[0].measures]
+    columns = list(results[0])[list(results[0]).index("ticks") :]
     rows: list[list[object]] = [["map", "brain", "outcomes", *columns]]
     for number, scene in enumerate(scenes):
         runs = results[number * seeds : (number + 1) * seeds]
         outcomes = Counter(run["outcome"] for run in runs).most_common()
-        means = [fmean(cast(float, run[column]) for run in runs) for column in columns]
+        means = [
+            "–" if runs[0][column] is None else fmean(cast(float, run[column]) for run in runs)
+            for column in columns
+        ]
         rows.append(
             [scene.map, scene.spec, ", ".join(f"{count} {outcome}" for outcome, count in outcomes), *means]
         )

@@ -12,8 +12,12 @@ Assignments = Annotated[
     Option("--set", metavar="KEY=VALUE", help="Change a parameter; see `animats list SCENE`."),
 ]
 Ticks = Annotated[
-    int | None, Option(min=1, max=MAX_TICKS, metavar="N", help="Stop after this many ticks of 0.1 s.")
+    int | None,
+    Option(
+        min=1, max=MAX_TICKS, metavar="N", help="Stop after this many ticks of 0.1 s, or actions if abstract."
+    ),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Abstract = Annotated[bool, Option("--abstract", help="Play the scene's game without a body or a window.")]
 Force = Annotated[bool, Option("--force", help="Overwrite the output file if it exists.")]
 SPEC_HELP = "A brain's name or a rule file, then any settings: stalker,spin.release=false"

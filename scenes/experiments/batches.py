@@ -5,11 +5,14 @@ import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
 
+from scenes.abstract import play
+from scenes.measures import COSTLY
+from scenes.results import Result
 from scenes.scene import Scene
-from scenes.simulation import Result, Run, Simulation
+from scenes.simulation import Run, Simulation
 
 # A population is cut off at these, which bounds memory however many runs there are.
-_MOST_RUNS = 1024
+_MOST_RUNS_WITH_LATTICES = 16
 _MOST_BODIES = 4096
 _MOST_CELLS = 20_000_000
 _MOST_EDGES = 300_000
@@ -31,10 +34,10 @@ def run_all(
     if workers <= 1:
         return [result for scene in scenes for result in _run_seeds(scene, seeds, progress)]
 
-    share = min(_MOST_RUNS, -(-len(seeds) // workers))
-    jobs = [
-        (scene, seeds[first : first + share]) for scene in scenes for first in range(0, len(seeds), share)
-    ]
+    jobs = []
+    for scene in scenes:
+        share = min(scene.brain.most_runs, -(-len(seeds) // workers))
+        jobs += [(scene, seeds[first : first + share]) for first in range(0, len(seeds), share)]
     results: list[Result] = []
     quiet = (signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the parent ends the workers
     with multiprocessing.get_context("spawn").Pool(min(workers, len(jobs)), signal.signal, quiet) as pool:
@@ -49,6 +52,12 @@ def _run_job(job: tuple[Scene, range]) -> list[Result]:
 
 
 def _run_seeds(scene: Scene, seeds: range, progress: Progress) -> list[Result]:
+    if scene.abstract:
+        results = []
+        for seed in seeds:
+            results.append(play(scene, seed))
+            progress(1)
+        return results
     return [result for runs in _populations(scene, seeds) for result in _run_population(runs, progress)]
 
 
@@ -67,6 +76,9 @@ def _run_population(runs: list[Run], progress: Progress) -> list[Result]:
 def _populations(scene: Scene, seeds: range) -> Iterator[list[Run]]:
     runs: list[Run] = []
     bodies = cells = edges = 0
+    most_runs = scene.brain.most_runs
+    if set(scene.measures) & set(COSTLY):
+        most_runs = min(most_runs, _MOST_RUNS_WITH_LATTICES)
     for seed in seeds:
         run = Run.of(scene, seed)
         terrain = run.placement.terrain
@@ -75,7 +87,7 @@ def _populations(scene: Scene, seeds: range) -> Iterator[list[Run]]:
             edges += len(terrain.walls)
         bodies += len(run.placement.poses) + len(run.placement.crates)
         runs.append(run)
-        if len(runs) == _MOST_RUNS or bodies >= _MOST_BODIES or cells >= _MOST_CELLS or edges >= _MOST_EDGES:
+        if len(runs) == most_runs or bodies >= _MOST_BODIES or cells >= _MOST_CELLS or edges >= _MOST_EDGES:
             yield runs
             runs, bodies, cells, edges = [], 0, 0, 0
     if runs:

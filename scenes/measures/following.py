@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from animats.population import Population
 from world.arrays import Floats, Ints
 from world.edges import WALLS_AND_LEDGES, EdgeIndex, any_within
 from world.kernels import kernel
@@ -14,7 +15,7 @@ _WIDEST_GAP = 0.5
 class Following:
     """The share of ticks spent going forward at 0.2 m/s or more, within a 0.5 m gap of a wall or ledge."""
 
-    def __init__(self, bodies: Bodies) -> None:
+    def __init__(self, bodies: Bodies, animats: Population) -> None:
         self._bodies = bodies
         self._ticks = np.zeros(bodies.animats, np.int64)
 

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from animats.population import Population
 from world.arrays import Floats
 from world.kernels import kernel
 from world.percepts import TICK
@@ -13,7 +14,7 @@ from world.physics.bodies import COS, SIN, VX, VY, Bodies, X, Y
 class Distance:
     """Metres travelled, by all of a run's animats together."""
 
-    def __init__(self, bodies: Bodies) -> None:
+    def __init__(self, bodies: Bodies, animats: Population) -> None:
         self._bodies = bodies
         self._metres = np.zeros(bodies.animats)
 
@@ -35,7 +36,7 @@ def _add_steps(before: Floats, after: Floats, metres: Floats) -> None:
 class Collisions:
     """Contacts begun, by all of a run's animats together."""
 
-    def __init__(self, bodies: Bodies) -> None:
+    def __init__(self, bodies: Bodies, animats: Population) -> None:
         self._bodies = bodies
 
     def update(self) -> None:
@@ -48,7 +49,7 @@ class Collisions:
 class Jerk:
     """The root mean square of the second derivative of forward speed, in m/s³."""
 
-    def __init__(self, bodies: Bodies) -> None:
+    def __init__(self, bodies: Bodies, animats: Population) -> None:
         self._bodies = bodies
         self._last_speeds = np.zeros((bodies.animats, 2))
         self._squares = np.zeros(bodies.animats)

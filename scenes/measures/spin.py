@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from animats.population import Population
 from world.arrays import Floats
 from world.kernels import kernel
 from world.physics.bodies import HEADING, Bodies, X, Y
@@ -19,7 +20,7 @@ class LongestSpin:
     until the animat is a radius away from it.
     """
 
-    def __init__(self, bodies: Bodies) -> None:
+    def __init__(self, bodies: Bodies, animats: Population) -> None:
         self._bodies = bodies
         self._marks = np.full((bodies.animats, _MARKS, 4), np.inf)
         self._marks[:, 0] = bodies.state[: bodies.animats][:, [X, Y, HEADING, HEADING]]

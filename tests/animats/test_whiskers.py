@@ -31,7 +31,7 @@ def test_each_kind_of_thing_is_felt_and_the_percept_does_not_tell_them_apart(sim
     ranges, touched = readings(simulation)
     assert ranges[0] == pytest.approx([1.8, 1.7, 2, 1.5])
     assert touched[0].tolist() == [Touch.ANIMAT, Touch.CRATE, Touch.WALL, Touch.LEDGE]
-    assert simulation.animats.whiskers.percept.feels[0].all()
+    assert simulation.animats.percept.feels[0].all()
 
 
 def test_readings_match_pymunks_own_query_in_a_moving_crowd(simulate):

@@ -62,11 +62,10 @@ class Bodies:
         self.touches = np.zeros((count, 2), np.int64)
         self.collisions = np.zeros(count, np.int64)
 
-        terrains = list(dict.fromkeys(placement.terrain for placement in placements))
+        self.terrains = terrains = list(dict.fromkeys(placement.terrain for placement in placements))
         numbers = {terrain: number for number, terrain in enumerate(terrains)}
         self.terrain = np.array([numbers[placement.terrain] for placement in placements])[self.run]
         self.edges = join([index_of(terrain) for terrain in terrains])
-        self.wall_counts = [len(terrain.walls) for terrain in terrains]
         self.has_ledges = any(not terrain.drops.is_empty for terrain in terrains)
         self.blurry = Zones.of([terrain.blurry for terrain in terrains])
 

@@ -33,7 +33,7 @@ class ContactSpace:
         self._bodies, self._terrain, self._steps, self._margin = bodies, terrain, steps, margin
         self._array_space = ArraySpace(capacity)
         self._space = self._array_space.space
-        self._space.use_spatial_hash(2 * margin, min(100 + bodies.wall_counts[terrain] // 4, 6000))
+        self._space.use_spatial_hash(2 * margin, min(100 + len(bodies.terrains[terrain].walls) // 4, 6000))
         self._walls: dict[Tile, list[pymunk.Segment]] = {}
         self._wall_allowance = min(_WALLS_KEPT_PER_BODY * capacity, _MOST_WALLS_KEPT)
         self._tiles: dict[int, Tile] = {}

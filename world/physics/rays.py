@@ -137,4 +137,4 @@ def _blur(
                 dx, dy = _direction(rays, facing, row, ray)
                 short = ranges[row, ray] - 1e-6  # a zone may end exactly at the wall
                 if blind or in_zone(zones, terrain[row], x + dx * short, y + dy * short):
-                    ranges[row, ray], touched[row, ray] = rays[row, ray, LENGTH], 0
+                    touched[row, ray] = Touch.NOTHING.value

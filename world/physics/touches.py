@@ -10,7 +10,7 @@ from world.arrays import Bools, Floats, Ints
 from world.kernels import inlined, kernel
 from world.physics.bodies import COS, SIN
 
-_SECTORS = 32
+SECTORS = 32
 _SAME_CONTACT = 4  # sectors to either side
 _FRONT = math.cos(math.radians(85))
 _LAST, _NOW = range(2)
@@ -18,8 +18,8 @@ _LAST, _NOW = range(2)
 
 @inlined
 def _turned(sectors: int, by: int) -> int:
-    by %= _SECTORS
-    return (sectors << by | sectors >> (_SECTORS - by)) & ((1 << _SECTORS) - 1)
+    by %= SECTORS
+    return (sectors << by | sectors >> (SECTORS - by)) & ((1 << SECTORS) - 1)
 
 
 @kernel
@@ -40,7 +40,7 @@ def note_touches(
         for slot in range(len(ids)):
             if ids[slot] == pairs[end]:
                 row = rows[slot]
-                touches[row, _NOW] |= _turned(1, round(math.atan2(y, x) / math.tau * _SECTORS))
+                touches[row, _NOW] |= _turned(1, round(math.atan2(y, x) / math.tau * SECTORS))
                 bumped[row] |= x * facing[row, COS] + y * facing[row, SIN] > _FRONT
                 break
     for row in rows:

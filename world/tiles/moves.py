@@ -23,6 +23,9 @@ EAST, NORTH, WEST, SOUTH = range(4)
 
 START_HEADING = NORTH
 
+TILE_IN_RADII = 5
+"""The side of a tile, for a player with a body."""
+
 OFFSETS = ((0, 1), (1, 0), (0, -1), (-1, 0))
 """The change of row and column that a move makes, by heading."""
 

@@ -1,0 +1,45 @@
+"""The planning brains, as users name them."""
+
+from functools import partial
+
+from animats.brain import BrainKind
+from animats.planned.pilot import LOOK_AHEAD
+from animats.planned.roaming import PATIENCE, HybridBrain, PlannedBrain
+from animats.planned.tile_walker import TileBrain
+from planners.explorer import TILE_PLANNERS
+from planners.explorer.kinds import PRIORITIES, PRUNING, RIGHT_RULE
+from planners.frontier.planner import Strategy
+from world.occupancy import RESOLUTION
+from world.parameters import Settings
+
+_MOST_RUNS = 8  # each animat keeps a grid of its own
+
+
+def tile_brain(name: str) -> BrainKind:
+    kind = TILE_PLANNERS[name]
+    build = partial(TileBrain, kind.build)
+    return BrainKind(name, (*kind.parameters, RESOLUTION), build, most_runs=_MOST_RUNS, planner=kind.build)
+
+
+def roaming_brain(name: str) -> BrainKind:
+    parameters = (
+        *(each for each in TILE_PLANNERS[name].parameters if each.key != PRUNING.key),
+        RESOLUTION,
+        LOOK_AHEAD,
+    )
+    return BrainKind(name, parameters, partial(PlannedBrain, partial(_strategy, name)), most_runs=_MOST_RUNS)
+
+
+def hybrid_brain(reactive: BrainKind) -> BrainKind:
+    parameters = PATIENCE, *roaming_brain("explorer").parameters, *reactive.parameters
+    planned = partial(PlannedBrain, partial(_strategy, "explorer"))
+    return BrainKind(
+        "hybrid", parameters, partial(HybridBrain, reactive.build, planned), most_runs=_MOST_RUNS
+    )
+
+
+def _strategy(name: str, settings: Settings) -> Strategy:
+    if name == "explorer":
+        return Strategy(pockets_first=True)
+    own = {each.key: bool(settings[each]) for each in TILE_PLANNERS[name].parameters}
+    return Strategy(right_rule=own[RIGHT_RULE.key], smallest_first=own[PRIORITIES.key])

@@ -1,0 +1,99 @@
+"""One animat's map, planner and pilot, working together."""
+
+import math
+from enum import IntEnum
+
+from animats import body
+from animats.planned.pilot import Pilot, Senses
+from planners.frontier.overlay import overlay_of
+from planners.frontier.planner import COMFORT, FrontierPlanner, Goal, Strategy
+from world.occupancy import RESOLUTION, OccupancyGrid
+from world.overlays import Mark, Overlay
+from world.parameters import Settings
+
+_REPLAN_INTERVAL = 1.0  # seconds; a frontier recedes at every step, and searching that often gains nothing
+_URGENT = 0.5  # metres of open route, below which it replans at once
+_BACKING_TIME = 0.6
+_RETRIES = 2
+
+
+class Mode(IntEnum):
+    DONE = 0
+    BACKING = 1
+    TO_GOAL = 2
+    EXPLORING = 3
+
+
+MODE_NAMES = (
+    "no way left: stop",
+    "stuck or bumped: back off",
+    "goal known: head for it",
+    "drive to a frontier",
+)
+
+
+class Navigator:
+    def __init__(self, settings: Settings, strategy: Strategy, senses: Senses, goal: Goal | None) -> None:
+        radius = settings[body.RADIUS]
+        self.grid = OccupancyGrid(settings[RESOLUTION], radius + COMFORT, senses.x, senses.y)
+        self._planner = FrontierPlanner(self.grid, radius, strategy)
+        self.pilot = Pilot(self.grid, self._planner.tolls, settings)
+        self._goal = goal
+        self.mode = Mode.TO_GOAL if goal else Mode.EXPLORING
+        self.plans = self.recoveries = 0
+        self._since_plan, self._backing_for, self._retries = math.inf, 0.0, _RETRIES
+
+    def observe(self, senses: Senses) -> None:
+        self.grid.add_scan(*senses[:6])
+        self._planner.tread(senses.x, senses.y)
+
+    def decide(self, senses: Senses) -> tuple[float, float]:
+        """The request, after `observe`."""
+        handling = self.pilot.handling
+        if self.mode == Mode.DONE:
+            return 0.0, 0.0
+        if (
+            self._backing_for <= 0
+            and len(self.pilot.route)
+            and (self.pilot.is_stuck(senses) or senses.bumped)
+        ):
+            self._give_way(senses)
+        if self._backing_for > 0:
+            self.mode, self._backing_for = Mode.BACKING, self._backing_for - handling.period
+            return -handling.radius / 2, 0.0
+        self.mode, self._since_plan = (
+            Mode.TO_GOAL if self._goal else Mode.EXPLORING,
+            self._since_plan + handling.period,
+        )
+        if self._needs_plan(senses) and not self._plan(senses):
+            self.mode = Mode.DONE
+            return 0.0, 0.0
+        return self.pilot.drive(senses)
+
+    def overlay(self) -> Overlay:
+        return overlay_of(self.grid, self._planner.tolls, self.pilot.route)
+
+    def _needs_plan(self, senses: Senses) -> bool:
+        route, due = self.pilot.route, self._since_plan >= _REPLAN_INTERVAL
+        if not len(route) or self.pilot.open_for < (math.inf if due else _URGENT):
+            return True
+        if math.hypot(route[0, 0] - senses.x, route[0, 1] - senses.y) > _URGENT + self.grid.resolution:
+            return True  # it has been pushed or carried off
+        found_out = not self._goal and self.grid.marks[self.grid.cell_at(*route[-1].tolist())] != Mark.UNKNOWN
+        return found_out and (due or len(route) * self.grid.resolution < _URGENT)
+
+    def _plan(self, senses: Senses) -> bool:
+        self.plans, self._since_plan = self.plans + 1, 0.0
+        route = self._planner.route(senses.x, senses.y, senses.heading, self._goal)
+        if route is None and self._retries and self._planner.forgive():  # what stopped it may have moved on
+            self._retries -= 1
+            return self._plan(senses)
+        self.pilot.follow(self.pilot.route[:0] if route is None else route)
+        return route is not None
+
+    def _give_way(self, senses: Senses) -> None:
+        route = self.pilot.route
+        ahead = min(round(self.pilot.handling.radius / self.grid.resolution), len(route) - 1)
+        self._planner.shun(*route[ahead].tolist())
+        self.pilot.follow(route[:0])
+        self._backing_for, self.recoveries = _BACKING_TIME, self.recoveries + 1

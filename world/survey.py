@@ -1,0 +1,68 @@
+"""A terrain sampled on a fine lattice, to tell where a body can go."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from world.arrays import Bools, Floats
+from world.edges import are_clear, index_of
+from world.terrain import Terrain
+
+_MAX_POINTS = 8_000_000
+
+
+def fits(terrain: Terrain, x: Floats, y: Floats, radius: float) -> Bools:
+    """Whether discs at these points stand on the floor, clear of walls and ledges."""
+    fitting = terrain.is_floor(x, y)
+    if radius:
+        fitting[fitting] = are_clear(index_of(terrain), x[fitting], y[fitting], radius * (1 - 1e-9))
+    return fitting
+
+
+@dataclass(frozen=True)
+class Lattice:
+    """The centres of square cells, [row, column], from the corner (left, bottom)."""
+
+    left: float
+    bottom: float
+    step: float
+    shape: tuple[int, int]
+
+    @classmethod
+    def over(cls, terrain: Terrain, step: float) -> "Lattice":
+        """It is coarser than `step` only if the terrain is very large."""
+        left, bottom, right, top = terrain.bounds
+        step = max(step, math.sqrt((right - left) * (top - bottom) / _MAX_POINTS))
+        return cls(left, bottom, step, (int((top - bottom) / step) + 1, int((right - left) / step) + 1))
+
+    def points(self, marked: Bools) -> Floats:
+        """Rows of x, y."""
+        points: Floats = (np.argwhere(marked)[:, ::-1] + 0.5) * self.step + (self.left, self.bottom)
+        return points
+
+    def fitting(self, terrain: Terrain, radius: float) -> Bools:
+        """Where a disc fits or, with a radius of 0, where there is floor."""
+        rows, columns = self.shape
+        xs, ys = (
+            self.left + (np.arange(columns) + 0.5) * self.step,
+            self.bottom + (np.arange(rows) + 0.5) * self.step,
+        )
+        fitting = np.zeros(self.shape, bool)
+        band = 1 + 200_000 // columns  # rows at a time, to keep memory low
+        for row in range(0, rows, band):
+            x, y = np.meshgrid(xs, ys[row : row + band])
+            fitting[row : row + band] = fits(terrain, x, y, radius)
+        return fitting
+
+
+@lru_cache(maxsize=4)
+def regions(terrain: Terrain, lattice: Lattice, radius: float) -> NDArray[np.int32]:
+    """Numbers the regions between which a disc cannot pass, from 1. It is 0 where the disc does not fit."""
+    from scipy import ndimage  # slow to import, and most runs bring their own start
+
+    numbers = np.zeros(lattice.shape, np.int32)
+    ndimage.label(lattice.fitting(terrain, radius), np.ones((3, 3)), output=numbers)
+    return numbers
