@@ -14,15 +14,15 @@ from scenes.cli.console import (
     progress_bar,
     say,
 )
-from scenes.cli.options import SPEC_HELP, AsJson, Assignments, Force, SceneName, Ticks
+from scenes.cli.options import SPEC_HELP, Abstract, AsJson, Assignments, Force, SceneName, Ticks
 from scenes.limits import MAX_SEED
 from world.errors import UserError, located
 from world.files import write_whole
 
 if TYPE_CHECKING:
     from scenes.picture.figures import Figure
+    from scenes.results import Result
     from scenes.scene import Scene
-    from scenes.simulation import Result
 
 
 def run(
@@ -40,6 +40,7 @@ def run(
     assignments: Assignments = None,
     ticks: Ticks = None,
     headless: Annotated[bool, Option("--headless", help="Run without a window, at full speed.")] = False,
+    abstract: Abstract = False,
     picture: Annotated[
         Path | None, Option(metavar="FILE", help="Draw the path into this PNG file. Implies --headless.")
     ] = None,
@@ -55,13 +56,15 @@ def run(
         raise UserError(
             f"--brain: run takes one brain or two, not {len(brains)}; use `animats compare` for more"
         )
+    if picture and abstract:
+        raise UserError("--picture draws the path of a body; leave out --abstract")
     check_picture_path(picture, force)
     with located("--set"):
         values = parse_assignments(assignments or [])
-    scenes = load_scenes(name, brains or [], map_file, values, ticks)
+    scenes = load_scenes(name, brains or [], map_file, values, ticks, abstract)
     seed = scenes[0].seed if seed is None else seed
     announce_compilation()
-    if not (headless or picture):
+    if not (headless or picture or abstract):
         from scenes.viewer import watch
 
         results = watch(scenes, seed, close_at_end=ticks is not None or as_json)

@@ -19,7 +19,7 @@ class Entry(NamedTuple):
 
     @property
     def width(self) -> float:
-        return 36 + 6.4 * len(self.name)
+        return 38 + sum(4 if letter in " fijlrt" else 7.4 for letter in self.name)
 
 
 def legend(entries: Sequence[Entry], x: float, y: float) -> list[Shape]:

@@ -37,7 +37,7 @@ def belief_shapes(overlay: Overlay) -> list[Shape]:
 def overlay_legend(alone: bool = False) -> list[Entry]:
     def entry(name: str, mark: Mark) -> Entry:
         colour = palette.MARKS_ALONE[mark] if alone else palette.MARKS[mark].over(palette.FLOOR)
-        return Entry(name, colour, filled=True)
+        return Entry(name, palette.FRONTIERS.get(mark, colour), filled=True)
 
     ground = entry("believed free", Mark.FREE) if alone else entry("unexplored", Mark.UNKNOWN)
     marks = [entry(name, mark) for mark, name in (_NAMES | _FRONTIERS).items()]
@@ -60,7 +60,7 @@ def _plan_shapes(overlay: Overlay, grid: Grid) -> list[Shape]:
 
 
 def _frontier_dots(grid: Grid) -> list[Shape]:
-    """They keep frontiers in sight when a cell is smaller than a pixel, and vanish into larger cells."""
+    """They keep frontiers in sight when a cell is smaller than a pixel."""
     cells = np.flatnonzero(grid.cells >= min(_FRONTIERS).value)
     rows, columns = np.divmod(cells, grid.cells.shape[1])
     centres, ranks = grid.to_metres(np.column_stack([columns, rows]) + 0.5), grid.cells[rows, columns]
@@ -69,7 +69,7 @@ def _frontier_dots(grid: Grid) -> list[Shape]:
         dots = centres[ranks == rank]
         pixels = 2.5 if rank == Mark.LATER_FRONTIER else 3.5
         shapes.append(
-            discs(dots[:: len(dots) // _MOST_FRONTIER_DOTS + 1], palette.MARKS[rank], pixels=pixels)
+            discs(dots[:: len(dots) // _MOST_FRONTIER_DOTS + 1], palette.FRONTIERS[rank], pixels=pixels)
         )
     return shapes
 

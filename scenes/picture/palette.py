@@ -33,21 +33,24 @@ WHISKERS = {
 
 FOG = BACKDROP.faded(0.62)
 ROUTE = Colour.of("#6d3ff0")
+FRONTIERS = {
+    Mark.FIRST_FRONTIER: Colour.of("#ff3d71"),
+    Mark.SECOND_FRONTIER: Colour.of("#ff9a3d"),
+    Mark.LATER_FRONTIER: Colour.of("#b79df2"),
+}
 MARKS: dict[int, Colour] = {
     Mark.UNKNOWN: FOG,
     Mark.FREE: FLOOR.faded(0),
     Mark.WALL: Colour.of("#3f86d9d8"),
     Mark.IRRELEVANT: Colour.of("#b3a27c80"),
     Mark.UNREACHABLE: Colour.of("#3d2435e6"),
-    Mark.FIRST_FRONTIER: Colour.of("#ff3d71"),
-    Mark.SECOND_FRONTIER: Colour.of("#ff9a3d"),
-    Mark.LATER_FRONTIER: Colour.of("#c4b0f2"),
+    **{rank: colour.faded(0.6) for rank, colour in FRONTIERS.items()},
 }
 """Over the true world, which shows through."""
 MARKS_ALONE: dict[int, Colour] = {
     **MARKS,
     Mark.FREE: Colour.of("#39455a"),
-    Mark.WALL: Colour.of("#8fc0f7"),
+    Mark.WALL: Colour.of("#4f9cf5"),
     Mark.IRRELEVANT: Colour.of("#57533f"),
 }
 

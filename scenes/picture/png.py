@@ -62,7 +62,12 @@ class Canvas:
             width, height = (rings[0].max(axis=0) - corner + 1).astype(int)
             mask = Image.new("L", (width, height))
             for number, ring in enumerate(rings):  # all but the first are holes
-                ImageDraw.Draw(mask).polygon((ring - corner).ravel().tolist(), 0 if number else colour.alpha)
+                # Pillow fills every pixel that a polygon touches, which would leave seams beside cells.
+                for part in shapely.get_parts(
+                    shapely.Polygon(ring - corner).buffer(-0.5, join_style="mitre")
+                ):
+                    if points := shapely.get_coordinates(part).ravel().tolist():
+                        ImageDraw.Draw(mask).polygon(points, 0 if number else colour.alpha)
             self._image.paste(colour[:3], (int(corner[0]), int(corner[1])), mask)
 
     def _cells(self, cells: Cells, camera: Camera) -> None:

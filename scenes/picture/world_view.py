@@ -32,9 +32,7 @@ def frame_shapes(frame: Frame) -> list[Shape]:
     for touch, colour in palette.WHISKERS.items():
         shapes += _whisker_shapes(whiskers[frame.touched == touch], colour, tipped=touch != Touch.NOTHING)
     others = np.arange(len(frame.poses)) != frame.selected
-    return (
-        shapes + _body_shapes(frame, others, palette.OTHER_BODY) + _body_shapes(frame, ~others, palette.BODY)
-    )
+    return shapes + _body_shapes(frame, others, palette.OTHER_BODY) + _selected_shapes(frame)
 
 
 def sensed_shapes(frame: Frame, echoes: list[Floats]) -> list[Shape]:
@@ -48,7 +46,7 @@ def sensed_shapes(frame: Frame, echoes: list[Floats]) -> list[Shape]:
     whiskers, feels = _whisker_lines(frame)[frame.selected], frame.touched[frame.selected] != Touch.NOTHING
     shapes += _whisker_shapes(whiskers[~feels], palette.WHISKERS[Touch.NOTHING], tipped=False)
     shapes += _whisker_shapes(whiskers[feels], palette.ACCENT, tipped=True)
-    return shapes + _body_shapes(frame, np.arange(len(frame.poses)) == frame.selected, palette.BODY)
+    return shapes + _selected_shapes(frame)
 
 
 def crate_shapes(x: float, y: float, heading: float, side: float) -> list[Shape]:
@@ -88,6 +86,13 @@ def _whisker_shapes(lines: Floats, colour: Colour, tipped: bool) -> list[Shape]:
     if not tipped:
         return [Strokes(lines, colour, pixels=1)]
     return [Strokes(lines, colour, pixels=1.5), discs(lines[:, 2:], colour, 0.03, 3.5)]
+
+
+def _selected_shapes(frame: Frame) -> list[Shape]:
+    """Under the body lies a dot of fixed size, which shows only when the body is too small to find."""
+    centre, which = frame.poses[frame.selected, :2], np.arange(len(frame.poses)) == frame.selected
+    dot: list[Shape] = [discs(centre, palette.WHITE, pixels=13), discs(centre, palette.BODY, pixels=10)]
+    return dot + _body_shapes(frame, which, palette.BODY)
 
 
 def _body_shapes(frame: Frame, which: Bools, colour: Colour) -> list[Shape]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from scenes.results import Result
 from scenes.scene import Scene
-from scenes.simulation import Result
 from scenes.viewer.lineup import Lineup
 from world.errors import UserError
 

@@ -14,6 +14,7 @@ TOP_BAR = 44
 BOTTOM_BAR = 30
 CAPTION = 86
 _CAPTION_LINES = 3
+_GUTTER = 28
 
 CONTROLS = (
     ("Space", "pause or play"),
@@ -81,20 +82,19 @@ def caption(playback: Playback, view: Bounds, focused: bool) -> list[Shape]:
     ]
     room = right - left
     if playback.outcome:
-        ending = f"{playback.outcome} at {playback.frame.tick * TICK:.1f} s"
+        ending = playback.outcome + (f" at {playback.frame.tick * TICK:.1f} s" if room > 260 else "")
         shapes.append(Text(right, top - 17, ending, _ENDINGS[playback.outcome][1], 12, "right", bold=True))
         room -= text_width(ending, 14)
     name = shorten(playback.scene.spec.removeprefix(f"{Path(playback.scene.brain.name).parent}/"), room, 17)
     shapes.append(Text(left, top - 17, name, palette.ACCENT if focused else palette.INK, 15, bold=True))
-    columns = max(int((right - left + PADDING) / 150), 1)
-    width = (right - left + PADDING) / columns
-    for number, (measure, value) in enumerate(
-        list(playback.survey.measures.items())[: columns * _CAPTION_LINES]
-    ):
+    columns = max(int((right - left + _GUTTER) / 190), 1)
+    width = (right - left + _GUTTER) / columns
+    measures = list(playback.survey.measures.items())[: columns * _CAPTION_LINES]
+    for number, (measure, value) in enumerate(measures):
         x, y = left + number % columns * width, top - 38 - number // columns * 16
         shapes += [
-            Text(x, y, shorten(measure, width - PADDING - 30, 12), palette.DIM_INK, 12),
-            Text(x + width - PADDING, y, brief(value), palette.INK, 12, "right"),
+            Text(x, y, shorten(measure, width - _GUTTER - 30, 12), palette.DIM_INK, 12),
+            Text(x + width - _GUTTER, y, brief(value), palette.INK, 12, "right"),
         ]
     return shapes
 

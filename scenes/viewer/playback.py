@@ -10,14 +10,16 @@ import numpy as np
 
 from animats.human import HumanBrain
 from scenes.frame import Frame
+from scenes.results import Measured, Result
 from scenes.scene import Scene
 from scenes.scene_file import save_scene
-from scenes.simulation import Result, Run, Simulation
+from scenes.simulation import Run, Simulation
 from world.arrays import Floats
 from world.overlays import Overlay
 from world.percepts import FORWARD, Touch
 from world.physics.bodies import X, Y
-from world.placement import Placement, fits
+from world.placement import Placement
+from world.survey import fits
 
 PLOT_TICKS = 120
 _TRAIL_POINTS = 3000
@@ -36,7 +38,7 @@ class Survey:
         return self._simulation.animats.brain.overlay(self._animat)
 
     @cached_property
-    def measures(self) -> dict[str, float]:
+    def measures(self) -> Measured:
         return self._simulation.measured(0)
 
 

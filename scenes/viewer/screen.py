@@ -27,6 +27,11 @@ from world.percepts import Touch
 _PANEL_WIDTHS = 240, 300
 _FOOTER = 30 + LINE_HEIGHT
 _NOTICE_SECONDS = 6
+_WHISKER_LEGEND = [
+    Entry(("whisker on " if touch == Touch.WALL else "") + touch.name.lower(), colour)
+    for touch, colour in palette.WHISKERS.items()
+    if touch != Touch.NOTHING
+]
 
 
 class Screen:
@@ -84,6 +89,8 @@ class Screen:
     def drag(self, x: float, y: float, dx: float, dy: float) -> None:
         if isinstance(self.held, Slider):
             self._set(self.held, self.held.value_at(x))
+        elif self.held == "animat" and self.lineup.focused.scene.game:
+            self.notify("In a game only the animat's own actions move it.")
         elif self.held == "animat":
             self.lineup.focused.move_selected(*self.views.camera(self.lineup.focus).to_world(x, y))
         elif self.held == "view":
@@ -151,13 +158,10 @@ class Screen:
         lines = wrapped(overlay_legend(alone=self.senses_only), right - left - 20) if mapping else []
         top = bottom + LINE_HEIGHT * max(len(lines) - 1, 0)
         shapes: list[Shape] = [panel(left, bars.BOTTOM_BAR, right, top, palette.BACKDROP)]
-        if right - left > 520:
-            kinds = [
-                Entry(touch.name.lower(), palette.WHISKERS[touch])
-                for touch in Touch
-                if touch != Touch.NOTHING
-            ]
-            shapes += legend([Entry("felt", palette.ACCENT)] if self.senses_only else kinds, left + 20, y)
+        if right - left > 580:
+            shapes += legend(
+                [Entry("felt", palette.ACCENT)] if self.senses_only else _WHISKER_LEGEND, left + 20, y
+            )
         return (
             shapes
             + stacked(lines, left + 20, y + LINE_HEIGHT)

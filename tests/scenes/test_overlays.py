@@ -36,9 +36,9 @@ SEEN = {
     (4.5, 3.5): palette.FLOOR,
     (4.5, 2.5): palette.MARKS[Mark.IRRELEVANT].over(palette.FLOOR),
     (5.5, 2.5): palette.MARKS[Mark.UNREACHABLE].over(palette.FLOOR),
-    (6.2, 2.2): palette.MARKS[Mark.FIRST_FRONTIER],
-    (5.5, 3.5): palette.MARKS[Mark.SECOND_FRONTIER],
-    (6.5, 3.5): palette.MARKS[Mark.LATER_FRONTIER],
+    (6.2, 2.2): palette.MARKS[Mark.FIRST_FRONTIER].over(palette.FLOOR),
+    (5.2, 3.2): palette.MARKS[Mark.SECOND_FRONTIER].over(palette.FLOOR),
+    (6.2, 3.2): palette.MARKS[Mark.LATER_FRONTIER].over(palette.FLOOR),
     (3.2, 3.5): palette.ROUTE,
     (2.45, 2.55): palette.BODY,
 }
@@ -55,7 +55,7 @@ class Believer:
     """Stands still and believes in OVERLAY."""
 
     def __init__(self, streams):
-        self.decisions, self.fetched_at = 0, []
+        self.decisions, self.fetched_at, self.done = 0, [], set()
 
     def configure(self, settings):
         pass
@@ -108,6 +108,17 @@ def test_a_planner_that_knows_nothing_leaves_all_in_fog(simulate, shape):
     assert colour_at(2.5, 2.5) == SEEN[9, 1][:3] == colour_at(9, 1)
 
 
+@pytest.mark.parametrize("origin", [(2.0, 2.0), (2.003, 3.007), (-1.0, 2.001), (2.011, -1.0)])
+def test_fog_has_no_seam_at_the_edge_of_the_marks(origin):
+    marks = np.zeros((4, 4), np.uint8)
+    marks[1, 0] = marks[0, 2] = marks[3, 3] = Mark.UNREACHABLE
+    canvas = Canvas(800, 800, palette.FLOOR)
+    canvas.paint(
+        overlay_shapes(Overlay(marks, 1.0, origin, np.empty((0, 2))), (0, 0, 10, 10)), Camera(zoom=80)
+    )
+    assert np.asarray(canvas.picture())[..., 0].max() <= SEEN[9, 1].red + 1
+
+
 def test_items_and_homes_are_drawn(simulate):
     frame = replace(
         Frame.of(simulate("starts = [[8, 8]]")), items=np.array([[1.0, 2]]), homes=np.array([[4.0, 3]])
@@ -137,3 +148,10 @@ def test_two_brains_give_what_each_gives_alone(tmp_path):
 def test_brains_that_cannot_run_together_are_refused(brains, message):
     with pytest.raises(UserError, match=message):
         animats("run", "stairs", "--headless", *(f"--brain={name}" for name in brains.split()))
+
+
+def test_two_brains_play_a_game_without_bodies_as_in_compare(tmp_path):
+    options = "gunnar", "--brain", "nearest", "--brain", "gunnar", "--abstract", "--ticks", 200, "--json"
+    assert animats("run", *options) == animats("compare", *options, "--seeds", 1)
+    with pytest.raises(UserError, match="leave out --abstract"):
+        animats("run", *options, "--picture", tmp_path / "game.png")

@@ -303,6 +303,17 @@ def test_a_click_picks_whose_panels_show_and_sliders_keep_two_brains_apart(watch
     assert changed == [{"whiskers.noise"}, {"follow.gap", "drive.speed", "whiskers.noise"}]
 
 
+def test_real_planners_show_their_maps_and_a_games_player_cannot_be_dragged(watching):
+    user = watching("gunnar", "gunnar", "explorer")
+    user.wait(3)
+    for view in range(2):
+        assert user.pixels_of(SEEN[9, 1], view) > 1000 and user.pixels_of(palette.ITEM, view) > 20
+    user.do("key", "space")
+    pose = user.playback.frame.poses[0].copy()
+    user.drag(user.where(pose[:2]), user.where(pose[:2] + 0.1))
+    assert (user.playback.frame.poses[0] == pose).all() and "In a game" in user.screen.message()
+
+
 @pytest.mark.parametrize("brains", [[], ["--brain", "stalker", "--brain", "wander"]])
 def test_the_command_opens_a_window_and_gives_the_headless_result(display, brains):
     command = [sys.executable, "-m", "scenes", "run", "stalker", *brains, "--ticks", "10", "--json"]
