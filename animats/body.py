@@ -1,4 +1,4 @@
-"""The parameters of a body and its drive."""
+"""The parameters of a body that brains may know."""
 
 from world.parameters import Parameter
 
@@ -10,4 +10,5 @@ TURN_RATE = Parameter("drive.turn_rate", 150.0, "Top rate of turn", "°/s", 10, 
 FORCE = Parameter(
     "drive.force", 8.0, "The most force the drive gives; the most torque is this at the rim", "N", 0.5, 200
 )
+DROPOUT = Parameter("whiskers.dropout", 0.0, "The chance that a whisker misses what it touches", "", 0, 1)
 PARAMETERS = (RADIUS, MASS, CRATE_MASS, SPEED, TURN_RATE, FORCE)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from animats.body import DROPOUT
 from world.arrays import Bools, Bytes, Floats, Words
 from world.draws import normal_pair, uniform
 from world.errors import UserError
@@ -22,7 +23,6 @@ LENGTH: Parameter[Numbers] = Parameter(
     "whiskers.length", (1.0,), "Reach from the body's centre: one for all, or one each", "m", 0.25, 10
 )
 NOISE = Parameter("whiskers.noise", 0.0, "Standard deviation of a reading", "m", 0, 0.5)
-DROPOUT = Parameter("whiskers.dropout", 0.0, "The chance that a whisker misses what it touches", "", 0, 1)
 PARAMETERS = (COUNT, SPREAD, ANGLES, LENGTH, NOISE, DROPOUT)
 
 

@@ -84,7 +84,7 @@ def main() -> None:
     )
     parser.add_argument("--willow", type=Path, help="the YAML file of the Willow Garage office map")
     options = parser.parse_args()
-    for scene in ("arena", "stalker", "crowd"):  # compile the kernels
+    for scene in ("arena", "stalker", "crowd", "explore"):  # compile the kernels
         animats("run", scene, "--headless", repeats=1)
 
     print("| Case | Measured | Ratio | Target |\n| --- | --: | --- | --- |")
@@ -116,6 +116,10 @@ def main() -> None:
         )
     for scene in ("arena", "stalker") if options.willow else ():
         report_rate(f"`{scene}` on Willow", compare(scene, "--map", options.willow)[0], "`arena`", arena, 0.5)
+
+    if options.willow:
+        rate, _ = compare("explore", "--map", options.willow, seeds=1, ticks=200_000)
+        report_rate("`explore` on Willow, one animat", rate, "plain pymunk", plain, 0.1)
 
     for case, usage in (
         ("`arena`, 3,000 ticks", usual),

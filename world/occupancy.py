@@ -18,9 +18,8 @@ MAX_CELLS = 60_000_000
 
 # Log-odds are kept in twentieths.
 _HIT, _MISS = 17, -8  # a reading makes its cell a wall with probability 0.7, and those before it 0.4
-_LEAST, _MOST = -100, 120  # bounded, so that a crate that has moved is soon forgotten
+_LEAST, _MOST = -100, 70  # bounded, so that a crate that has moved is soon forgotten
 _DOUBT = 8  # a cell changes its mark only this far beyond even odds, so that noise makes no flicker
-_SURE = 60
 _INTO_WALL = 0.3  # of a cell: a hit counts this far beyond its reading, as a wall lies behind its face
 
 Squares = NDArray[np.uint16]
@@ -29,8 +28,12 @@ Squares = NDArray[np.uint16]
 class OccupancyGrid:
     """Arrays are [row, column], with row 0 at the bottom. They are replaced whenever the grid grows."""
 
-    def __init__(self, resolution: float, horizon: float, x: float, y: float) -> None:
-        """Distances to walls are kept up to `horizon`. The grid begins around (x, y)."""
+    def __init__(self, resolution: float, horizon: float, x: float, y: float, dropout: float = 0) -> None:
+        """Distances to walls are kept up to `horizon`. The grid begins around (x, y).
+
+        The more that whiskers drop out, the less is made of one that feels nothing.
+        """
+        self._silence = min(round(_MISS * (1 - dropout) ** 3), -1)
         self.resolution, self._horizon = resolution, horizon
         reach = math.ceil(horizon / resolution)
         self.far = reach * reach
@@ -95,7 +98,7 @@ class OccupancyGrid:
     ) -> None:
         """Take in the readings of one animat's whiskers."""
         self.include(x, y, _longest(ranges))
-        scan = *self.to_cells(x, y), heading, angles, ranges, feels, 1 / self.resolution
+        scan = *self.to_cells(x, y), heading, angles, ranges, feels, 1 / self.resolution, self._silence
         _add_scan(self.odds, self.marks, self.clearance, self._offsets, self.far, *scan)
 
     def _set_border(self, value: int) -> None:
@@ -125,6 +128,7 @@ def _add_scan(
     ranges: Floats,
     feels: Bools,
     cells_a_metre: float,
+    silence: int,
 ) -> None:
     for whisker in range(len(angles)):
         length = ranges[whisker] * cells_a_metre + (_INTO_WALL if feels[whisker] else 0.0)
@@ -133,8 +137,10 @@ def _add_scan(
         for step in range(steps):
             row, column = int(y + dy * (step / steps)), int(x + dx * (step / steps))
             if odds[row, column] > _LEAST and (row, column) != end:
-                _weigh(odds, marks, clearance, offsets, far, row, column, _MISS)
-                if odds[row, column] > _SURE and not feels[whisker]:
+                _weigh(
+                    odds, marks, clearance, offsets, far, row, column, _MISS if feels[whisker] else silence
+                )
+                if marks[row, column] == Mark.WALL and not feels[whisker]:
                     break  # more likely the whisker dropped out than that the wall has gone
         if feels[whisker]:
             _weigh(odds, marks, clearance, offsets, far, end[0], end[1], _HIT)
@@ -161,7 +167,7 @@ def _weigh(
     elif belief < -_DOUBT and marks[row, column] == Mark.WALL:
         marks[row, column] = Mark.FREE.value
         _forget_wall(marks, clearance, offsets, far, row, column)
-    elif marks[row, column] == Mark.UNKNOWN:
+    elif belief <= _MISS and marks[row, column] == Mark.UNKNOWN:
         marks[row, column] = Mark.FREE.value
 
 

@@ -35,7 +35,9 @@ MODE_NAMES = (
 class Navigator:
     def __init__(self, settings: Settings, strategy: Strategy, senses: Senses, goal: Goal | None) -> None:
         radius = settings[body.RADIUS]
-        self.grid = OccupancyGrid(settings[RESOLUTION], radius + COMFORT, senses.x, senses.y)
+        self.grid = OccupancyGrid(
+            settings[RESOLUTION], radius + COMFORT, senses.x, senses.y, settings[body.DROPOUT]
+        )
         self._planner = FrontierPlanner(self.grid, radius, strategy)
         self.pilot = Pilot(self.grid, self._planner.tolls, settings)
         self._goal = goal

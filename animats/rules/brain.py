@@ -56,16 +56,8 @@ class RuleBrain:
         if self._wiring is None:
             self._wiring = wire(list(self._ruleset.sensors.values()), percept.angles, self._hands)
         memory = self._memory
-        write_symbols(
-            self._wiring,
-            percept.ranges,
-            percept.feels,
-            percept.bumped,
-            self._radii,
-            self._streams,
-            due,
-            memory,
-        )
+        felt = percept.ranges, percept.feels, percept.bumped, percept.poses, percept.goals
+        write_symbols(self._wiring, *felt, self._hands, self._radii, self._streams, due, memory)
         run_cycle(self._program.instructions, due, memory, self._fired)
         broken = _read_effectors(memory, self._forward_slot, self._turn_slot, self._hands, due, requests)
         if broken >= 0:

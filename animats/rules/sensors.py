@@ -24,6 +24,8 @@ class Reading(IntEnum):
     """How far the body can go straight on before it comes within the margin of something felt."""
     BUMP = 3
     RANDOM = 4
+    GOAL_DISTANCE = 5
+    GOAL_BEARING = 6
 
 
 class Sensor(NamedTuple):
@@ -72,6 +74,9 @@ def write_symbols(
     ranges: Floats,
     feels: Bools,
     bumped: Bools,
+    poses: Floats,
+    goals: Floats,
+    hands: Floats,
     radii: Floats,
     streams: Words,
     due: Bools,
@@ -108,6 +113,16 @@ def write_symbols(
                         value = min(value, on - math.sqrt(lane * lane - aside * aside))
             elif readings[sensor] == Reading.BUMP:
                 value = 1.0 if bumped[row] else 0.0
-            else:
+            elif readings[sensor] == Reading.RANDOM:
                 value = uniform(streams, row)
+            elif goals[row, 2] > 0:
+                dx, dy = goals[row, 0] - poses[row, 1], goals[row, 1] - poses[row, 2]
+                angle = (math.degrees(math.atan2(dy, dx) - poses[row, 0]) + 180) % 360 - 180
+                value = (
+                    math.sqrt(dx * dx + dy * dy)
+                    if readings[sensor] == Reading.GOAL_DISTANCE
+                    else angle * hands[row]
+                )
+            elif readings[sensor] == Reading.GOAL_BEARING:
+                value = 0.0
             memory[row, sensor] = value

@@ -189,3 +189,17 @@ def test_a_spec_splits_into_name_and_settings():
         "stalker",
         {"whiskers.angles": "[0, 45,-45]", "spin.release": "false"},
     )
+
+
+def test_rules_are_told_where_the_goal_is(simulate):
+    rules = """
+        sensors = { far = { reads = "goal_distance" }, off = { reads = "goal_bearing" } }
+        rules = [{ name = "home in", then = { forward = "min(far, 0.5)", turn = "3 * off" } }]
+    """
+    for side in ("left", "right"):
+        simulation = simulate(
+            "starts = [[1, 1, 90]]\ngoals = [[4.5, 3.5, 5.5, 4.5]]", rules, follow__side=side
+        )
+        simulation.tick()
+        assert simulation.animats.brain.thought(0).memory["far"] == pytest.approx(5, abs=0.03)
+        assert simulation.finish()[0]["outcome"] == "goal"

@@ -2,9 +2,12 @@ import numpy as np
 import pytest
 import shapely
 
+from scenes.measures.mapping import map_accuracy
 from scenes.scene_file import load_scene
 from scenes.simulation import Run, Simulation
+from world.overlays import Mark, Overlay
 from world.percepts import TICK
+from world.terrain import Terrain
 
 
 @pytest.mark.parametrize(
@@ -32,3 +35,30 @@ def test_measures_match_their_definitions_applied_to_the_whole_path(name, spec):
         away = np.hypot(x[first:, animat] - x[first, animat], y[first:, animat] - y[first, animat]) >= 0.2
         longest = max(longest, np.ptp(heading[first:, animat][~np.logical_or.accumulate(away)]))
     assert 0.85 * np.degrees(longest) <= result["longest_spin_deg"] <= np.degrees(longest) + 1e-9
+
+
+def test_coverage_is_the_swept_share_of_the_floor_within_reach(write, brain):
+    # A slit too narrow for the body shuts off the right half. Dense whiskers sweep a band along the path.
+    scene = """
+        measures = ["coverage", "map_accuracy"]
+        world = { width = 20, height = 6 }
+        whiskers = { count = 180, spread = 360, length = 1.5, noise = 0.2 }
+        layout = { starts = [[2, 3, 0]], segments = [[[10, 0], [10, 2.9]], [[10, 3.1], [10, 6]]] }
+    """
+    [result] = Simulation([Run.of(load_scene(str(write(scene)), brain("straight"), ticks=100), 0)]).finish()
+    swept = shapely.LineString([(2, 3), (2 + result["distance"], 3)]).buffer(1.5)
+    assert result["coverage"] == pytest.approx(swept.area / 60, rel=0.04)
+    assert result["map_accuracy"] is None
+
+
+@pytest.mark.parametrize(
+    ("wall_row", "free_rows", "expected"),
+    [(20, 20, 1), (21, 21, 1), (19, 19, 1), (20, 25, 20 / 24), (17, 17, 0)],
+)
+def test_map_accuracy_allows_one_cell(wall_row, free_rows, expected):
+    terrain = Terrain(size=(10, 2.02))
+    marks = np.zeros((30, 40), np.uint8)
+    marks[:free_rows], marks[wall_row] = Mark.FREE, Mark.WALL
+    felt = np.column_stack([np.linspace(3, 6.9, 50), np.full(50, 2.02)])
+    believed = Overlay(marks, 0.1, (3, 0), np.empty((0, 2)))
+    assert map_accuracy(believed, terrain, felt, np.empty((0, 3))) == pytest.approx(expected)

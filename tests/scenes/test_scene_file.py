@@ -18,7 +18,7 @@ def outcome(scene):
 
 @pytest.mark.parametrize("name", CATALOG)
 def test_a_saved_scene_runs_the_same(name, tmp_path):
-    values = {"whiskers.angles": [0, 30, -30, 90], "whiskers.length": [1, 2, 2, 1], "follow.gap": 0.3}
+    values = {"whiskers.angles": [0, 30, -30, 90], "whiskers.length": [1, 2, 2, 1], "drive.speed": 0.3}
     scene = replace(load_scene(name, values=values, ticks=100), seed=7)
     save_scene(scene, tmp_path / "saved.toml")
     assert outcome(load_scene(str(tmp_path / "saved.toml"))) == outcome(scene)

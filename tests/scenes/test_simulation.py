@@ -10,7 +10,7 @@ def alone(run):
     return Simulation([run]).finish()[0]
 
 
-@pytest.mark.parametrize("name", CATALOG)
+@pytest.mark.parametrize("name", sorted(CATALOG.keys() - {"gunnar"}))
 @pytest.mark.parametrize("spec", ["stalker", "wander", "reckless"])
 def test_a_result_is_the_same_alone_and_in_a_batch(brain, name, spec):
     scene = load_scene(name, brain(spec) if spec == "reckless" else spec, ticks=400)
@@ -18,6 +18,14 @@ def test_a_result_is_the_same_alone_and_in_a_batch(brain, name, spec):
     together = Simulation(runs).finish()
     assert [alone(run) for run in runs[2::3]] == together[2::3]
     assert len({result["distance"] for result in together}) > 1
+
+
+@pytest.mark.parametrize(
+    ("name", "spec"), [("explore", "explorer"), ("race", "hybrid"), ("gunnar", "gunnar")]
+)
+def test_so_is_a_planners(name, spec):
+    runs = [Run.of(load_scene(name, spec, ticks=600), seed) for seed in range(3)]
+    assert Simulation(runs).finish() == [alone(run) for run in runs]
 
 
 def test_bodies_jammed_into_the_same_jagged_corners_do_not_affect_each_other(brain, write):

@@ -1,0 +1,128 @@
+import numpy as np
+import pytest
+
+from scenes.abstract import play
+from scenes.scene_file import load_scene
+from scenes.simulation import Run, Simulation
+from tests.helpers import advance
+from world.errors import UserError
+from world.overlays import Mark
+
+SMALL = {"world.width": 13, "world.height": 13}
+TILES = {"tiles.width": 14, "tiles.height": 11, "tiles.homes": 0.05}
+ALL_ROUND = {"whiskers__count": 36, "whiskers__spread": 360, "whiskers__length": 2.5}
+
+
+def result(name, spec=None, map_file=None, values=None, seed=0):
+    return Simulation([Run.of(load_scene(name, spec, map_file, values), seed)]).finish()[0]
+
+
+def walls_believed_in_the_open(simulation):
+    overlay = simulation.animats.brain.overlay(0)
+    points = np.argwhere(overlay.marks == Mark.WALL)[:, ::-1] * overlay.resolution + overlay.origin
+    return (np.abs(points - 5) < 4).all(axis=1).sum()
+
+
+@pytest.mark.parametrize("spec", ["explorer", "gunnar", "nearest", "hybrid"])
+@pytest.mark.parametrize("generator", ["rooms", "caves"])
+def test_a_building_gets_mapped_and_the_run_ends(spec, generator):
+    run = result("explore", spec, values={**SMALL, "world.generator": generator})
+    assert (run["outcome"], run["collisions"]) == ("done", 0)
+    assert run["coverage"] >= 0.99 and run["map_accuracy"] >= 0.99
+
+
+@pytest.mark.parametrize(
+    "values",
+    [{"whiskers.dropout": 0.2}, {"control.period": 0.5}, {"drive.speed": 2}, {"mapping.resolution": 0.1}],
+)
+def test_it_copes_with_other_bodies(values):
+    run = result("explore", values=SMALL | values)
+    assert run["outcome"] == "done" and min(run["coverage"], run["map_accuracy"]) >= 0.97
+
+
+@pytest.mark.parametrize(
+    "name", ["ros/small_house/map.yaml", "ros/depot/depot.yaml", "movingai/room-32-32-4.map"]
+)
+def test_real_maps_get_mapped(data, name):
+    run = result("explore", map_file=data / name)
+    assert run["outcome"] == "done" and min(run["coverage"], run["map_accuracy"]) >= 0.97
+    assert run["collisions"] <= run["distance"] / 100
+
+
+def test_every_contest_maze_is_solved_or_found_to_have_no_way(data):
+    for maze in (data / "micromouse").glob("*/*.txt"):
+        assert result("race", "explorer", maze)["outcome"] == ("done" if maze.stem == "001" else "goal")
+
+
+def test_it_drives_straight_at_a_goal_at_any_angle(simulate):
+    [run] = simulate("starts = [[1, 1, 23]]\ngoals = [[8, 3.8, 8.6, 4.4]]", "explorer").finish()
+    assert run["outcome"] == "goal" and run["distance"] == pytest.approx(np.hypot(7, 3), rel=0.03)
+
+
+def test_hybrid_follows_a_pillar_until_it_has_circled_it_and_then_plans(simulate):
+    layout = "starts = [[4.5, 3.55, 0]]\nwalls = [[4, 4, 6, 6]]\ngoals = [[0, 9, 1, 10]]"
+    assert simulate(layout, "stalker").finish()[0]["outcome"] == "timeout"
+    simulation = simulate(layout, "hybrid")
+    lap = advance(simulation, 220)[:, 0]
+    assert np.abs(lap[:, :2] - 5).max() < 1.7 and lap[-1, 2] > 1.4 * np.pi
+    assert simulation.finish()[0]["outcome"] == "goal"
+
+
+def test_it_recovers_from_a_wall_that_no_whisker_feels(simulate):
+    layout = """
+        starts = [[2, 5, 0]]
+        segments = [[[5, 4], [5, 6]]]
+        blurry = [[4.9, 3, 5.1, 7]]
+        goals = [[8, 4, 9, 6]]
+    """
+    [run] = simulate(layout, "explorer").finish()
+    assert run["outcome"] == "goal" and run["collisions"] > 0
+
+
+def test_a_crate_that_is_moved_is_cleared_from_the_map(simulate):
+    layout = "starts = [[2, 5, 0]]\ncrates = [[4.01, 5]]\ngoals = [[8, 4, 9, 6]]"
+    simulation = simulate(layout, "explorer", drive__speed=0.2, **ALL_ROUND)
+    advance(simulation, 10)
+    assert walls_believed_in_the_open(simulation) > 5
+    simulation.physics.put(1, 9.6, 9.6)
+    advance(simulation, 170)
+    assert walls_believed_in_the_open(simulation) == 0
+
+
+def test_it_keeps_off_ledges():
+    runs = Simulation(
+        [Run.of(load_scene("stairs", "explorer", ticks=1500), seed) for seed in range(4)]
+    ).finish()
+    assert "dead" not in {run["outcome"] for run in runs}
+
+
+@pytest.mark.parametrize("spec", ["explorer", "gunnar", "nearest"])
+@pytest.mark.parametrize(
+    "flaws", [{}, {"whiskers.dropout": 1}, {"whiskers.noise": 0.3, "control.period": 0.3}]
+)
+def test_a_tile_game_scores_the_same_with_a_body_whatever_its_whiskers(spec, flaws):
+    bodily = result("gunnar", spec, values=TILES | flaws)
+    abstract = play(load_scene("gunnar", spec, values=TILES, abstract=True), 0)
+    for key in ("outcome", "actions", "score", "items"):
+        assert bodily[key] == abstract[key]
+    assert bodily["distance"] > 30 and (flaws or bodily["collisions"] == 0)
+
+
+def test_a_maze_becomes_a_board_with_tiles_for_its_walls(write):
+    maze = write("o---o---o\n|       |\no---o   o\n| S     |\no---o---o", ".txt")
+    board = load_scene("gunnar", map_file=maze).board(0)
+    assert ["".join(".#"[int(wall)] for wall in row) for row in board.walls] == [
+        "#####",
+        "#...#",
+        "###.#",
+        "#...#",
+        "#####",
+    ]
+    assert board.start == (1, 1)
+
+
+def test_brains_and_scenes_that_do_not_fit_say_so():
+    with pytest.raises(UserError, match="does not play the tile game; choose from explorer"):
+        load_scene("gunnar", "stalker")
+    with pytest.raises(UserError, match="--abstract needs a scene with a game"):
+        load_scene("explore", abstract=True)
