@@ -3,7 +3,6 @@
 import math
 import random
 from dataclasses import replace
-from itertools import pairwise
 from typing import Annotated, Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from world.arrays import Floats
 from world.errors import UserError
 from world.placement import MAX_BODIES
 from world.schema import Schema
-from world.terrain import NOWHERE, Terrain
+from world.terrain import NOWHERE, Terrain, edges_of
 
 _MAX_ITEMS = 10_000
 _LATTICE_STARTS = 20_000
@@ -27,6 +26,8 @@ _Point = tuple[_Coordinate, _Coordinate]
 def _box_to_corners(area: Any) -> Any:
     if not (isinstance(area, list) and area and all(isinstance(item, int | float) for item in area)):
         return area
+    if not all(map(math.isfinite, area)):
+        raise ValueError("should hold finite numbers")
     if len(area) != 4:
         raise ValueError("should be a box [x0, y0, x1, y1], or a list of [x, y] corners")
     x0, y0, x1, y1 = area
@@ -99,15 +100,19 @@ class Layout(Schema):
         )
         if self.start_lattice:
             starts = np.vstack([starts, self.start_lattice.poses(base, self.walls)])
+        floor = shapely.box(*base.bounds)
+        for key in ("walls", "segments", "ledges", "blurry", "goals"):
+            for number, points in enumerate(getattr(self, key), 1):
+                item = shapely.LineString(points) if key == "segments" else shapely.Polygon(points)
+                if not item.intersects(floor) or (key != "segments" and item.touches(floor)):
+                    extent = "({:g}, {:g}) to ({:g}, {:g})".format(*base.bounds)
+                    raise UserError(f"layout.{key}, item {number}: lies outside the world, which is {extent}")
         # Straight stretches are merged, since a body that slides along a wall would trip on their seams.
-        merged = (shapely.LineString(line).simplify(1e-9).coords for line in self.segments)
-        lines = [(*a, *b) for line in merged for a, b in pairwise(line) if a != b]
-        left, bottom, right, top = base.bounds
-        floor = shapely.box(left, bottom, right, top)
+        lines = [edges_of(shapely.LineString(line).simplify(1e-9) & floor) for line in self.segments]
         return replace(
             base,
             solids=_united(base.solids, self.walls, floor),
-            segments=np.vstack([base.segments, np.reshape(lines, (-1, 4))]),
+            segments=np.vstack([base.segments, *lines]),
             ledges=_united(base.ledges, self.ledges, floor),
             blurry=_united(base.blurry, self.blurry, floor),
             goal=_united(NOWHERE, self.goals, floor) if self.goals else base.goal,

@@ -9,7 +9,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from animats import whiskers
-from animats.brains import find_brain, split_spec
+from animats.brain import BrainKind
+from animats.brains import describe_brains, find_brain, split_spec
 from scenes.catalog import CATALOG
 from scenes.layout import Layout
 from scenes.limits import MAX_SEED, MAX_TICKS
@@ -72,6 +73,7 @@ def load_scenes(
     ]
     variants = variants or [(base, {})]
     known = {parameter.key for scene, _ in variants for parameter in scene.parameters}
+    _check_options(values or {}, known)
     scenes = []
     for scene, own in variants:
         foreign = known - {parameter.key for parameter in scene.parameters}
@@ -89,10 +91,31 @@ def load_scenes(
 
 def _with_brain(scene: Scene, spec: str, name: str) -> Scene:
     """Settings for the scene's own brain carry over where the new one has the same parameter."""
-    swapped = replace(scene, brain=find_brain(name, for_game=bool(scene.game)), spec=spec)
+    swapped = replace(scene, brain=_checked(find_brain(name, for_game=bool(scene.game))), spec=spec)
     shared = {parameter.key for parameter in swapped.brain.parameters} & scene.settings.chosen.keys()
     with located(scene.name):
         return swapped.with_values({key: scene.settings.chosen[key] for key in shared})
+
+
+def _checked(brain: BrainKind) -> BrainKind:
+    """A rule file's parameters must fit into a scene file beside all the rest."""
+    tables = {parameter.key.partition(".")[0] for parameter in COMMON_PARAMETERS}
+    for parameter in brain.parameters:
+        if (word := parameter.key.partition(".")[0]) in (*tables, *_Header.model_fields, "format"):
+            raise UserError(
+                f"{brain.name}: parameters.{parameter.key}: scenes use the name '{word}'; pick another"
+            )
+    return brain
+
+
+def _check_options(values: Mapping[str, object], known: set[str]) -> None:
+    """Point to where a key that `--set` cannot take belongs."""
+    for key in values.keys() - known:
+        if key in ("ticks", "seed", "brain", "map"):
+            raise UserError(f"--set: '{key}' is not a parameter; use --{key}")
+        for name in describe_brains():
+            if key in {parameter.key for parameter in find_brain(name).parameters}:
+                raise UserError(f"--set: '{key}' is a parameter of the brain '{name}', not of this one")
 
 
 def _read(name: str) -> Scene:
@@ -103,18 +126,20 @@ def _read(name: str) -> Scene:
         if path.suffix.lower() != ".toml" and path.is_file():
             raise UserError("a scene is a catalog name or a .toml file; give a map with --map")
         document = read_toml(path, FORMAT)
+        if "rules" in document:
+            raise UserError("this is a rule file; give it with --brain, after a scene such as stalker")
         header = _Header.parse({key: document.pop(key) for key in _Header.model_fields if key in document})
         for measure in header.measures:
             if measure.lower() not in MEASURES:
                 raise UserError(f"measures: {unknown('measure', measure, MEASURES)}")
+        if header.map and not (path.parent / header.map).is_file():
+            raise UserError(f"map: there is no file {path.parent / header.map}")
         if header.game and header.layout.model_fields_set:
             raise UserError("layout: a game's board is generated or comes from a map, and takes no layout")
         spec = header.brain or ("explorer" if header.game else "stalker")
         with located("brain"):
             brain_name, brain_values = split_spec(spec)
-            brain = find_brain(brain_name, path.parent, bool(header.game))
-            if taken := {p.key for p in brain.parameters} & {p.key for p in COMMON_PARAMETERS}:
-                raise UserError(f"{brain.name}: parameters.{min(taken)}: that name is already taken")
+            brain = _checked(find_brain(brain_name, path.parent, bool(header.game)))
         scene = Scene(
             name=name,
             brain=brain,

@@ -19,7 +19,7 @@ from world.physics.engine import Physics
 from world.placement import CRATE_SIZE, Placement
 from world.tiles.game import TileGame
 from world.tiles.moves import Costs
-from world.zones import Zones, in_zone
+from world.zones import Zones, meets_zone
 
 
 class Run(NamedTuple):
@@ -79,7 +79,9 @@ class Simulation:
             measure.update()
         if something_fell:
             self._end(bodies.run[np.flatnonzero(bodies.fallen[: bodies.animats])].tolist(), "dead")
-        if len(self._goals.edges) and (arrived := _arrived(self._goals, bodies.active, bodies.state)):
+        if len(self._goals.edges) and (
+            arrived := _arrived(self._goals, bodies.active, bodies.before, bodies.state)
+        ):
             self._end(bodies.run[arrived].tolist(), "goal")
         if self._games:
             self._referee()
@@ -145,9 +147,10 @@ class Simulation:
 
 
 @allocating_kernel
-def _arrived(goals: Zones, active: Bools, state: Floats) -> list[int]:
+def _arrived(goals: Zones, active: Bools, before: Floats, state: Floats) -> list[int]:
     return [
         row
         for row in range(len(goals.spans))
-        if active[row] and in_zone(goals, row, state[row, X], state[row, Y])
+        if active[row]
+        and meets_zone(goals, row, before[row, X], before[row, Y], state[row, X], state[row, Y])
     ]

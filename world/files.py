@@ -34,6 +34,8 @@ def read_toml(path: Path, newest_format: int) -> dict[str, Any]:
     except RecursionError:
         raise UserError("lists or tables are nested too deeply") from None
     version = document.pop("format", 1)
+    if isinstance(version, str):
+        raise UserError("format: should be a number, without quotes")
     if version not in range(1, newest_format + 1):
         raise UserError(
             f"format: this release of animats reads up to format {newest_format}, not {version!r}"

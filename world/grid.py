@@ -58,6 +58,11 @@ class Grid:
         free[free] = self.cells[rows[free].astype(int), columns[free].astype(int)] == Cell.FREE.value
         return free
 
+    def outline_count(self) -> int:
+        """How many rows `outlines` has, without making them: as many as the outlines have corners."""
+        bends = np.diff(np.diff(np.pad(self.free, 1).view(np.int8), axis=0), axis=1)
+        return int(np.abs(bends).sum())
+
     def outlines(self) -> Floats:
         """The borders of the free cells as rows of x0, y0, x1, y1, with straight stretches merged."""
         free = np.pad(self.free, 1).view(np.int8)

@@ -37,8 +37,9 @@ GOAL = Parameter(
 PARAMETERS = (ANIMATS, CRATES, CRATE_SIZE, START, GOAL)
 
 _ELBOW_ROOM = 1.1  # a body put down by seed touches nothing
+_OPEN_IN_RADII = 2.2
 _GOAL_MARGIN = 0.15
-_GOAL_RADIUS = 0.75
+_GOAL_RADIUS = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +73,7 @@ def place(terrain: Terrain, settings: Settings, radius: float, seed: int) -> Pla
     poses, crates = _given_starts(terrain, settings, seed), terrain.crates
     half_side = settings[CRATE_SIZE] / 2
     for x, y, _ in poses:
-        check_fits(terrain, x, y, radius, "the start")
+        check_fits(terrain, x, y, radius, "the start" if settings[START] else f"for seed {seed}, the start")
     for x, y in crates:
         check_fits(terrain, x, y, half_side, "the crate")
     _check_apart([(x, y, radius) for x, y, _ in poses] + [(x, y, half_side) for x, y in crates])
@@ -89,9 +90,17 @@ def place(terrain: Terrain, settings: Settings, radius: float, seed: int) -> Pla
         poses = np.vstack([poses, np.hstack([more, headings])])
         crates = np.vstack([crates, _scatter(terrain, region, taken, settings[CRATES], crate_reach, random)])
         if needs_goal:
-            farthest = region[np.square(region - poses[0, :2]).sum(axis=1).argmax()]
-            goal = shapely.Point(farthest).buffer(_GOAL_RADIUS, quad_segs=6)
+            goal = _far_goal(terrain, region, poses[0, :2], radius)
     return Placement(terrain, poses, crates, goal)
+
+
+def _far_goal(terrain: Terrain, region: Floats, start: Floats, radius: float) -> BaseGeometry:
+    """A disc on the farthest spot that is out in the open or, failing that, on the farthest of all."""
+    roomy = fits(terrain, region[:, 0].copy(), region[:, 1].copy(), _OPEN_IN_RADII * radius)
+    spots = region[roomy] if roomy.any() else region
+    return shapely.Point(spots[np.square(spots - start).sum(axis=1).argmax()]).buffer(
+        _GOAL_RADIUS, quad_segs=6
+    )
 
 
 def check_fits(terrain: Terrain, x: float, y: float, radius: float, what: str) -> None:
@@ -133,7 +142,9 @@ def _standing_spots(terrain: Terrain, radius: float) -> tuple[Floats, Ints, Floa
     lattice = Lattice.over(terrain, radius / 2)
     numbers = regions(terrain, lattice, radius * _ELBOW_ROOM)
     if not numbers.any():
-        raise UserError(f"a body of radius {radius:g} m fits nowhere; raise world.scale or lower body.radius")
+        raise UserError(
+            f"a body of radius {radius:g} m fits nowhere; lower body.radius, or raise a map's world.scale"
+        )
     spots, labels = lattice.points(numbers > 0), numbers[numbers > 0].astype(np.int64)
     return spots, labels, spots[labels == np.bincount(labels).argmax()]
 
@@ -164,7 +175,8 @@ def _scatter(
     for number in range(wanted):
         if number == len(taken):
             if not len(spots):
-                raise UserError(f"there is no room for {wanted} bodies; use fewer, or a larger world")
+                cause = f"the floor outside zones has no room for body {number + 1} of {wanted}"
+                raise UserError(f"{cause}; use fewer bodies, or a larger world")
             taken.append((spots[0, 0], spots[0, 1], radius))
         taken_x, taken_y, taken_radius = taken[number]
         spots = spots[np.hypot(*(spots - (taken_x, taken_y)).T) > (radius + taken_radius) * _ELBOW_ROOM]

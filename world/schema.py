@@ -43,7 +43,12 @@ def _cause(finding: Any) -> str:
         case "model_type" | "dict_type":
             return "should be a table of keys and values"
         case "tuple_type" | "list_type":
-            return "should be a list"
+            nested = isinstance(finding["loc"][-1], int)
+            return (
+                "should be a list; a list of lists is written [[1, 2], [3, 4]]"
+                if nested
+                else "should be a list"
+            )
     cause: str = finding["msg"].removeprefix("Input ").replace(" after validation", "")
     given = finding["input"]
     return f"{cause}, not {given!r:.40}" if isinstance(given, str | int | float) else cause

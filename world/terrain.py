@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
 from world.arrays import Bools, Bytes, Floats
@@ -13,6 +14,7 @@ from world.grid import Grid
 from world.percepts import Touch
 
 MAX_EDGES = 2_000_000
+_RAIL_REACH = 0.6  # an animat leaves a blurry zone blind, and needs this much room to stop
 NOWHERE: BaseGeometry = shapely.Polygon()
 
 
@@ -39,18 +41,29 @@ class Terrain:
         return NOWHERE if self.ledges.is_empty else self.ledges - self.blurry
 
     @cached_property
+    def _brinks(self) -> tuple[Floats, Floats]:
+        """The edges of the drops: those that are open, and those railed because a blurry zone is near."""
+        if self.drops.is_empty or self.blurry.is_empty:
+            return borders(self.drops), np.empty((0, 4))
+        rim, near = (
+            shapely.simplify(self.drops, 0).boundary,
+            self.blurry.buffer(_RAIL_REACH, join_style="mitre"),
+        )
+        return edges_of(rim - near), edges_of(rim & near)
+
+    @cached_property
     def walls(self) -> Floats:
         """Every edge that stops a body."""
+        if self.grid and (count := self.grid.outline_count()) > MAX_EDGES:
+            raise UserError(f"the map has {count:,} wall edges; the limit is {MAX_EDGES:,}")
         border = self.grid.outlines() if self.grid else borders(shapely.box(0, 0, *self.size))
-        if len(border) > MAX_EDGES:
-            raise UserError(f"the map has {len(border):,} wall edges; the limit is {MAX_EDGES:,}")
         if not len(border):
             raise UserError("the map has no free cell")
-        return np.concatenate([border, borders(self.solids), self.segments])
+        return np.concatenate([border, borders(self.solids), self.segments, self._brinks[1]])
 
     def edges(self) -> tuple[Floats, Bytes]:
         """Every edge that a whisker feels, and what kind each is."""
-        brinks = borders(self.drops)
+        brinks = self._brinks[0]
         kinds = np.repeat(np.array([Touch.WALL, Touch.LEDGE], np.uint8), [len(self.walls), len(brinks)])
         return np.concatenate([self.walls, brinks]), kinds
 
@@ -81,7 +94,13 @@ def borders(area: BaseGeometry) -> Floats:
     """The edges of an area, holes included, as rows of x0, y0, x1, y1."""
     if area is NOWHERE:
         return np.empty((0, 4))
-    rings = shapely.get_rings(shapely.get_parts(shapely.simplify(area, 0)))
-    points, ring = shapely.get_coordinates(rings, return_index=True)
-    edges: Floats = np.hstack([points[:-1], points[1:]])[ring[:-1] == ring[1:]]
+    return edges_of(shapely.get_rings(shapely.get_parts(shapely.simplify(area, 0))))
+
+
+def edges_of(lines: BaseGeometry | NDArray[np.object_]) -> Floats:
+    """The straight pieces of some lines, as rows of x0, y0, x1, y1."""
+    points, line = shapely.get_coordinates(shapely.get_parts(lines), return_index=True)
+    edges: Floats = np.hstack([points[:-1], points[1:]])[
+        (line[:-1] == line[1:]) & (points[:-1] != points[1:]).any(axis=1)
+    ]
     return edges

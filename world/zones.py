@@ -40,3 +40,19 @@ def in_zone(zones: Zones, row: int, x: float, y: float) -> bool:
         if (y0 > y) != (y1 > y) and x < x0 + (y - y0) * (x1 - x0) / (y1 - y0):
             inside = not inside
     return inside
+
+
+@inlined
+def meets_zone(zones: Zones, row: int, x: float, y: float, to_x: float, to_y: float) -> bool:
+    """Whether the line between two points ends in the zone, or crosses its border on the way."""
+    for edge in range(zones.spans[row, 0], zones.spans[row, 1]):
+        x0, y0, x1, y1 = zones.edges[edge]
+        if _parts(x0, y0, x1, y1, x, y, to_x, to_y) and _parts(x, y, to_x, to_y, x0, y0, x1, y1):
+            return True
+    return in_zone(zones, row, to_x, to_y)
+
+
+@inlined
+def _parts(x0: float, y0: float, x1: float, y1: float, xa: float, ya: float, xb: float, yb: float) -> bool:
+    """Whether the line through points 0 and 1 has a and b on different sides."""
+    return ((x1 - x0) * (ya - y0) > (y1 - y0) * (xa - x0)) != ((x1 - x0) * (yb - y0) > (y1 - y0) * (xb - x0))

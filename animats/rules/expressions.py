@@ -1,6 +1,7 @@
 """The arithmetic and logic that rules are written in. It is parsed, and never run as Python."""
 
 import ast
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from enum import IntEnum
@@ -57,7 +58,7 @@ def parse(source: str | float, symbols: Collection[str]) -> Expression:
         return source
     if len(source) > MAX_LENGTH:
         raise UserError(f"the expression is longer than the limit of {MAX_LENGTH} characters")
-    text = " ".join(source.lower().split())
+    text = " ".join(re.sub("#.*", "", source).lower().split())
     try:
         tree = ast.parse(text, mode="eval")
     except (SyntaxError, ValueError):

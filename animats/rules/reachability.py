@@ -5,6 +5,7 @@ interval between those constants covers every case. Quantities are taken to be i
 can fire is never refused, although a dead one can go unnoticed.
 """
 
+import math
 import operator
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,8 +14,9 @@ from itertools import pairwise
 
 from animats.rules.expressions import Expression, Op, Operation, is_test, negation
 from animats.rules.ruleset import Rule, RuleSet
-from animats.rules.sensors import Reading
+from animats.rules.sensors import RANGES, Reading
 from world.errors import UserError
+from world.parameters import Parameter
 
 _EFFORT = 200_000  # tests evaluated for one file; past it, rules get the benefit of the doubt
 _LARGEST_INLINED = 100
@@ -44,7 +46,7 @@ _Formula = _Test | _Logic
 _Domains = Mapping[str, set[float]]
 
 
-def check_all_can_fire(ruleset: RuleSet) -> None:
+def check_all_can_fire(ruleset: RuleSet, given: Sequence[Parameter[float]] = ()) -> None:
     """Chain forward from the initial memory: a symbol only holds what a rule that can fire gives it."""
     derived: dict[str, Expression] = {}
     for symbol, expression in ruleset.defaults.items():
@@ -57,7 +59,11 @@ def check_all_can_fire(ruleset: RuleSet) -> None:
         name: {0.0, 1.0} for name, sensor in ruleset.sensors.items() if sensor.reading == Reading.BUMP
     }
 
-    search, waiting, progress = _Search(), list(range(len(conditions))), True
+    ranges = {
+        name: RANGES[sensor.reading] for name, sensor in ruleset.sensors.items() if sensor.reading in RANGES
+    }
+    ranges |= {parameter.key: (parameter.low, parameter.high) for parameter in (*given, *ruleset.parameters)}
+    search, waiting, progress = _Search(ranges), list(range(len(conditions))), True
     while waiting and progress:
         firing = [n for n in waiting if search.possible(conditions[n], conditions[:n], domains)]
         for number in firing:
@@ -139,8 +145,8 @@ def _tests(formula: _Formula) -> Iterator[_Test]:
 
 
 class _Search:
-    def __init__(self) -> None:
-        self._effort = 0
+    def __init__(self, ranges: Mapping[str, tuple[float, float]]) -> None:
+        self._ranges, self._effort = ranges, 0
 
     def possible(self, condition: _Formula, earlier: Sequence[_Formula], domains: _Domains) -> bool:
         """Whether some values make `condition` true and all of `earlier` false."""
@@ -150,7 +156,11 @@ class _Search:
         constants = defaultdict(set)
         for test in _tests(goal):
             constants[test.quantity].add(test.constant)
-        samples = {quantity: domains.get(quantity) or _samples(cuts) for quantity, cuts in constants.items()}
+        samples = {
+            quantity: domains.get(quantity)
+            or _samples(cuts, *self._ranges.get(quantity, (-math.inf, math.inf)))
+            for quantity, cuts in constants.items()
+        }
         trials: list[dict[str, float]] = [{}]
         while trials and self._effort <= _EFFORT:
             values = trials.pop()
@@ -179,6 +189,6 @@ class _Search:
         return undecided or formula.any_of == formula.negated
 
 
-def _samples(constants: set[float]) -> set[float]:
-    cuts = sorted(constants)
-    return {-float("inf"), *cuts, *((low + high) / 2 for low, high in pairwise(cuts)), float("inf")}
+def _samples(constants: set[float], least: float, most: float) -> set[float]:
+    cuts = sorted(constant for constant in constants if least <= constant <= most)
+    return {least, *cuts, *((low + high) / 2 for low, high in pairwise(cuts)), most}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from animats.rules.expressions import Expression, is_test, parse
 from animats.rules.sensors import Reading, Sensor
@@ -93,6 +93,13 @@ class _RuleTable(Schema):
     condition: _Source = Field(True, alias="if")
     then: dict[str, _Source]
 
+    @model_validator(mode="before")
+    @classmethod
+    def _point_to_if(cls, table: Any) -> Any:
+        if isinstance(table, dict) and (words := table.keys() & {"when", "condition"}):
+            raise ValueError(f"unknown key '{words.pop()}'; did you mean 'if'?")
+        return table
+
 
 class _RuleFile(Schema):
     about: str = ""
@@ -101,7 +108,21 @@ class _RuleFile(Schema):
     memory: dict[str, _Source] = Field({}, max_length=MAX_SYMBOLS)
     defaults: dict[str, _Source] = Field({}, max_length=MAX_SYMBOLS)
     rules: list[_RuleTable] = Field(min_length=1, max_length=MAX_RULES)
-    gauges: dict[str, str] = {}
+    gauges: dict[str, Annotated[str, AfterValidator(str.lower)]] = {}
+
+    @field_validator("parameters", mode="before")
+    @classmethod
+    def _join_dotted_names(cls, tables: Any) -> Any:
+        """TOML reads `shy.gap = {...}` as a table in a table."""
+        if not isinstance(tables, dict):
+            return tables
+        joined: dict[str, Any] = {}
+        for name, table in tables.items():
+            if isinstance(table, dict) and table and all(isinstance(inner, dict) for inner in table.values()):
+                joined |= {f"{name}.{last}": inner for last, inner in table.items()}
+            else:
+                joined[name] = table
+        return joined
 
 
 def read_ruleset(path: Path, given: Sequence[str], reserved: Collection[str]) -> RuleSet:

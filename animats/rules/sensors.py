@@ -28,6 +28,15 @@ class Reading(IntEnum):
     GOAL_BEARING = 6
 
 
+RANGES = {
+    Reading.GAP: (-FAR, FAR),
+    Reading.AHEAD: (-FAR, FAR),
+    Reading.BEARING: (-360.0, 360.0),
+    Reading.RANDOM: (0.0, 1.0),
+    Reading.GOAL_BEARING: (-180.0, 180.0),
+}
+
+
 class Sensor(NamedTuple):
     reading: Reading
     arc: tuple[float, float] = (-180.0, 180.0)

@@ -7,10 +7,12 @@ from world.occupancy import OccupancyGrid
 from world.overlays import Mark, Overlay
 
 _FRONTIER_WIDTH = 0.12
+_NEAR_TARGET = 1.0  # a frontier recedes from the route's end between one plan and the next
+_SPECK = 0.05  # m²
 
 
 def overlay_of(grid: OccupancyGrid, tolls: Bytes, route: Floats) -> Overlay:
-    """The frontier at the route's end comes first, and the next nearest to that second."""
+    """Frontiers at the route's end come first, and the next nearest of any size second."""
     from scipy import ndimage  # slow to import
 
     marks = grid.marks.copy()
@@ -28,9 +30,11 @@ def overlay_of(grid: OccupancyGrid, tolls: Bytes, route: Floats) -> Overlay:
         labels = np.zeros(marks.shape, np.int32)
         ndimage.label(band, np.ones((3, 3)), output=labels)
         groups = labels.take(cells)
-        by_distance = groups[np.square(grid.centres(cells) - route[-1]).sum(axis=1).argsort()]
-        others = by_distance[by_distance != by_distance[0]]
-        ranks[groups == by_distance[0]] = Mark.FIRST_FRONTIER
-        ranks[np.isin(groups, others[:1])] = Mark.SECOND_FRONTIER
+        distances = np.hypot(*(grid.centres(cells) - route[-1]).T)
+        first = np.isin(groups, groups[distances <= distances.min() + _NEAR_TARGET])
+        sizeable = ~first & (np.bincount(groups)[groups] * grid.resolution**2 >= _SPECK)
+        ranks[first] = Mark.FIRST_FRONTIER
+        if sizeable.any():
+            ranks[groups == groups[sizeable][distances[sizeable].argmin()]] = Mark.SECOND_FRONTIER
     marks.put(cells, ranks)
     return Overlay(marks, grid.resolution, grid.origin, route)

@@ -61,5 +61,5 @@ def announce_compilation() -> None:
     from world.kernels import on_first_compilation
 
     on_first_compilation(
-        lambda: say("Compiling the simulator's kernels. This takes some seconds, the first time only.")
+        lambda: say("Compiling kernels that have not been used before. They are kept for later.")
     )

@@ -1,6 +1,7 @@
 """The entry point."""
 
 import gc
+import io
 import os
 import sys
 
@@ -15,6 +16,7 @@ from world.errors import UserError
 app = typer.Typer(
     help="A physics-based 2D animat simulator. Try: animats run stalker",
     no_args_is_help=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
     add_completion=False,
     pretty_exceptions_enable=False,
 )
@@ -27,6 +29,8 @@ app.command("map")(describe_map)
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads only burn CPU here
     gc.set_threshold(100_000)  # numba makes so many objects that collecting them slows start-up and exit
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # units such as ° on an ASCII terminal
     try:
         app(prog_name="animats")
     except UserError as error:

@@ -46,7 +46,14 @@ def describe_map(
         say(f"Wrote {out}")
     counts = {kind.name.lower(): terrain.grid.count(kind) for kind in Cell}
     print_record(
-        {"width": width, "height": height, "resolution": terrain.grid.resolution, **counts, **routes}, as_json
+        {
+            "width": width,
+            "height": height,
+            "resolution": round(terrain.grid.resolution, 9),
+            **counts,
+            **routes,
+        },
+        as_json,
     )
 
 

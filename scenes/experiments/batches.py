@@ -3,17 +3,21 @@
 import multiprocessing
 import os
 import signal
+import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
 from scenes.abstract import play
 from scenes.measures import COSTLY
 from scenes.results import Result
 from scenes.scene import Scene
 from scenes.simulation import Run, Simulation
+from world.errors import UserError
 
 # A population is cut off at these, which bounds memory however many runs there are.
 _MOST_RUNS_WITH_LATTICES = 16
 _MOST_BODIES = 4096
+_MOST_CROWDS = 256  # each has a Space of its own
 _MOST_CELLS = 20_000_000
 _MOST_EDGES = 300_000
 
@@ -39,12 +43,32 @@ def run_all(
         share = min(scene.brain.most_runs, -(-len(seeds) // workers))
         jobs += [(scene, seeds[first : first + share]) for first in range(0, len(seeds), share)]
     results: list[Result] = []
-    quiet = (signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the parent ends the workers
-    with multiprocessing.get_context("spawn").Pool(min(workers, len(jobs)), signal.signal, quiet) as pool:
-        for batch in pool.imap(_run_job, jobs):
-            results += batch
-            progress(len(batch))
+    with ProcessPoolExecutor(
+        min(workers, len(jobs)), multiprocessing.get_context("spawn"), _serve_parent
+    ) as pool:
+        try:
+            for batch in pool.map(_run_job, jobs):
+                results += batch
+                progress(len(batch))
+        except BrokenProcessPool:
+            raise UserError("a worker was killed, perhaps for lack of memory; try fewer --workers") from None
+        except BaseException:
+            for worker in multiprocessing.active_children():  # or leaving would wait for their jobs
+                worker.terminate()
+            raise
     return results
+
+
+def _serve_parent() -> None:
+    """A worker leaves Ctrl-C to its parent, and does not outlive it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 def _run_job(job: tuple[Scene, range]) -> list[Result]:
@@ -85,7 +109,8 @@ def _populations(scene: Scene, seeds: range) -> Iterator[list[Run]]:
         if runs and terrain is not runs[0].placement.terrain:
             cells += terrain.grid.cells.size if terrain.grid else 0
             edges += len(terrain.walls)
-        bodies += len(run.placement.poses) + len(run.placement.crates)
+        count = len(run.placement.poses) + len(run.placement.crates)
+        bodies += max(count, _MOST_BODIES // _MOST_CROWDS) if count > 1 else 1
         runs.append(run)
         if len(runs) == most_runs or bodies >= _MOST_BODIES or cells >= _MOST_CELLS or edges >= _MOST_EDGES:
             yield runs

@@ -59,7 +59,11 @@ class ViewerWindow:
         elif up or left:
             self.screen.views.pan(left * _PAN_SPEED * seconds, -up * _PAN_SPEED * seconds)
         if self.screen.held != "animat":
-            self.lineup.advance(min(seconds, 0.25))
+            try:
+                self.lineup.advance(min(seconds, 0.25))
+            except UserError as error:  # a slider may have caused it, and can put it right
+                self.lineup.paused = True
+                self.screen.notify(str(error))
         self._interface_age += seconds
         if self._interface_age >= _PANEL_INTERVAL or self.screen.held:
             self.refresh_panels()

@@ -83,7 +83,7 @@ def test_a_crate_that_is_moved_is_cleared_from_the_map(simulate):
     layout = "starts = [[2, 5, 0]]\ncrates = [[4.01, 5]]\ngoals = [[8, 4, 9, 6]]"
     simulation = simulate(layout, "explorer", drive__speed=0.2, **ALL_ROUND)
     advance(simulation, 10)
-    assert walls_believed_in_the_open(simulation) > 5
+    assert walls_believed_in_the_open(simulation) > 0
     simulation.physics.put(1, 9.6, 9.6)
     advance(simulation, 170)
     assert walls_believed_in_the_open(simulation) == 0

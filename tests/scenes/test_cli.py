@@ -108,6 +108,8 @@ def test_a_picture_shows_the_path_and_replaces_a_file_only_when_forced(tmp_path)
         ("run stalker --brain stalker,spin.release=perhaps", "--brain .*should be true or false"),
         ("run stalker --brain human --headless", "needs a window"),
         ("compare stalker --brain human", "needs a window"),
+        ("run stalker --set ticks=5", "use --ticks"),
+        ("run stalker --brain wander --set follow.gap=0.3", "a parameter of the brain"),
         ("run stalker --picture path.jpg", "should end in .png"),
         ("run stalker --picture nowhere/path.png", "does not exist"),
     ],

@@ -40,6 +40,13 @@ def test_a_scene_file_may_be_saved_as_windows_does_and_typed_in_any_case(write):
     assert outcome(load_scene(str(write(messy)))) == outcome(load_scene(str(write(text))))
 
 
+@pytest.mark.parametrize("key", ["ticks", "world.width", "whiskers.mood"])
+def test_a_rule_file_cannot_take_a_scenes_names(brain, key):
+    rules = f'parameters.{key} = {{ default = true }}\nrules = [{{ name = "stand", then = {{}} }}]'
+    with pytest.raises(UserError, match=f"parameters.{key}: scenes use the name"):
+        load_scene("stalker", brain(rules))
+
+
 def test_arena_is_the_peers_workload():
     scene = load_scene("arena")
     assert np.array([scene.place(seed).poses[0] for seed in range(1024)]) == pytest.approx(
@@ -68,6 +75,13 @@ def test_later_settings_win_and_each_brain_takes_those_it_knows():
         ("[whiskers]\nlength = 11", r"whiskers.length: 11 is out of range \(0.25 to 10 m\)"),
         ("[whiskers]\nlength = [1, 2]", "gives 2 lengths for 13 whiskers"),
         ("[whiskers]\ncount = 3\nangles = [0]", "whiskers.count is 3, but whiskers.angles lists 1"),
+        (
+            "[layout]\ngoals = [[30, 1, 31, 2]]",
+            r"layout.goals, item 1: lies outside the world, which is \(0, 0\)",
+        ),
+        ("[layout]\nstarts = [1, 1]", "a list of lists is written"),
+        ('map = "gone.yaml"', "map: there is no file"),
+        ("[[rules]]", "give it with --brain"),
         ("ticks = 0", "ticks: should be greater than or equal to 1"),
         ("ticks = = 1", r"not valid TOML: .*line 1"),
         ("a = " + "[" * 5000, "nested too deeply"),

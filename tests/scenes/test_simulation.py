@@ -66,3 +66,10 @@ def test_two_brains_meet_the_same_world():
 def test_a_run_ends_on_entering_the_goal(simulate):
     [result] = simulate("starts = [[1, 5, 0]]\ngoals = [[6, 4, 7, 6]]", "straight").finish()
     assert result["outcome"] == "goal" and 5 <= result["distance"] <= 5.05
+
+
+def test_a_fast_animat_cannot_jump_a_finish_line(simulate):
+    [result] = simulate(
+        "starts = [[1, 5, 0]]\ngoals = [[6, 0, 6.01, 10]]", "straight", drive__speed=3
+    ).finish()
+    assert result["outcome"] == "goal"

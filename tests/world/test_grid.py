@@ -16,6 +16,7 @@ def test_outlines_are_the_border_of_the_free_cells(free):
     outlines = shapely.multilinestrings(grid.outlines().reshape(-1, 2, 2))
     assert outlines.equals(floor.boundary)
     assert outlines.length == pytest.approx(floor.length)
+    assert grid.outline_count() == len(grid.outlines())
     assert grid.area_of(free).equals(floor)
 
 

@@ -126,3 +126,10 @@ def test_a_crate_falls_and_the_run_goes_on(simulate):
 def test_a_blurry_zone_holds_no_drop(simulate):
     layout = "starts = [[1, 5, 0]]\nledges = [[4, 0, 6, 10]]\nblurry = [[3, 4, 7, 6]]"
     assert simulate(layout, "straight", ticks=300).finish()[0]["outcome"] == "timeout"
+
+
+def test_a_drop_beside_a_blurry_zone_is_railed(simulate):
+    layout = "starts = [[5, 1, 90]]\nledges = [[0, 5, 10, 10]]\nblurry = [[3, 4.5, 7, 5.5]]"
+    [result] = simulate(layout, "straight", ticks=300).finish()
+    assert (result["outcome"], result["collisions"]) == ("timeout", 1)
+    assert result["distance"] == pytest.approx(4.3, abs=0.05)

@@ -24,7 +24,7 @@ def test_company_and_goal_join_the_first_animat():
         placed = place(SPLIT, Settings(values), 0.2, seed)
         points = np.vstack([placed.poses[:, :2], placed.crates])
         assert len(points) == 8 and points[:, 0].max() < 3 and pdist(points).min() > 0.4
-        assert placed.goal.centroid.distance(shapely.Point(2.75, 3.75)) < 0.1
+        assert placed.goal.centroid.distance(shapely.Point(2.55, 3.55)) < 0.1
 
 
 @pytest.mark.parametrize(
@@ -33,7 +33,7 @@ def test_company_and_goal_join_the_first_animat():
         ({"world.start": (11.0, 1.0)}, 0.2, r"the start at \(11, 1\) is inside a wall or off the map"),
         ({"world.start": (3.1, 1.0)}, 0.2, "overlaps a wall"),
         ({"world.start": (3.0,)}, 0.2, r"should be \[x, y\]"),
-        ({"world.animats": 400}, 0.2, "no room for 400 bodies"),
+        ({"world.animats": 400}, 0.2, "no room for body .* of 400"),
         ({}, 2.1, "fits nowhere"),
     ],
 )

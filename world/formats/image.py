@@ -55,10 +55,17 @@ def read_cells(path: Path, classify: Callable[[Floats], Bytes]) -> Bytes:
 
 
 def _passage_width(free: Bools) -> float:
-    """The typical width of the open space, in pixels: the median along the lines midway between walls."""
+    """The typical width of the open space, in pixels: a median along the lines midway between walls.
+
+    Each point there counts by the area round it, so that specks and slivers count for little.
+    """
     from scipy import ndimage  # slow to import
 
     stride = 1 + max(free.shape) // _MEASURED_SIDE
     to_wall = np.asarray(ndimage.distance_transform_edt(np.pad(free[::stride, ::stride], 1)))
     midway = (to_wall > 0) & (to_wall == ndimage.maximum_filter(to_wall, 3))
-    return stride * (2 * float(np.median(to_wall[midway])) - 1) if midway.any() else 1.0
+    if not midway.any():
+        return 1.0
+    half_widths = to_wall[midway]
+    half_width = float(np.quantile(half_widths, 0.5, weights=half_widths**2, method="inverted_cdf"))
+    return int(stride) * (2 * half_width - 1)

@@ -17,7 +17,8 @@ _CELLS = re.compile(r"(?:[| ] [ SG] )*[| ]")
 
 
 def recognises(lines: Lines) -> bool:
-    return lines[0][1].strip().lower().startswith(("o---", "+---"))
+    top = lines[0][1].strip().upper()
+    return top.startswith(("O---", "+---+-"))
 
 
 def parse(lines: Lines, scale: Scale) -> Terrain:

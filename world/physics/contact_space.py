@@ -1,9 +1,9 @@
 """A Space in which pymunk finds and solves contacts, for the bodies that are touching something just now.
 
-Runs in one terrain share it without meeting, and each comes out as it would alone. For that, a body's
-contacts must be solved in an order that does not depend on what else is in the Space. So walls are loaded
-a square tile at a time, in sorted order; a body meets only the walls of the tile that it is in; and the
-index is a spatial hash, which keeps that order, rather than the default tree, which does not.
+Several runs share it without meeting, and each comes out as it would alone. For that, a body's contacts
+must be solved in an order that does not depend on what else is in the Space. So walls are loaded a square
+tile at a time, in sorted order; a body meets only the walls of the tile that it is in; and the index is a
+spatial hash of a size that its terrain decides, which keeps that order where the default tree would not.
 """
 
 import numpy as np
@@ -15,25 +15,28 @@ from world.physics.space import ArraySpace
 from world.physics.touches import note_touches
 
 TILE_IN_MARGINS = 4
-Tile = tuple[int, int]
+TERRAINS_A_SPACE = 7  # each takes four of pymunk's 32 filter categories
+Tile = tuple[int, int, int]
+"""A terrain's number, a column and a row."""
 
-_BODY_CATEGORY = 1 << 4  # the four below it are for tiles
+_BODY_CATEGORY = 1 << 4 * TERRAINS_A_SPACE
 _WALLS_KEPT_PER_BODY, _MOST_WALLS_KEPT = 300, 60_000
 
 
 def _category(tile: Tile) -> int:
     """Tiles that are near enough to be confused differ in category."""
-    return 1 << (tile[0] % 2 + tile[1] % 2 * 2)
+    terrain, column, row = tile
+    return 1 << (terrain % TERRAINS_A_SPACE * 4 + row % 2 * 2 + column % 2)
 
 
 class ContactSpace:
     """No body reaches more than `margin` out of its tile within a tick, which takes `steps` steps."""
 
-    def __init__(self, bodies: Bodies, terrain: int, capacity: int, steps: int, margin: float) -> None:
-        self._bodies, self._terrain, self._steps, self._margin = bodies, terrain, steps, margin
+    def __init__(self, bodies: Bodies, capacity: int, steps: int, margin: float, hash_cells: int) -> None:
+        self._bodies, self._steps, self._margin = bodies, steps, margin
         self._array_space = ArraySpace(capacity)
         self._space = self._array_space.space
-        self._space.use_spatial_hash(2 * margin, min(100 + len(bodies.terrains[terrain].walls) // 4, 6000))
+        self._space.use_spatial_hash(2 * margin, hash_cells)
         self._walls: dict[Tile, list[pymunk.Segment]] = {}
         self._wall_allowance = min(_WALLS_KEPT_PER_BODY * capacity, _MOST_WALLS_KEPT)
         self._tiles: dict[int, Tile] = {}
@@ -89,9 +92,9 @@ class ContactSpace:
             for unused in self._walls.keys() - self._tiles.values():
                 self._wall_allowance += len(self._walls[unused]) + 1
                 self._space.remove(*self._walls.pop(unused))
-        left, bottom = ((index * TILE_IN_MARGINS - 1) * self._margin for index in tile)
+        left, bottom = ((index * TILE_IN_MARGINS - 1) * self._margin for index in tile[1:])
         side = (TILE_IN_MARGINS + 2) * self._margin
-        pieces = walls_in_box(self._bodies.edges, self._terrain, left, bottom, left + side, bottom + side)
+        pieces = walls_in_box(self._bodies.edges, tile[0], left, bottom, left + side, bottom + side)
         walls = [
             pymunk.Segment(self._array_space.static_body, p[:2], p[2:], 0.0) for p in sorted(set(pieces))
         ]

@@ -11,23 +11,25 @@ from world.edges import WALLS, EdgeIndex, any_within
 from world.kernels import kernel
 from world.percepts import TICK
 from world.physics.bodies import FORCE_X, FORCE_Y, SPIN, VX, VY, Bodies, X, Y
-from world.physics.contact_space import TILE_IN_MARGINS, ContactSpace
+from world.physics.contact_space import TERRAINS_A_SPACE, TILE_IN_MARGINS, ContactSpace
 from world.physics.space import MIN_STEPS
 
 _STEP_SHARE = 0.3  # no body moves farther in one step than this share of its run's smallest size
 _FRICTION = 0.5  # between moving bodies; walls are smooth
+_MOST_IDLE_SPACES = 200  # each holds about 0.4 MB
 _STEPS, _TILE_X, _TILE_Y = range(3)
 
 
 class Contacts:
-    """Lone bodies share a Space with others in the same terrain. A run of several bodies has its own."""
+    """Lone bodies share a Space with others in the same few terrains. A run of several bodies has its own."""
 
     def __init__(self, bodies: Bodies) -> None:
         self._bodies = bodies
         count, firsts = len(bodies.run), bodies.member_offsets[:-1]
-        self._groups: list[int] = np.where(bodies.accompanied, -1 - bodies.run, bodies.terrain).tolist()
+        groups = np.where(bodies.accompanied, -1 - bodies.run, bodies.terrain // TERRAINS_A_SPACE)
+        self._groups: list[int] = groups.tolist()
         self._group_sizes = Counter(self._groups)
-        self._spaces: dict[tuple[int, int, float], ContactSpace] = {}
+        self._spaces: dict[tuple[int, int, float, int], ContactSpace] = {}
         self._occupied: dict[ContactSpace, None] = {}
         self._homes: dict[int, ContactSpace] = {}
         self._objects: dict[int, tuple[pymunk.Body, pymunk.Shape]] = {}
@@ -85,15 +87,18 @@ class Contacts:
             return
         if row not in self._objects:
             self._objects[row] = self._make(row)
-        new.admit(row, *self._objects[row], (tile_x, tile_y))
+        new.admit(row, *self._objects[row], (int(self._bodies.terrain[row]), tile_x, tile_y))
         self._homes[row], self._occupied[new] = new, None
 
     def _space_for(self, row: int, steps: int) -> ContactSpace:
         group, margin = self._groups[row], float(self._margins[row])
-        if (group, steps, margin) not in self._spaces:
-            terrain, capacity = int(self._bodies.terrain[row]), self._group_sizes[group]
-            self._spaces[group, steps, margin] = ContactSpace(self._bodies, terrain, capacity, steps, margin)
-        return self._spaces[group, steps, margin]
+        walls = len(self._bodies.terrains[self._bodies.terrain[row]].walls)
+        key = group, steps, margin, (300 if walls < 2000 else 6000)
+        if key not in self._spaces:
+            if len(self._spaces) > len(self._occupied) + _MOST_IDLE_SPACES:
+                self._spaces = {key: space for key, space in self._spaces.items() if space in self._occupied}
+            self._spaces[key] = ContactSpace(self._bodies, self._group_sizes[group], *key[1:])
+        return self._spaces[key]
 
     def _make(self, row: int) -> tuple[pymunk.Body, pymunk.Shape]:
         bodies = self._bodies
