@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from animats.brains import describe_brains, find_brain
-from scenes.scene import COMMON_PARAMETERS
+from planners.explorer import TILE_PLANNERS
+from scenes.scene import COMMON_PARAMETERS, GAME_PARAMETERS
 from world.parameters import Parameter, Value, show
 
 _INTRODUCTION = """\
@@ -20,7 +21,14 @@ This page is made from the declarations by `make reference`.
 def reference_page() -> str:
     brains = [find_brain(name) for name in describe_brains()]
     sections = [_section(f"Brain `{brain.name}`", brain.parameters) for brain in brains if brain.parameters]
-    return "\n".join([_INTRODUCTION, _section("Every scene", COMMON_PARAMETERS), *sections])
+    sections += [
+        _section("The tile game", [each for each in GAME_PARAMETERS if each not in COMMON_PARAMETERS])
+    ]
+    sections += [
+        _section(f"Brain `{name}` in the tile game", find_brain(name, for_game=True).parameters)
+        for name in TILE_PLANNERS
+    ]
+    return "\n".join([_INTRODUCTION, _section("Bodies and worlds", COMMON_PARAMETERS), *sections])
 
 
 def _section(title: str, parameters: Iterable[Parameter[Value]]) -> str:

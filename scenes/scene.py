@@ -39,6 +39,8 @@ class Scene:
     """The name of the game whose board is the world, or nothing if the world is free-form."""
     abstract: bool = False
     """Whether the game is played without a body."""
+    ticks_per_square_metre: float = 0
+    """Raises the tick limit in a world with much floor."""
     seed: int = 0
     """The seed to run when none is asked for."""
     map: Path | None = None
@@ -59,19 +61,19 @@ class Scene:
         """The world for a seed. It does not depend on the brain."""
         if self.game:
             return embody(self.board(seed), self.settings[body.RADIUS])
-        terrain = self._fixed_terrain or self._laid_out(generators.generate(self.settings, seed))
+        terrain = self.fixed_terrain or self._laid_out(generators.generate(self.settings, seed))
         with located(self.map or self.name):
             return placement.place(terrain, self.settings, self.settings[body.RADIUS], seed)
 
     def board(self, seed: int) -> Board:
-        terrain = self._fixed_terrain if self.map else None
+        terrain = self.fixed_terrain if self.map else None
         with located(self.map or self.name):
             return (
                 board_from(terrain, self.settings, seed) if terrain else generate_board(self.settings, seed)
             )
 
     @cached_property
-    def _fixed_terrain(self) -> Terrain | None:
+    def fixed_terrain(self) -> Terrain | None:
         """The terrain, if it is the same for every seed."""
         if self.map:
             scale, radius = self.settings[formats.SCALE], self.settings[body.RADIUS]

@@ -16,6 +16,7 @@ from scenes.layout import Layout
 from scenes.limits import MAX_SEED, MAX_TICKS
 from scenes.measures import ALWAYS_MEASURED, COSTLY, MEASURES
 from scenes.scene import COMMON_PARAMETERS, Scene
+from scenes.sizing import sized_for_world
 from world import placement
 from world.errors import UserError, located, unknown
 from world.files import read_toml, write_whole
@@ -33,6 +34,7 @@ class _Header(Schema):
     map: str = ""
     seed: int = Field(0, ge=0, le=MAX_SEED)
     ticks: int = Field(3000, ge=1, le=MAX_TICKS)
+    ticks_per_square_metre: float = Field(0, ge=0, le=MAX_TICKS)
     measures: list[str] = [name for name in MEASURES if name not in COSTLY]
     layout: Layout = Field(default_factory=Layout)
 
@@ -65,7 +67,9 @@ def load_scenes(
         )
     if abstract and not base.game:
         raise UserError(f"{name}: --abstract needs a scene with a game, such as gunnar")
-    base = replace(base, ticks=ticks or base.ticks, abstract=abstract)
+    base = replace(base, abstract=abstract)
+    if ticks:
+        base = replace(base, ticks=ticks, ticks_per_square_metre=0)
     with located("--brain"):
         specs = [split_spec(spec) for spec in brains]
     variants = [
@@ -85,7 +89,7 @@ def load_scenes(
             scene = scene.with_values(own)
         with located(name):
             whiskers.layout(scene.settings)
-        scenes.append(scene)
+        scenes.append(sized_for_world(scene))
     return scenes
 
 
@@ -146,6 +150,7 @@ def _read(name: str) -> Scene:
             spec=spec,
             game=header.game,
             ticks=header.ticks,
+            ticks_per_square_metre=header.ticks_per_square_metre,
             measures=tuple(dict.fromkeys([*ALWAYS_MEASURED, *map(str.lower, header.measures)])),
             about=header.about,
             seed=header.seed,
@@ -193,6 +198,7 @@ def save_scene(scene: Scene, path: Path) -> None:
         **({"map": from_there(scene.map)} if scene.map else {}),
         "seed": scene.seed,
         "ticks": scene.ticks,
+        "ticks_per_square_metre": scene.ticks_per_square_metre,
         "measures": scene.measures,
     }
     for parameter in scene.parameters:

@@ -15,7 +15,7 @@ from world.parameters import Settings
 from world.percepts import Percept, Thought
 from world.tiles.moves import OFFSETS, START_HEADING, TILE_IN_RADII, Action, TilePercept, heading_after
 
-_ARRIVED = 0.15  # of a tile
+_INSIDE, _CENTRED = 0.45, 0.15  # distances from a tile's centre, in tiles
 _FACING = 0.25  # radians
 _IDLE_SECONDS = 0.0002
 _ACTION_NAMES = ("move", "turn left", "turn right", "grab", "stop")
@@ -51,10 +51,11 @@ class TileWalker:
         # A wall is tried with the whiskers, not with the body. The referee has the last word on it.
         blocked = self.action is Action.MOVE and (senses.bumped or self._sees_wall_ahead())
         askew = math.remainder(self._heading * math.pi / 2 - senses.heading, math.tau)
-        if blocked or distance < _ARRIVED * self._tile * (1 if self.action is Action.MOVE else 2):
+        if blocked or distance < _CENTRED * self._tile:
             self.committed = self.action is Action.MOVE or abs(askew) < _FACING
             return 0.0, self.handling.turn_toward(askew)
-        self.committed = False
+        # A move counts once the body is well inside the tile, so that it can roll on into the next.
+        self.committed = self.action is Action.MOVE and distance < _INSIDE * self._tile
         return self.handling.head_for(senses, *self._centre, self.handling.stopping_speed(distance))
 
     def overlay(self) -> Overlay:

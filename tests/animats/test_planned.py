@@ -121,6 +121,15 @@ def test_a_maze_becomes_a_board_with_tiles_for_its_walls(write):
     assert board.start == (1, 1)
 
 
+def test_a_large_world_gets_more_time_and_a_grid_that_fits():
+    large = {"world.width": 300, "world.height": 300}
+    scene = load_scene("explore", values=large)
+    assert scene.ticks == 60 * 300**2 and scene.settings.chosen["mapping.resolution"] == 0.06
+    assert load_scene("explore", values=large, ticks=5).ticks == 5
+    with pytest.raises(UserError, match=r"mapping\.resolution must be 0\.06 m or more"):
+        load_scene("explore", values=large | {"mapping.resolution": 0.05})
+
+
 def test_brains_and_scenes_that_do_not_fit_say_so():
     with pytest.raises(UserError, match="does not play the tile game; choose from explorer"):
         load_scene("gunnar", "stalker")

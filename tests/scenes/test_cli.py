@@ -140,3 +140,11 @@ def test_compiling_is_announced_once(tmp_path):
         "same(1), same(1.0)\n"
     )
     assert [in_a_new_process(script).stderr.count("Compiling") for _ in range(2)] == [1, 0]
+
+
+def test_a_game_runs_abstractly_and_ticks_then_limit_actions():
+    [run] = json.loads(animats("compare", "gunnar", "--abstract", "--seeds", 1, "--ticks", 40, "--json"))[
+        "runs"
+    ]
+    assert (run["outcome"], run["actions"], run["score"]) == ("timeout", 40, 100 * run["items"] - 40)
+    assert json.loads(animats("run", "gunnar", "--abstract", "--ticks", 40, "--json")) == run
