@@ -36,6 +36,10 @@ class Chart:
             return tile in self.passable
         return bool(self.areas.area_of(tile).frontier)
 
+    def is_by_the_rim(self, tile: Tile) -> bool:
+        row, column = row_and_column(tile)
+        return row in (self.rows[1], self.rows[-2]) or column in (self.columns[1], self.columns[-2])
+
     def prune(self, tile: Tile) -> None:
         """Leave a clear tile out of all later searches."""
         if tile in self.passable:

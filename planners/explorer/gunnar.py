@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from planners.explorer.areas import Area
 from planners.explorer.chart import Chart
-from planners.explorer.lattice import STEPS, Pose
+from planners.explorer.lattice import STEPS, Pose, Tile
 from planners.explorer.search import Prices, Route, Search
 from planners.explorer.strategy import Plan
 from world.tiles.moves import RIGHT_OF, Action
@@ -15,6 +15,9 @@ class Gunnar:
     prices: Prices
     right_rule: bool
     priorities: bool
+
+    def learn(self, tile: Tile, clear: bool) -> None:
+        """The chart is all it needs."""
 
     def plan(self, chart: Chart, pose: Pose) -> Plan:
         best = self._best_rank(chart)

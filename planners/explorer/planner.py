@@ -63,6 +63,7 @@ class TilePlanner:
             ahead = self._pose.ahead
             if ahead not in self.chart.known:
                 self.chart.learn(ahead, clear=not percept.bump)
+                self._strategy.learn(ahead, clear=not percept.bump)
             if percept.bump:
                 self._upkeep.note_bump(ahead)
             else:

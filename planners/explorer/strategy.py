@@ -4,7 +4,7 @@ from typing import NamedTuple, Protocol
 
 from planners.explorer.areas import Area
 from planners.explorer.chart import Chart
-from planners.explorer.lattice import Pose
+from planners.explorer.lattice import Pose, Tile
 from planners.explorer.search import Route
 from world.tiles.moves import Action
 
@@ -15,6 +15,9 @@ class Plan(NamedTuple):
 
 
 class Strategy(Protocol):
+    def learn(self, tile: Tile, clear: bool) -> None:
+        """Hear of a tile that has been explored, for any records beside the chart."""
+
     def plan(self, chart: Chart, pose: Pose) -> Plan:
         """A route that ends with a move into an unknown tile. The chart must have a frontier."""
 

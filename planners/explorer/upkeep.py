@@ -55,6 +55,7 @@ class Upkeep:
         if tile != here and tile in chart.passable and (mouth := mouth_of_tip(chart, tile)) is not None:
             chart.prune(tile)
             self._suspects.append(mouth)
+            self._may_forget |= chart.edge_found and chart.is_by_the_rim(tile)
 
     def _test_edge(self) -> None:
         """A way to the chart's border would have to enter the outer unknown by its frontier."""

@@ -1,0 +1,118 @@
+"""Gunnar written the obvious way: it flood-fills and searches afresh at each decision, and prunes nothing.
+
+It shares no code with the planners. The benchmark times them against it, and the tests compare actions.
+"""
+
+import heapq
+import itertools
+import math
+from collections.abc import Callable
+from fractions import Fraction
+
+from world.tiles.moves import Action, Costs, TilePercept
+
+Place = tuple[int, int]
+"""x and y. A direction is written the same way."""
+
+
+def step(place: Place, direction: Place) -> Place:
+    return place[0] + direction[0], place[1] + direction[1]
+
+
+def neighbours(place: Place) -> list[Place]:
+    x, y = place
+    return [(x + 1, y), (x, y + 1), (x - 1, y), (x, y - 1)]
+
+
+def turned(direction: Place, turn: Action) -> Place:
+    x, y = direction
+    return (-y, x) if turn is Action.LEFT else (y, -x)
+
+
+class PlainGunnar:
+    """Moves and turns must cost more than nothing."""
+
+    def __init__(self, costs: Costs, right_rule: bool = True, priorities: bool = True) -> None:
+        ratio = Fraction(str(costs.move)) / Fraction(str(costs.turn))
+        self.move_cost, self.turn_cost = ratio.as_integer_ratio()  # whole numbers, so that ties are exact
+        self.right_rule, self.priorities = right_rule, priorities
+        self.place, self.direction = (0, 0), (0, 1)
+        self.clear = {self.place}
+        self.walls: set[Place] = set()
+        self.homes: set[Place] = set()
+        self.last_action = self.last_motion = Action.RIGHT
+
+    def decide(self, percept: TilePercept) -> Action:
+        if percept.bump:
+            self.walls.add(step(self.place, self.direction))
+        elif self.last_action is Action.MOVE:
+            self.place = step(self.place, self.direction)
+            self.clear.add(self.place)
+        if percept.home:
+            self.homes.add(self.place)
+        action = self.last_action = Action.GRAB if percept.item else self.choose_motion()
+        if action is not Action.GRAB:
+            self.last_motion = action
+        if action in (Action.LEFT, Action.RIGHT):
+            self.direction = turned(self.direction, action)
+        return action
+
+    def choose_motion(self) -> Action:
+        if targets := self.targets():
+            right = step(self.place, turned(self.direction, Action.RIGHT))
+            if self.right_rule and self.last_motion is Action.MOVE and right in targets:
+                return Action.RIGHT
+            return [*self.search(lambda place, direction: step(place, direction) in targets), Action.MOVE][0]
+        if self.homes and self.place not in self.homes:
+            return self.search(lambda place, _: place in self.homes)[0]
+        return Action.STOP
+
+    def targets(self) -> set[Place]:
+        """The unknown tiles of the highest priority that lie next to a clear one."""
+        known = self.clear | self.walls
+        frontier = {other for place in self.clear for other in neighbours(place) if other not in known}
+        if not self.priorities or not frontier:
+            return frontier
+        sizes = self.area_sizes(frontier, known)
+        smallest = min(sizes.values())
+        return {place for place in frontier if sizes[place] == smallest}
+
+    @staticmethod
+    def area_sizes(frontier: set[Place], known: set[Place]) -> dict[Place, float]:
+        """The size of each unknown area on the frontier. One that leaves the known tiles' box is endless."""
+        xs, ys = zip(*known, strict=True)
+        left, right, bottom, top = min(xs), max(xs), min(ys), max(ys)
+        sizes: dict[Place, float] = {}
+        for first in frontier:
+            if first in sizes:
+                continue
+            area, stack, endless = {first}, [first], False
+            while stack:
+                x, y = stack.pop()
+                if left <= x <= right and bottom <= y <= top:
+                    more = [other for other in neighbours((x, y)) if other not in known and other not in area]
+                    area.update(more)
+                    stack += more
+                else:
+                    endless = True
+            sizes.update(dict.fromkeys(area, math.inf if endless else len(area)))
+        return sizes
+
+    def search(self, is_goal: Callable[[Place, Place], bool]) -> list[Action]:
+        """The cheapest actions over clear tiles to a place and direction that make a goal."""
+        order = itertools.count()
+        queue: list[tuple[int, int, Place, Place, list[Action]]] = [(0, -1, self.place, self.direction, [])]
+        seen = set()
+        while True:
+            cost, _, place, direction, actions = heapq.heappop(queue)
+            if is_goal(place, direction):
+                return actions
+            if (place, direction) in seen:
+                continue
+            seen.add((place, direction))
+            if (ahead := step(place, direction)) in self.clear:
+                moved = ahead, direction, [*actions, Action.MOVE]
+                heapq.heappush(queue, (cost + self.move_cost, next(order), *moved))
+            for turn in (Action.RIGHT, Action.LEFT):
+                facing = place, turned(direction, turn), [*actions, turn]
+                heapq.heappush(queue, (cost + self.turn_cost, next(order), *facing))
