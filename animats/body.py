@@ -10,5 +10,6 @@ TURN_RATE = Parameter("drive.turn_rate", 150.0, "Top rate of turn", "°/s", 10, 
 FORCE = Parameter(
     "drive.force", 8.0, "The most force the drive gives; the most torque is this at the rim", "N", 0.5, 200
 )
+NOISE = Parameter("whiskers.noise", 0.0, "Standard deviation of a reading", "m", 0, 0.5)
 DROPOUT = Parameter("whiskers.dropout", 0.0, "The chance that a whisker misses what it touches", "", 0, 1)
 PARAMETERS = (RADIUS, MASS, CRATE_MASS, SPEED, TURN_RATE, FORCE)

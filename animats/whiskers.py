@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from animats.body import DROPOUT
+from animats.body import DROPOUT, NOISE
 from world.arrays import Bools, Bytes, Floats, Words
 from world.draws import normal_pair, uniform
 from world.errors import UserError
@@ -22,7 +22,6 @@ ANGLES: Parameter[Numbers] = Parameter(
 LENGTH: Parameter[Numbers] = Parameter(
     "whiskers.length", (1.0,), "Reach from the body's centre: one for all, or one each", "m", 0.25, 10
 )
-NOISE = Parameter("whiskers.noise", 0.0, "Standard deviation of a reading", "m", 0, 0.5)
 PARAMETERS = (COUNT, SPREAD, ANGLES, LENGTH, NOISE, DROPOUT)
 
 

@@ -11,11 +11,12 @@ from pydantic import BeforeValidator, Field
 from animats import whiskers
 from animats.brain import BrainKind
 from animats.brains import describe_brains, find_brain, split_spec
+from planners.explorer.kinds import PRUNING
 from scenes.catalog import CATALOG
 from scenes.layout import Layout
 from scenes.limits import MAX_SEED, MAX_TICKS
 from scenes.measures import ALWAYS_MEASURED, COSTLY, MEASURES
-from scenes.scene import COMMON_PARAMETERS, Scene
+from scenes.scene import COMMON_PARAMETERS, GAME_PARAMETERS, Scene
 from scenes.sizing import sized_for_world
 from world import placement
 from world.errors import UserError, located, unknown
@@ -117,6 +118,10 @@ def _check_options(values: Mapping[str, object], known: set[str]) -> None:
     for key in values.keys() - known:
         if key in ("ticks", "seed", "brain", "map"):
             raise UserError(f"--set: '{key}' is not a parameter; use --{key}")
+        if key in {
+            parameter.key for parameter in (*GAME_PARAMETERS, PRUNING) if parameter not in COMMON_PARAMETERS
+        }:
+            raise UserError(f"--set: '{key}' is a parameter of the tile game, which this scene is not")
         for name in describe_brains():
             if key in {parameter.key for parameter in find_brain(name).parameters}:
                 raise UserError(f"--set: '{key}' is a parameter of the brain '{name}', not of this one")

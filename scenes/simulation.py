@@ -12,7 +12,6 @@ from scenes.measures import MEASURES
 from scenes.results import Outcome, Result, result_of, standing_in
 from scenes.scene import Scene
 from world.arrays import Bools, Floats
-from world.errors import located
 from world.kernels import allocating_kernel
 from world.physics.bodies import Bodies, X, Y
 from world.physics.engine import Physics
@@ -49,8 +48,7 @@ class Simulation:
             masses=[(row[body.MASS], row[body.CRATE_MASS]) for row in settings],
         )
         self.physics = Physics(bodies)
-        with located(scene.map or scene.name):
-            goals = np.array([run.placement.goal_disc() for run in runs])
+        goals = np.array([run.placement.goal_disc for run in runs])
         self.animats = Population(bodies, scene.brain, [run.seed for run in runs], settings, goals)
         boards = [(run.placement.board, run.scene.settings) for run in runs]
         self._games = [TileGame(board, Costs.of(values)) for board, values in boards if board]

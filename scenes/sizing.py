@@ -23,7 +23,7 @@ def sized_for_world(scene: Scene) -> Scene:
     changes = {}
     finest = math.ceil(100 * math.sqrt(extent * _CELLS_NEEDED / MAX_CELLS)) / 100
     if keeps_fine_grid and scene.settings[RESOLUTION] < finest:
-        if RESOLUTION.key in scene.settings.chosen or finest > RESOLUTION.high:
+        if scene.settings[RESOLUTION] != RESOLUTION.default or finest > RESOLUTION.high:
             need = f"{RESOLUTION.key} must be {finest:g} m or more, and can be up to {RESOLUTION.high:g}"
             raise UserError(f"{scene.map or scene.name}: to map a world of {extent:,.0f} m², {need}")
         changes[RESOLUTION.key] = finest

@@ -101,6 +101,14 @@ class OccupancyGrid:
         scan = *self.to_cells(x, y), heading, angles, ranges, feels, 1 / self.resolution, self._silence
         _add_scan(self.odds, self.marks, self.clearance, self._offsets, self.far, *scan)
 
+    def forget_weak_walls(self) -> bool:
+        """Clear the walls that a few stray readings could have made. Returns whether there were any."""
+        weak = np.argwhere((self.marks == Mark.WALL.value) & (self.odds <= 2 * _HIT)).tolist()
+        for row, column in weak:
+            self.odds[row, column], self.marks[row, column] = 0, Mark.FREE
+            _forget_wall(self.marks, self.clearance, self._offsets, self.far, row, column)
+        return bool(weak)
+
     def _set_border(self, value: int) -> None:
         if self.clearance.size:
             self.clearance[[0, -1]] = self.clearance[:, [0, -1]] = value

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import cast
 
 import numpy as np
 import shapely
@@ -11,6 +10,7 @@ from shapely.geometry.base import BaseGeometry
 
 from world.arrays import Floats, Ints
 from world.errors import UserError
+from world.goals import NO_GOAL, Disc, disc_within, far_goal
 from world.parameters import Numbers, Parameter, Settings
 from world.streams import stream
 from world.survey import Lattice, fits, regions
@@ -37,9 +37,6 @@ GOAL = Parameter(
 PARAMETERS = (ANIMATS, CRATES, CRATE_SIZE, START, GOAL)
 
 _ELBOW_ROOM = 1.1  # a body put down by seed touches nothing
-_OPEN_IN_RADII = 2.2
-_GOAL_MARGIN = 0.15
-_GOAL_RADIUS = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,21 +48,10 @@ class Placement:
     """A row of x, y, heading for each animat."""
     crates: Floats
     goal: BaseGeometry
+    goal_disc: Disc = NO_GOAL
+    """What brains are told of the goal."""
     board: Board | None = None
     """The game that is played here, if any."""
-
-    def goal_disc(self) -> tuple[float, float, float]:
-        """What brains are told of the goal: x, y and radius of a disc that lies well within it, or zeros."""
-        if self.goal.is_empty:
-            return 0.0, 0.0, 0.0
-        floor = self.goal - self.terrain.solids - self.terrain.drops
-        if floor.is_empty:
-            raise UserError("the goal lies wholly inside walls or over a drop")
-        spoke = shapely.maximum_inscribed_circle(
-            cast(shapely.MultiPolygon, floor), math.sqrt(floor.area) / 50
-        )
-        x, y = spoke.coords[0]
-        return x, y, max(spoke.length - _GOAL_MARGIN, spoke.length / 2)
 
 
 def place(terrain: Terrain, settings: Settings, radius: float, seed: int) -> Placement:
@@ -90,17 +76,19 @@ def place(terrain: Terrain, settings: Settings, radius: float, seed: int) -> Pla
         poses = np.vstack([poses, np.hstack([more, headings])])
         crates = np.vstack([crates, _scatter(terrain, region, taken, settings[CRATES], crate_reach, random)])
         if needs_goal:
-            goal = _far_goal(terrain, region, poses[0, :2], radius)
-    return Placement(terrain, poses, crates, goal)
+            goal = far_goal(terrain, region, poses[0, :2], radius)
+    return Placement(terrain, poses, crates, goal, _told_of(goal, terrain, radius, poses))
 
 
-def _far_goal(terrain: Terrain, region: Floats, start: Floats, radius: float) -> BaseGeometry:
-    """A disc on the farthest spot that is out in the open or, failing that, on the farthest of all."""
-    roomy = fits(terrain, region[:, 0].copy(), region[:, 1].copy(), _OPEN_IN_RADII * radius)
-    spots = region[roomy] if roomy.any() else region
-    return shapely.Point(spots[np.square(spots - start).sum(axis=1).argmax()]).buffer(
-        _GOAL_RADIUS, quad_segs=6
-    )
+def _told_of(goal: BaseGeometry, terrain: Terrain, radius: float, poses: Floats) -> Disc:
+    """Of several goals, brains are told of the nearest that can be reached, if any can."""
+    if goal.is_empty:
+        return NO_GOAL
+    parts = sorted(shapely.get_parts(goal), key=shapely.Point(poses[0, :2]).distance)
+    if len(parts) > 1:
+        x, y = _region(terrain, radius, poses).T
+        parts.sort(key=lambda part: not covers(part.buffer(radius / 2), x, y).any())
+    return disc_within(parts[0], terrain, radius)
 
 
 def check_fits(terrain: Terrain, x: float, y: float, radius: float, what: str) -> None:

@@ -1,6 +1,7 @@
 """One animat's map, planner and pilot, working together."""
 
 import math
+import random
 from enum import IntEnum
 
 from animats import body
@@ -14,7 +15,10 @@ from world.parameters import Settings
 _REPLAN_INTERVAL = 1.0  # seconds; a frontier recedes at every step, and searching that often gains nothing
 _URGENT = 0.5  # metres of open route, below which it replans at once
 _BACKING_TIME = 0.6
+_LONGEST_WAIT = 4.0  # seconds, drawn at random, so that of two animats that meet one goes first
 _RETRIES = 2
+_TRIES_A_TARGET = 3
+_NEW_GROUND = 3  # cells to have trodden before it doubts its map again
 
 
 class Mode(IntEnum):
@@ -33,21 +37,26 @@ MODE_NAMES = (
 
 
 class Navigator:
-    def __init__(self, settings: Settings, strategy: Strategy, senses: Senses, goal: Goal | None) -> None:
+    def __init__(
+        self, settings: Settings, strategy: Strategy, senses: Senses, goal: Goal | None, seed: int
+    ) -> None:
         radius = settings[body.RADIUS]
         self.grid = OccupancyGrid(
             settings[RESOLUTION], radius + COMFORT, senses.x, senses.y, settings[body.DROPOUT]
         )
         self._planner = FrontierPlanner(self.grid, radius, strategy)
         self.pilot = Pilot(self.grid, self._planner.tolls, settings)
-        self._goal = goal
+        self._goal, self._random = goal, random.Random(seed)
+        self._is_noisy = settings[body.NOISE] > self.grid.resolution / 2
+        self._new_ground = _NEW_GROUND
         self.mode = Mode.TO_GOAL if goal else Mode.EXPLORING
+        self._wait = 0.0
         self.plans = self.recoveries = 0
         self._since_plan, self._backing_for, self._retries = math.inf, 0.0, _RETRIES
 
     def observe(self, senses: Senses) -> None:
         self.grid.add_scan(*senses[:6])
-        self._planner.tread(senses.x, senses.y)
+        self._new_ground += self._planner.tread(senses.x, senses.y)
 
     def decide(self, senses: Senses) -> tuple[float, float]:
         """The request, after `observe`."""
@@ -62,7 +71,7 @@ class Navigator:
             self._give_way(senses)
         if self._backing_for > 0:
             self.mode, self._backing_for = Mode.BACKING, self._backing_for - handling.period
-            return -handling.radius / 2, 0.0
+            return (-handling.radius / 2 if self._backing_for >= self._wait else 0.0), 0.0
         self.mode, self._since_plan = (
             Mode.TO_GOAL if self._goal else Mode.EXPLORING,
             self._since_plan + handling.period,
@@ -87,15 +96,29 @@ class Navigator:
     def _plan(self, senses: Senses) -> bool:
         self.plans, self._since_plan = self.plans + 1, 0.0
         route = self._planner.route(senses.x, senses.y, senses.heading, self._goal)
-        if route is None and self._retries and self._planner.forgive():  # what stopped it may have moved on
-            self._retries -= 1
+        if route is None and self._think_again():
             return self._plan(senses)
         self.pilot.follow(self.pilot.route[:0] if route is None else route)
         return route is not None
+
+    def _think_again(self) -> bool:
+        """Before giving up: noise may have drawn a wall, or what stopped it may have moved on."""
+        if self._is_noisy and self._new_ground >= _NEW_GROUND and self.grid.forget_weak_walls():
+            self._new_ground = 0
+            self._planner.forgive()
+            return True
+        if self._retries and self._planner.forgive():
+            self._retries -= 1
+            return True
+        return False
 
     def _give_way(self, senses: Senses) -> None:
         route = self.pilot.route
         ahead = min(round(self.pilot.handling.radius / self.grid.resolution), len(route) - 1)
         self._planner.shun(*route[ahead].tolist())
+        self.recoveries += 1
+        if not self._goal and self.recoveries % _TRIES_A_TARGET == 0:
+            self._planner.shun(*route[-1].tolist())
         self.pilot.follow(route[:0])
-        self._backing_for, self.recoveries = _BACKING_TIME, self.recoveries + 1
+        self._wait = self._random.uniform(0, _LONGEST_WAIT)
+        self._backing_for = _BACKING_TIME + self._wait

@@ -23,7 +23,7 @@ _STRETCH = 0.5  # metres
 
 class PlannedBrain:
     def __init__(self, strategy: Callable[[Settings], Strategy], streams: Words) -> None:
-        self._strategy = strategy
+        self._strategy, self._seeds = strategy, streams.tolist()
         self._navigators: dict[int, Navigator] = {}
         self.done: set[int] = set()
 
@@ -45,7 +45,9 @@ class PlannedBrain:
         if row not in self._navigators:
             settings, (x, y, radius) = self._settings[row], percept.goals[row].tolist()
             goal = (x, y, radius) if radius else None
-            self._navigators[row] = Navigator(settings, self._strategy(settings), senses, goal)
+            self._navigators[row] = Navigator(
+                settings, self._strategy(settings), senses, goal, self._seeds[row]
+            )
         self._navigators[row].observe(senses)
         return senses
 

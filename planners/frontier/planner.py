@@ -55,8 +55,11 @@ class FrontierPlanner:
         """By a cell's clearance. 0 where the body does not fit."""
         self._sized_for: object = None
 
-    def tread(self, x: float, y: float) -> None:
-        self._grid.notes[self._grid.cell_at(x, y)] = TRODDEN
+    def tread(self, x: float, y: float) -> bool:
+        """Note that the body fits here. Returns whether that is news."""
+        cell = self._grid.cell_at(x, y)
+        is_new, self._grid.notes[cell] = self._grid.notes[cell] != TRODDEN, TRODDEN
+        return bool(is_new)
 
     def shun(self, x: float, y: float) -> None:
         """Keep routes out of a spot that the body could not get to, except where it has stood."""
@@ -70,6 +73,7 @@ class FrontierPlanner:
         """Open the shunned spots again. Returns whether there were any."""
         shunned = self._grid.notes == SHUNNED
         self._grid.notes[shunned] = 0
+        self._sized_for = None  # what was learned of the costs no longer holds
         return bool(shunned.any())
 
     def route(self, x: float, y: float, heading: float, goal: Goal | None) -> Floats | None:
@@ -108,7 +112,8 @@ class FrontierPlanner:
             )
             cell = int(found[areas.argmin() if strategy.smallest_first else (areas < largest).argmax()])
         length = trace(self._parents, cell, self._reached)
-        return grid.centres(self._reached[:length][::-1].astype(np.int64))
+        route = grid.centres(self._reached[:length][::-1].astype(np.int64))
+        return np.vstack([route, goal[:2]]) if goal and goal[2] < grid.resolution else route
 
     def _ahead(self, x: float, y: float, heading: float, distance: float) -> Ints:
         """The body's cell, and those in line with it for as long as they are free and roomy."""

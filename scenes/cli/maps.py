@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from scenes.cli.console import announce_compilation, check_picture_path, print_record, say
 from scenes.cli.options import AsJson, Force
-from world.errors import located
+from world.errors import UserError, located
 from world.files import write_whole
 
 if TYPE_CHECKING:
@@ -33,6 +33,10 @@ def describe_map(
     check_picture_path(out, force)
     terrain = read_map(file)
     assert terrain.grid, "every map file has cells"
+    if scen and not (terrain.solids.is_empty and terrain.drops.is_empty):
+        raise UserError(
+            f"{file}: --scen needs a map whose cells are free or blocked, with no thin walls or drops"
+        )
     height, width = terrain.grid.cells.shape
     routes = _solve_scenarios(scen, terrain.grid, as_json) if scen else {}
     if out:

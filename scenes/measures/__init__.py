@@ -4,8 +4,9 @@ from collections.abc import Callable
 from typing import Protocol
 
 from animats.population import Population
+from scenes.measures.coverage import Coverage
 from scenes.measures.following import Following
-from scenes.measures.mapping import Coverage, MapAccuracy
+from scenes.measures.map_accuracy import MapAccuracy
 from scenes.measures.motion import Collisions, Distance, Jerk
 from scenes.measures.spin import LongestSpin
 from world.physics.bodies import Bodies
@@ -29,5 +30,5 @@ MEASURES: dict[str, Callable[[Bodies, Population], Measure]] = {
     "map_accuracy": MapAccuracy,
 }
 COSTLY = ("coverage", "map_accuracy")
-"""These keep a fine lattice for each run, so they are measured only where a scene lists them."""
+"""These keep megabytes for each run, so they are measured only where a scene lists them."""
 ALWAYS_MEASURED = ("distance", "collisions")

@@ -127,7 +127,7 @@ def test_a_large_world_gets_more_time_and_a_grid_that_fits():
     assert scene.ticks == 60 * 300**2 and scene.settings.chosen["mapping.resolution"] == 0.06
     assert load_scene("explore", values=large, ticks=5).ticks == 5
     with pytest.raises(UserError, match=r"mapping\.resolution must be 0\.06 m or more"):
-        load_scene("explore", values=large | {"mapping.resolution": 0.05})
+        load_scene("explore", values=large | {"mapping.resolution": 0.04})
 
 
 def test_brains_and_scenes_that_do_not_fit_say_so():
@@ -135,3 +135,23 @@ def test_brains_and_scenes_that_do_not_fit_say_so():
         load_scene("gunnar", "stalker")
     with pytest.raises(UserError, match="--abstract needs a scene with a game"):
         load_scene("explore", abstract=True)
+
+
+@pytest.mark.parametrize(
+    "goals", ["[[7, 0, 7.3, 10]]", "[[7, 7, 7.02, 7.02]]", "[[0.5, 3.5, 2.5, 5.5], [8, 8, 9, 9]]"]
+)
+def test_thin_tiny_and_partly_walled_off_goals_are_reached(simulate, goals):
+    layout = f"starts = [[1, 1]]\nsegments = [[[0, 3], [3, 3], [3, 6], [0, 6]]]\ngoals = {goals}"
+    assert simulate(layout, "explorer", ticks=500).finish()[0]["outcome"] == "goal"
+
+
+def test_stray_readings_do_not_make_it_give_up():
+    values = {"world.passage": 0.8, "whiskers.noise": 0.08, "world.width": 5, "world.height": 5}
+    assert {result("race", "explorer", values=values, seed=seed)["outcome"] for seed in range(4)} == {"goal"}
+
+
+@pytest.mark.parametrize(
+    "values", [{"body.radius": 0.4}, {"mapping.resolution": 0.02, "whiskers.noise": 0}, {"world.animats": 2}]
+)
+def test_a_good_map_is_judged_so_at_any_scale_and_in_company(values):
+    assert result("explore", values=SMALL | values)["map_accuracy"] > 0.95

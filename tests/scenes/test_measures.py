@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import shapely
 
-from scenes.measures.mapping import map_accuracy
+from scenes.measures.map_accuracy import map_accuracy
 from scenes.scene_file import load_scene
 from scenes.simulation import Run, Simulation
 from world.overlays import Mark, Overlay

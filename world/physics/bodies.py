@@ -6,6 +6,7 @@ import numpy as np
 
 from world.edges import index_of, join
 from world.placement import Placement
+from world.terrain import Terrain
 from world.zones import Zones
 
 HEADING, X, Y, VX, VY, SPIN = range(6)
@@ -68,6 +69,9 @@ class Bodies:
         self.edges = join([index_of(terrain) for terrain in terrains])
         self.has_ledges = any(not terrain.drops.is_empty for terrain in terrains)
         self.blurry = Zones.of([terrain.blurry for terrain in terrains])
+
+    def terrain_of(self, row: int) -> Terrain:
+        return self.terrains[int(self.terrain[row])]
 
     def retire(self, run: int) -> None:
         """Stop spending time on a run that has ended."""

@@ -92,7 +92,7 @@ class Contacts:
 
     def _space_for(self, row: int, steps: int) -> ContactSpace:
         group, margin = self._groups[row], float(self._margins[row])
-        walls = len(self._bodies.terrains[self._bodies.terrain[row]].walls)
+        walls = len(self._bodies.terrain_of(row).walls)
         key = group, steps, margin, (300 if walls < 2000 else 6000)
         if key not in self._spaces:
             if len(self._spaces) > len(self._occupied) + _MOST_IDLE_SPACES:

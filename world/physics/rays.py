@@ -47,7 +47,7 @@ class RayCaster:
 
 
 @inlined
-def _direction(rays: Floats, facing: Floats, row: int, ray: int) -> tuple[float, float]:
+def direction(rays: Floats, facing: Floats, row: int, ray: int) -> tuple[float, float]:
     cos, sin = rays[row, ray, COS], rays[row, ray, SIN]
     return facing[row, COS] * cos - facing[row, SIN] * sin, facing[row, SIN] * cos + facing[row, COS] * sin
 
@@ -67,7 +67,7 @@ def _cast_at_edges(
         if active[row]:
             x, y = state[row, X], state[row, Y]
             for ray in range(ranges.shape[1]):
-                dx, dy = _direction(rays, facing, row, ray)
+                dx, dy = direction(rays, facing, row, ray)
                 distance, touch = cast_ray(index, terrain[row], x, y, dx, dy, rays[row, ray, LENGTH])
                 ranges[row, ray], touched[row, ray] = distance, touch
 
@@ -96,7 +96,7 @@ def _cast_at_bodies(
             if other == row or not active[other] or x * x + y * y > (longest + 1.5 * size[other]) ** 2:
                 continue
             for ray in range(width):
-                dx, dy = _direction(rays, facing, row, ray)
+                dx, dy = direction(rays, facing, row, ray)
                 if other < animats:
                     distance, touch = _to_disc(x, y, dx, dy, size[other]), Touch.ANIMAT
                 else:
@@ -134,7 +134,7 @@ def _blur(
         blind = in_zone(zones, terrain[row], x, y)
         for ray in range(ranges.shape[1]):
             if touched[row, ray] == Touch.WALL or touched[row, ray] == Touch.LEDGE:
-                dx, dy = _direction(rays, facing, row, ray)
+                dx, dy = direction(rays, facing, row, ray)
                 short = ranges[row, ray] - 1e-6  # a zone may end exactly at the wall
                 if blind or in_zone(zones, terrain[row], x + dx * short, y + dy * short):
                     touched[row, ray] = Touch.NOTHING.value

@@ -33,5 +33,5 @@ def embody(board: Board, radius: float) -> Placement:
     tile, (row, column) = TILE_IN_RADII * radius, board.start
     pose = (column + 0.5) * tile, (row + 0.5) * tile, START_HEADING * math.pi / 2
     return Placement(
-        Terrain(Grid.from_free(~board.walls, tile)), np.array([pose]), np.empty((0, 2)), NOWHERE, board
+        Terrain(Grid.from_free(~board.walls, tile)), np.array([pose]), np.empty((0, 2)), NOWHERE, board=board
     )

@@ -1,0 +1,122 @@
+"""How well a brain's map agrees with the world."""
+
+import math
+
+import numpy as np
+
+from animats.population import Population
+from world.arrays import Bools, Bytes, Floats, Ints
+from world.kernels import kernel
+from world.overlays import Mark, Overlay
+from world.percepts import Touch
+from world.physics.bodies import Bodies, X, Y
+from world.physics.rays import direction
+from world.physics.touches import SECTORS
+from world.survey import Lattice
+from world.terrain import Terrain
+
+_GRAIN = 0.005  # felt points are rounded to this, a quarter of the finest cell, so that they repeat
+_ROOM = 20_000
+
+
+class _FeltPoints:
+    """A set of points that is added to in bulk. Each is kept as the complex number x + iy."""
+
+    def __init__(self) -> None:
+        self.points, self.count = np.empty((_ROOM, 2)), 0
+
+    def compact(self) -> Floats:
+        distinct = np.unique(self.points[: self.count].view(np.complex128)).view(np.float64).reshape(-1, 2)
+        self.count = len(distinct)
+        self.points = np.pad(distinct, ((0, self.count + _ROOM), (0, 0)))
+        return distinct
+
+
+class MapAccuracy:
+    """The least of three shares, each with one cell of tolerance. None for a brain that keeps no map.
+
+    They are: cells believed free that are free, cells believed to be walls that are, and walls that were
+    felt that are believed. It is for a run's first animat, and is worked out only when the run has ended.
+    """
+
+    def __init__(self, bodies: Bodies, animats: Population) -> None:
+        self._bodies, self._animats = bodies, animats
+        self._felt = {row: _FeltPoints() for row in bodies.members[bodies.member_offsets[:-1]].tolist()}
+        self._values: dict[int, float | None] = {}
+
+    def update(self) -> None:
+        bodies, whiskers = self._bodies, self._animats.whiskers
+        fan = whiskers.fans.rays, whiskers.reaches, whiskers.fans.touched
+        for row, felt in self._felt.items():
+            if len(felt.points) - felt.count < SECTORS + whiskers.reaches.shape[1]:
+                felt.compact()
+            body = bodies.state, bodies.facing, bodies.size, bodies.touches, bodies.accompanied
+            felt.count = _add_felt(felt.points, felt.count, row, *body, *fan)
+
+    def value(self, animats: slice, ticks: int) -> float | None:
+        bodies, row = self._bodies, animats.start
+        if not bodies.active[row] and row in self._felt:
+            felt = self._felt.pop(row).compact()
+            if believed := self._animats.brain.overlay(row):
+                others = (
+                    (bodies.run == bodies.run[row]) & ~bodies.fallen & (np.arange(len(bodies.run)) != row)
+                )
+                company = np.column_stack([bodies.state[:, [X, Y]], bodies.size * math.sqrt(2)])[others]
+                self._values[row] = map_accuracy(believed, bodies.terrain_of(row), felt, company)
+        return self._values.get(row)
+
+
+@kernel
+def _add_felt(
+    points: Floats,
+    count: int,
+    row: int,
+    state: Floats,
+    facing: Floats,
+    size: Floats,
+    touches: Ints,
+    accompanied: Bools,
+    rays: Floats,
+    reaches: Floats,
+    touched: Bytes,
+) -> int:
+    """Append where the whiskers feel a wall or ledge, and where a lone body touches one."""
+    first = count
+    for ray in range(reaches.shape[1]):
+        if touched[row, ray] == Touch.WALL or touched[row, ray] == Touch.LEDGE:
+            dx, dy = direction(rays, facing, row, ray)
+            points[count, 0], points[count, 1] = dx * reaches[row, ray], dy * reaches[row, ray]
+            count += 1
+    for sector in range(SECTORS):
+        if touches[row, 0] >> sector & 1 and not accompanied[row]:
+            angle = sector / SECTORS * math.tau
+            points[count, 0], points[count, 1] = size[row] * math.cos(angle), size[row] * math.sin(angle)
+            count += 1
+    for point in range(first, count):
+        for axis in range(2):
+            points[point, axis] = round((state[row, X + axis] + points[point, axis]) / _GRAIN) * _GRAIN
+    return count
+
+
+def map_accuracy(believed: Overlay, terrain: Terrain, felt: Floats, company: Floats) -> float:
+    """`felt` holds the points at which walls were felt. `company` holds x, y and reach of other bodies."""
+    from scipy import ndimage  # slow to import
+
+    def nearby(cells: Bools) -> Bools:
+        return ndimage.maximum_filter(cells, 3)
+
+    height, width = believed.marks.shape
+    lattice = Lattice(*believed.origin, believed.resolution, (height, width))
+    # A little over half a cell, so that a thin wall along a cell's border belongs to it.
+    floor, clear_of_walls = (lattice.fitting(terrain, radius) for radius in (0, believed.resolution * 0.501))
+    walls = believed.marks == Mark.WALL.value
+    points = lattice.points(walls)
+    gaps = np.hypot(points[:, :1] - company[:, 0], points[:, 1:] - company[:, 1]) - company[:, 2]
+    cells = np.unique(np.floor((felt - believed.origin) / believed.resolution).astype(int), axis=0)
+    columns, rows = cells.clip(0, (width - 1, height - 1)).T
+    checks = (
+        nearby(floor)[believed.marks == Mark.FREE.value],
+        nearby(~clear_of_walls)[walls] | (gaps < 0).any(axis=1),
+        nearby(walls)[rows, columns],
+    )
+    return min(float(check.mean()) if len(check) else 1.0 for check in checks)
