@@ -27,7 +27,7 @@ benchmark: .venv/ready .venv-peers/installed
 	$(BIN)/python benchmarks/speed.py --peers-python .venv-peers/bin/python $(if $(WILLOW),--willow $(WILLOW))
 	$(BIN)/python benchmarks/behaviour.py $(if $(WILLOW),--data $(DATA))
 	$(BIN)/python benchmarks/navigation.py $(if $(WILLOW),--data $(DATA))
-	$(BIN)/python benchmarks/explorers.py
+	$(BIN)/python -m benchmarks.explorers
 
 reference: .venv/ready
 	$(BIN)/python -m scenes.reference > docs/parameters.md
