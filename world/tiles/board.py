@@ -57,8 +57,11 @@ def _furnish(
 ) -> Board:
     items = free & (random.random(free.shape) < settings[ITEMS])
     homes = free & (random.random(free.shape) < settings[HOMES])
-    row, column = random.choice(np.argwhere(_largest_region(free))) if start is None else start
-    return Board(~free, items, homes, (int(row), int(column)))
+    if start is None:
+        tiles = np.argwhere(_largest_region(free))
+        row, column = tiles[random.integers(len(tiles))].tolist()
+        start = row, column
+    return Board(~free, items, homes, start)
 
 
 def _largest_region(free: Bools) -> Bools:
