@@ -46,6 +46,8 @@ class Scene:
     map: Path | None = None
     layout: Layout = field(default_factory=Layout)
     settings: Settings = field(default_factory=Settings)
+    maps_read: dict[tuple[Path, float, float], Terrain] = field(default_factory=dict, repr=False)
+    """By file, scale and radius. Every variant of a scene shares this, so that a map is read once."""
 
     @property
     def parameters(self) -> tuple[Parameter[Value], ...]:
@@ -76,8 +78,10 @@ class Scene:
     def fixed_terrain(self) -> Terrain | None:
         """The terrain, if it is the same for every seed."""
         if self.map:
-            scale, radius = self.settings[formats.SCALE], self.settings[body.RADIUS]
-            return self._laid_out(formats.read_map(self.map, scale, radius))
+            key = self.map, self.settings[formats.SCALE], self.settings[body.RADIUS]
+            if key not in self.maps_read:
+                self.maps_read[key] = formats.read_map(*key)
+            return self._laid_out(self.maps_read[key])
         if self.settings[generators.GENERATOR] == "empty":
             return self._laid_out(generators.generate(self.settings, 0))
         return None

@@ -72,10 +72,8 @@ class Navigator:
         if self._backing_for > 0:
             self.mode, self._backing_for = Mode.BACKING, self._backing_for - handling.period
             return (-handling.radius / 2 if self._backing_for >= self._wait else 0.0), 0.0
-        self.mode, self._since_plan = (
-            Mode.TO_GOAL if self._goal else Mode.EXPLORING,
-            self._since_plan + handling.period,
-        )
+        self.mode = Mode.TO_GOAL if self._goal else Mode.EXPLORING
+        self._since_plan += handling.period
         if self._needs_plan(senses) and not self._plan(senses):
             self.mode = Mode.DONE
             return 0.0, 0.0

@@ -54,9 +54,9 @@ def compare(
     for scene in scenes:
         if scene.brain.needs_window:
             raise UserError(f"the brain '{scene.brain.name}' needs a window; use it with `animats run`")
-        (scene.board if abstract else scene.place)(
-            first_seed
-        )  # a bad last map should not be found only after the first has run
+        # A bad last map should not be found only after the first has run.
+        build_world = scene.board if abstract else scene.place
+        build_world(first_seed)
     with progress_bar(len(scenes) * seeds) as advance:
         results = run_all(scenes, range(first_seed, first_seed + seeds), workers, advance)
     if as_json:

@@ -104,9 +104,8 @@ class Playback:
     def move_selected(self, x: float, y: float) -> None:
         """Put the selected animat at a point, if there is room for it."""
         bodies, terrain = self.simulation.bodies, self.placement.terrain
-        reaches = bodies.size * np.where(np.arange(len(bodies.size)) < bodies.animats, 1, np.sqrt(2))
         crowding = bodies.active & (
-            np.hypot(bodies.state[:, X] - x, bodies.state[:, Y] - y) < reaches + self.frame.radius
+            np.hypot(bodies.state[:, X] - x, bodies.state[:, Y] - y) < bodies.reach + self.frame.radius
         )
         crowding[self.selected] = False
         if self.simulation.finished or crowding.any():

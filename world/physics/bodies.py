@@ -40,6 +40,8 @@ class Bodies:
         count = len(self.run)
         is_crate = (np.arange(count) >= self.animats).astype(int)
         self.size = np.array(sizes)[self.run, is_crate]
+        self.reach = self.size * np.where(is_crate, np.sqrt(2), 1)
+        """From a body's centre to its farthest point."""
         self.mass = np.array(masses)[self.run, is_crate]
         self.moment = self.mass * self.size**2 * np.where(is_crate, 2 / 3, 1 / 2)
 

@@ -34,10 +34,11 @@ class Contacts:
         self._homes: dict[int, ContactSpace] = {}
         self._objects: dict[int, tuple[pymunk.Body, pymunk.Shape]] = {}
 
-        reaches = bodies.size * np.where(np.arange(count) < bodies.animats, 1, math.sqrt(2))
         smallest = np.minimum.reduceat(bodies.size[bodies.members], firsts)[bodies.run]
-        largest = np.maximum.reduceat(reaches[bodies.members], firsts)[bodies.run]
-        self._builds = np.column_stack([bodies.mass, reaches - bodies.size, smallest * _STEP_SHARE, largest])
+        largest = np.maximum.reduceat(bodies.reach[bodies.members], firsts)[bodies.run]
+        self._builds = np.column_stack(
+            [bodies.mass, bodies.reach - bodies.size, smallest * _STEP_SHARE, largest]
+        )
         self.touching = np.zeros(count, bool)
         self._steps = np.full(len(firsts), MIN_STEPS)
         self._berths = np.zeros((count, 3), np.int64)
