@@ -1,7 +1,10 @@
-"""What a planner believes and intends, as plain data for pictures."""
+"""What a planner believes and intends, and what lies about in a game, as plain data for pictures."""
 
-from dataclasses import dataclass
-from enum import IntEnum
+from dataclasses import dataclass, field
+from enum import IntEnum, StrEnum, auto
+from typing import NamedTuple
+
+import numpy as np
 
 from world.arrays import Bytes, Floats
 
@@ -14,17 +17,63 @@ class Mark(IntEnum):
     WALL = 2
     IRRELEVANT = 3
     UNREACHABLE = 4
-    FIRST_FRONTIER = 5
-    SECOND_FRONTIER = 6
-    LATER_FRONTIER = 7
+    SAFE = 5
+    """Not yet visited, and proven to hold no danger."""
+    FIRST_FRONTIER = 6
+    SECOND_FRONTIER = 7
+    LATER_FRONTIER = 8
+
+
+class Thing(StrEnum):
+    HOME = auto()
+    PIT = auto()
+    DEAD_ENEMY = auto()
+    ENEMY = auto()
+    ITEM = auto()
+    BREEZE = auto()
+    STENCH = auto()
+    GLIMMER = auto()
+    ARROW = auto()
+    TOKEN = auto()
+    DOOR = auto()
+    ROOM = auto()
+    PREY = auto()
+
+
+class Prop(NamedTuple):
+    """A thing at a place: a true one in a game, or a believed one in an overlay."""
+
+    thing: Thing
+    x: float
+    y: float
+    size: float = 1.0
+    """The side of the square that it belongs to. An arrow flies this far from x, y."""
+    chance: float = 1.0
+    angle: float = 0.0
+    label: str = ""
+
+
+class Graph(NamedTuple):
+    """Places with no positions, and the passages between them."""
+
+    labels: tuple[str, ...]
+    """For each place: "start", "treasure", the letter of the token that lies there, or nothing."""
+    links: tuple[tuple[int, int], ...]
+    """Each passage once. Loops and parallel passages occur."""
+    here: int = -1
+    """Where the player is, or -1."""
+    doubted: tuple[int, ...] = ()
+    """The places that may yet turn out to be one of the others."""
 
 
 @dataclass(frozen=True, eq=False)
 class Overlay:
     """`marks[row, column]` has row 0 at the bottom, and its lower-left corner at `origin`."""
 
-    marks: Bytes
-    resolution: float
-    origin: tuple[float, float]
-    route: Floats
+    marks: Bytes = field(default_factory=lambda: np.empty((0, 0), np.uint8))
+    resolution: float = 1.0
+    origin: tuple[float, float] = (0.0, 0.0)
+    route: Floats = field(default_factory=lambda: np.empty((0, 2)))
     """Rows of x, y, from where it stands to its target."""
+    props: tuple[Prop, ...] = ()
+    graph: Graph | None = None

@@ -44,6 +44,7 @@ MARKS: dict[int, Colour] = {
     Mark.WALL: Colour.of("#3f86d9d8"),
     Mark.IRRELEVANT: Colour.of("#b3a27c80"),
     Mark.UNREACHABLE: Colour.of("#3d2435e6"),
+    Mark.SAFE: Colour.of("#4cc38a90"),
     **{rank: colour.faded(0.6) for rank, colour in FRONTIERS.items()},
 }
 """Over the true world, which shows through."""
