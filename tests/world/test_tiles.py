@@ -8,7 +8,7 @@ from world.tiles.board import board_on, generate_board
 from world.tiles.game import TileGame
 from world.tiles.moves import Action, Costs, TilePercept
 
-MOVE, LEFT, RIGHT, GRAB, STOP = Action
+MOVE, LEFT, RIGHT, GRAB, STOP, _ = Action
 COSTS = Costs.of(
     Settings(
         {

@@ -1,1 +1,1 @@
-"""The tile world: a discrete game of walls, items and homes. Planners may import only `moves`."""
+"""The tile world: a game of walls, items, homes and dangers. Planners may import only `moves` and `rules`."""

@@ -1,6 +1,6 @@
 """The layout of a tile world, generated or taken from a map."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from world.arrays import Bools
 from world.errors import UserError
 from world.parameters import Parameter, Settings
 from world.streams import stream
+from world.tiles.moves import START_HEADING
 
 WIDTH = Parameter("tiles.width", 60, "Columns, with the border of walls", low=3, high=2000, live=False)
 HEIGHT = Parameter("tiles.height", 52, "Rows, with the border of walls", low=3, high=2000, live=False)
@@ -25,7 +26,15 @@ class Board:
     items: Bools
     homes: Bools
     start: tuple[int, int]
-    """Row and column. The player starts facing north, toward higher rows."""
+    """Row and column. North is toward higher rows."""
+    pits: Bools = field(default_factory=lambda: np.empty(0, bool))
+    enemies: Bools = field(default_factory=lambda: np.empty(0, bool))
+    heading: int = START_HEADING
+
+    def __post_init__(self) -> None:
+        for dangers in ("pits", "enemies"):
+            if not getattr(self, dangers).size:
+                object.__setattr__(self, dangers, np.zeros_like(self.walls))
 
     def is_clear(self, row: int, column: int) -> bool:
         height, width = self.walls.shape

@@ -1,34 +1,58 @@
 """The rules of the tile world."""
 
+from typing import NamedTuple
+
+from world.arrays import Bools
+from world.games import Outcome
 from world.tiles.board import Board
-from world.tiles.moves import OFFSETS, START_HEADING, Action, Costs, TilePercept, heading_after
+from world.tiles.moves import OFFSETS, Action, Costs, TilePercept, heading_after
+from world.tiles.rules import TileRules
+
+
+class Shot(NamedTuple):
+    row: int
+    column: int
+    heading: int
+    tiles_flown: int
 
 
 class TileGame:
-    """One play of a board, which it leaves unchanged. A player is shown `percept` and nothing else."""
+    """One play of a board, which it leaves unchanged. A player is shown `rules` and `percept`, no more."""
 
-    def __init__(self, board: Board, costs: Costs) -> None:
+    def __init__(self, board: Board, rules: TileRules | Costs) -> None:
+        """Costs alone make the plain game, in which the player is told nothing else and has no arrow."""
         self.board = board
-        self.costs = costs
+        self.rules = rules if isinstance(rules, TileRules) else TileRules(rules, board.heading)
+        self.costs = self.rules.costs
         self.row, self.column = board.start
-        self.heading = START_HEADING
+        self.heading = board.heading
         self.items = board.items.copy()
         """The items that have not been grabbed."""
+        self.enemies = board.enemies.copy()
+        """The enemies that are alive."""
+        self.arrows = self.rules.arrows
+        self.last_shot: Shot | None = None
+        """The latest action, if it fired an arrow."""
         self.actions = 0
         self.score = 0.0
         self.items_grabbed = 0
+        self.kills = 0
         self.stopped = False
-        self.percept = self._sense(bump=False)
+        """Whether the game is over, by a stop or a death."""
+        self.outcome: Outcome | None = None
+        self._has_signals = self.rules.glimmer or bool(board.pits.any() or board.enemies.any())
+        self.percept = self._sense(bump=False, scream=False)
 
     @property
     def stopped_at_home(self) -> bool:
-        return self.stopped and self.percept.home
+        return self.stopped and self.outcome != "dead" and self.percept.home
 
     def act(self, action: Action) -> None:
         """Carry out an action and charge for it, even if it is a bump or a grab at nothing."""
         if self.stopped:
             raise RuntimeError("the game is over")
-        bump = False
+        bump = scream = False
+        self.last_shot = None
         match action:
             case Action.MOVE:
                 bump = not self._move()
@@ -38,19 +62,24 @@ class TileGame:
                 self._grab()
             case Action.STOP:
                 self._stop()
+            case Action.SHOOT:
+                scream = self._shoot()
             case _:
                 raise ValueError(f"{action!r} is not an action")
         self.actions += 1
-        self.percept = self._sense(bump)
+        self.percept = self._sense(bump, scream)
 
     def _move(self) -> bool:
         """Whether the way was clear."""
         self.score -= self.costs.move
         up, across = OFFSETS[self.heading]
-        if not self.board.is_clear(self.row + up, self.column + across):
+        here = self.row + up, self.column + across
+        if not self.board.is_clear(*here):
             return False
-        self.row += up
-        self.column += across
+        self.row, self.column = here
+        if self._has_signals and (self.board.pits[here] or self.enemies[here]):
+            self.score -= self.costs.death
+            self._end("dead")
         return True
 
     def _turn(self, action: Action) -> None:
@@ -66,10 +95,50 @@ class TileGame:
 
     def _stop(self) -> None:
         self.score -= self.costs.stop
-        self.stopped = True
-        if self.percept.home:
-            self.score += self.costs.home_reward
+        if not self.rules.quest:
+            self.score += self.costs.home_reward * self.percept.home
+            self._end("done")
+        elif self.percept.home:
+            self.score += self.costs.home_reward * bool(self.items_grabbed)
+            self._end("goal" if self.items_grabbed else "done")
 
-    def _sense(self, bump: bool) -> TilePercept:
+    def _shoot(self) -> bool:
+        """Whether an enemy died. Without an arrow it is as idle, and as dear, as a grab at nothing."""
+        if not self.arrows:
+            self.score -= self.costs.grab
+            return False
+        self.arrows -= 1
+        self.score -= self.costs.shot
+        (up, across), row, column = OFFSETS[self.heading], self.row, self.column
+        reach, flown, hit = self.rules.arrow_range or max(self.enemies.shape), 0, False
+        while not hit and flown < reach and self.board.is_clear(row + up, column + across):
+            row, column, flown = row + up, column + across, flown + 1
+            hit = bool(self.enemies[row, column])
+        if hit:
+            self.enemies[row, column] = False
+            self.kills += 1
+            self.score += self.costs.kill_reward
+        self.last_shot = Shot(self.row, self.column, self.heading, flown)
+        return hit
+
+    def _end(self, outcome: Outcome) -> None:
+        self.outcome, self.stopped = outcome, True
+
+    def _sense(self, bump: bool, scream: bool) -> TilePercept:
         here = self.row, self.column
-        return TilePercept(bump, bool(self.items[here]), bool(self.board.homes[here]))
+        item, home = bool(self.items[here]), bool(self.board.homes[here])
+        if not self._has_signals:
+            return TilePercept(bump, item, home)
+        stinking = self.board.enemies if self.rules.dead_stink else self.enemies
+        stench = bool(stinking[here]) or self._is_beside(stinking)
+        glimmer = self.rules.glimmer and self._is_beside(self.items)
+        return TilePercept(bump, item, home, self._is_beside(self.board.pits), stench, glimmer, scream)
+
+    def _is_beside(self, things: Bools) -> bool:
+        (height, width), row, column = things.shape, self.row, self.column
+        return bool(
+            (row > 0 and things[row - 1, column])
+            or (row < height - 1 and things[row + 1, column])
+            or (column > 0 and things[row, column - 1])
+            or (column < width - 1 and things[row, column + 1])
+        )

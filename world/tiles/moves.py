@@ -18,6 +18,10 @@ HOME_REWARD = Parameter(
 )
 PARAMETERS = (MOVE_COST, TURN_COST, GRAB_COST, STOP_COST, ITEM_REWARD, HOME_REWARD)
 
+SHOT_COST = Parameter("cost.shot", 10.0, "The whole cost of firing an arrow", low=0, high=_MOST, live=False)
+DEATH_COST = Parameter("cost.death", 1000.0, "The cost of dying", low=0, high=_MOST, live=False)
+KILL_REWARD = Parameter("reward.kill", 0.0, "The reward for hitting an enemy", low=0, high=_MOST, live=False)
+
 EAST, NORTH, WEST, SOUTH = range(4)
 """Headings, in quarter turns anticlockwise."""
 
@@ -36,6 +40,7 @@ class Action(IntEnum):
     RIGHT = 2
     GRAB = 3
     STOP = 4
+    SHOOT = 5
 
 
 LEFT_OF = (NORTH, WEST, SOUTH, EAST)
@@ -49,16 +54,24 @@ def heading_after(action: Action, heading: int) -> int:
 
 
 class TilePercept(NamedTuple):
-    """Whether the last action was a move into a wall, and what is on the player's tile."""
+    """Whether the last action was a move into a wall, what is on the player's tile, and what is beside it."""
 
     bump: bool = False
     item: bool = False
     home: bool = False
+    breeze: bool = False
+    """A pit is on one of the four tiles beside this one."""
+    stench: bool = False
+    """An enemy is on this tile or beside it."""
+    glimmer: bool = False
+    """An item is beside this tile, in a game whose items glimmer."""
+    scream: bool = False
+    """The last action killed an enemy."""
 
 
 @dataclass(frozen=True)
 class Costs:
-    """What each action takes from the score, and what an item and a stop on a home add to it."""
+    """What each action and a death take from the score, and what an item, a home and a kill add to it."""
 
     move: float
     turn: float
@@ -66,6 +79,9 @@ class Costs:
     stop: float
     item_reward: float
     home_reward: float
+    shot: float
+    death: float
+    kill_reward: float
 
     @classmethod
     def of(cls, settings: Settings) -> "Costs":
@@ -76,4 +92,7 @@ class Costs:
             stop=settings[STOP_COST],
             item_reward=settings[ITEM_REWARD],
             home_reward=settings[HOME_REWARD],
+            shot=settings[SHOT_COST],
+            death=settings[DEATH_COST],
+            kill_reward=settings[KILL_REWARD],
         )

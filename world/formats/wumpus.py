@@ -1,0 +1,119 @@
+"""Wumpus worlds as the simulators of Washington State University and of UC Irvine save them."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from world.errors import UserError, located, unknown
+from world.formats.sizing import Lines, text_lines
+from world.tiles.rules import MAX_ROOM_SIDE
+
+Place = tuple[int, int]
+"""Row and column from 0, with row 0 at the bottom."""
+
+_Row = tuple[int, list[str]]
+"""A line's number and its words."""
+
+_KEYWORDS = ("size", "wumpus", "gold", "pit")
+
+
+class WumpusWorld(NamedTuple):
+    """The start is at the bottom left."""
+
+    width: int
+    height: int
+    wumpus: Place
+    gold: Place
+    pits: frozenset[Place]
+
+
+def recognises(lines: Lines) -> bool:
+    first = "".join(_words(lines[0][1])[:1])
+    return first in _KEYWORDS or first.isdecimal()
+
+
+def read_wumpus(path: Path) -> WumpusWorld:
+    with located(path):
+        return parse(text_lines(path))
+
+
+def parse(lines: Lines) -> WumpusWorld:
+    rows = [(number, words) for number, line in lines if (words := _words(line))]
+    if not rows or not recognises(lines):
+        raise UserError(
+            f"line {lines[0][0]}: a wumpus world starts with 'size N', or with its columns and rows"
+        )
+    return _parse_irvine(rows) if rows[0][1][0].isdecimal() else _parse_washington(rows)
+
+
+def _parse_washington(rows: list[_Row]) -> WumpusWorld:
+    """Lines of a keyword and numbers, in any order. Coordinates start at 1."""
+    found: dict[str, list[_Row]] = {keyword: [] for keyword in _KEYWORDS}
+    for number, (keyword, *words) in rows:
+        with located(f"line {number}"):
+            if keyword not in found:
+                raise unknown("keyword", keyword[:40], _KEYWORDS)
+            if found[keyword] and keyword != "pit":
+                raise UserError(f"'{keyword}' is given twice")
+        found[keyword].append((number, words))
+    for keyword in ("size", "wumpus", "gold"):
+        if not found[keyword]:
+            raise UserError(f"there is no line '{keyword}'")
+    (side,) = _sides(*found["size"][0], 1)
+    return _world(side, side, 1, found["wumpus"][0], found["gold"][0], found["pit"])
+
+
+def _parse_irvine(rows: list[_Row]) -> WumpusWorld:
+    """Columns and rows, the wumpus, the gold, the number of pits, and the pits. Coordinates start at 0."""
+    width, height = _sides(*rows[0], 2)
+    if len(rows) < 4:
+        missing = ("the wumpus", "the gold", "the number of pits")[len(rows) - 1]
+        raise UserError(f"line {rows[-1][0]}: the file ends before {missing}")
+    (count,) = _numbers(*rows[3], 1, "the number of pits")
+    if count != len(rows) - 4:
+        raise UserError(f"line {rows[3][0]}: it announces {count} pits, but {len(rows) - 4} follow")
+    return _world(width, height, 0, rows[1], rows[2], rows[4:])
+
+
+def _world(
+    width: int,
+    height: int,
+    first: int,
+    wumpus: _Row,
+    gold: _Row,
+    pits: list[_Row],
+) -> WumpusWorld:
+    def place(what: str, number: int, words: list[str]) -> Place:
+        x, y = _numbers(number, words, 2, what)
+        if not (0 <= x - first < width and 0 <= y - first < height):
+            corners = f"({first},{first}) to ({width - 1 + first},{height - 1 + first})"
+            raise UserError(f"line {number}: {what} at ({x},{y}) is outside the world, {corners}")
+        if x == y == first and what != "the gold":
+            raise UserError(f"line {number}: {what} is on the start")
+        return y - first, x - first
+
+    return WumpusWorld(
+        width,
+        height,
+        place("the wumpus", *wumpus),
+        place("the gold", *gold),
+        frozenset(place("a pit", *pit) for pit in pits),
+    )
+
+
+def _sides(number: int, words: list[str], count: int) -> list[int]:
+    sides = _numbers(number, words, count, "the size")
+    if not all(1 <= side <= MAX_ROOM_SIDE for side in sides):
+        raise UserError(f"line {number}: a side should be 1 to {MAX_ROOM_SIDE} tiles")
+    return sides
+
+
+def _numbers(number: int, words: list[str], count: int, what: str) -> list[int]:
+    if len(words) != count or not all(re.fullmatch(r"-?[0-9]{1,9}", word) for word in words):
+        wanted = "one whole number" if count == 1 else "two whole numbers"
+        raise UserError(f"line {number}: {what} should be {wanted}, not {' '.join(words)!r:.40}")
+    return [int(word) for word in words]
+
+
+def _words(line: str) -> list[str]:
+    return re.findall(r"[^\s,;]+", line.lower())
