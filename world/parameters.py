@@ -22,7 +22,10 @@ _SWITCH_WORDS = {"true": True, "on": True, "yes": True, "1": True} | dict.fromke
 
 @dataclass(frozen=True)
 class Parameter(Generic[V]):
-    """A setting. Its default's type says what it takes: a switch, whole number, number, choice or list."""
+    """A setting. Its default's type says what it takes: a switch, whole number, number, list or text.
+
+    Text is one of `choices` or, if there are none, a file's name.
+    """
 
     key: str
     default: V
@@ -42,11 +45,14 @@ class Parameter(Generic[V]):
             return cast(V, self._convert(given))
 
     def _convert(self, given: object) -> Value:
-        word = str(given).strip().strip("\"'").lower()
+        text = str(given).strip().strip("\"'")
+        word = text.lower()
         if self.choices:
             if word not in self.choices:
                 raise unknown("choice", word, self.choices)
             return word
+        if isinstance(self.default, str):
+            return text
         if isinstance(self.default, bool):
             if word not in _SWITCH_WORDS:
                 raise UserError(f"should be true or false, not {word!r:.40}")
@@ -81,6 +87,8 @@ class Parameter(Generic[V]):
         """What it takes, in words."""
         if self.choices:
             return ", ".join(self.choices)
+        if isinstance(self.default, str):
+            return "a file's name"
         if isinstance(self.default, bool):
             return "true, false"
         return f"{self.low:g} to {self.high:g} {self.unit}".strip()
@@ -90,6 +98,8 @@ def show(value: Value) -> str:
     """A value as a user would type it."""
     if isinstance(value, tuple):
         return show(value[0]) if len(value) == 1 else f"[{', '.join(map(show, value))}]"
+    if isinstance(value, str):
+        return value
     return f"{value:g}" if isinstance(value, float) else str(value).lower()
 
 

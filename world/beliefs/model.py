@@ -1,0 +1,159 @@
+"""What a player knows of a partly hidden world."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import blake2b
+from typing import NamedTuple
+
+import numpy as np
+
+from world.arrays import Floats, Ints
+from world.errors import UserError, unknown
+
+MAX_ACTIONS = 200
+MAX_ROWS = 500_000
+"""States times actions."""
+MAX_ENTRIES = 5_000_000
+"""Transitions, or sightings, whose probability is not zero."""
+_TOLERANCE = 1.001e-5
+
+
+class Sparse(NamedTuple):
+    """Rows of probabilities without their zeros. Row r has the entries from `starts[r]` to `starts[r + 1]`."""
+
+    starts: Ints
+    columns: Ints
+    chances: Floats
+
+    @classmethod
+    def of(cls, rows: Sequence[tuple[Sequence[int] | Ints, Sequence[float] | Floats]]) -> "Sparse":
+        """From each row's columns and probabilities."""
+        return cls(
+            np.cumsum([0, *(len(columns) for columns, _ in rows)], dtype=np.int64),
+            np.concatenate([columns for columns, _ in rows]).astype(np.int64),
+            np.concatenate([chances for _, chances in rows], dtype=np.float64),
+        )
+
+    def span(self, row: int) -> slice:
+        return slice(self.starts[row], self.starts[row + 1])
+
+    @property
+    def rows(self) -> Ints:
+        """Each entry's row."""
+        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """An action leads from one state to the next, and then shows the player a visible state.
+
+    The states that can lie behind a visible state are its hidden states, and a belief is an array of
+    probabilities over those. Visible states can share states, so noisy cues do not multiply the transitions.
+    """
+
+    states: tuple[str, ...]
+    visible: tuple[str, ...]
+    actions: tuple[str, ...]
+    legal: tuple[tuple[int, ...], ...]
+    """Each visible state's actions, in rising order. With none, the game ends there."""
+    goals: frozenset[int]
+    """The endings that count as success."""
+    transitions: Sparse
+    """From `row(state, action)` to the next state."""
+    payoffs: Floats
+    """One for each entry of `transitions`."""
+    sightings: Sparse
+    """From `row(next state, action)` to the visible state."""
+    discount: float
+    start: int
+    """The visible state at the start."""
+    start_chances: Floats
+    """For each of `states`."""
+
+    def row(self, state: int, action: int) -> int:
+        return state * len(self.actions) + action
+
+    @cached_property
+    def possible(self) -> tuple[Ints, ...]:
+        """Each visible state's hidden states, as rising indices of `states`."""
+        count = len(self.states)
+        shown = self.sightings.columns * count + self.sightings.rows // len(self.actions)
+        pairs = np.union1d(shown, self.start * count + np.flatnonzero(self.start_chances))
+        return tuple(np.split(pairs % count, np.searchsorted(pairs, np.arange(1, len(self.visible)) * count)))
+
+    @cached_property
+    def hidden(self) -> tuple[tuple[str, ...], ...]:
+        """The names of each visible state's hidden states."""
+        return tuple(tuple(self.states[state] for state in states) for states in self.possible)
+
+    @property
+    def start_belief(self) -> Floats:
+        return self.start_chances[self.possible[self.start]]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The same for models with the same names and numbers, wherever they came from."""
+        names = (self.states, self.visible, self.actions, self.legal, sorted(self.goals), self.start)
+        digest = blake2b(repr(names).encode(), digest_size=16)
+        for numbers in (*self.transitions, self.payoffs, *self.sightings, self.start_chances, self.discount):
+            digest.update(np.asarray(numbers, dtype="<f8").tobytes())
+        return digest.hexdigest()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Model) and self.fingerprint == other.fingerprint
+
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)
+
+
+def check_chances(chances: Sequence[float] | Floats) -> float:
+    """The sum of some probabilities, which must be one but for rounding."""
+    if len(chances) and (least := min(chances)) < 0:
+        raise UserError(f"the probability {least:g} is negative")
+    total = float(sum(chances))
+    if not abs(total - 1) <= _TOLERANCE:
+        raise UserError(f"the probabilities sum to {total:.7g}, not 1")
+    return total
+
+
+def check_discount(discount: float) -> float:
+    if not 0 <= discount <= 1:
+        raise UserError(f"the discount should be from 0 to 1, not {discount:g}")
+    return float(discount)
+
+
+def check_size(states: int, actions: int, entries: int = 0) -> None:
+    for count, limit, what in (
+        (actions, MAX_ACTIONS, "actions"),
+        (states * actions, MAX_ROWS, "pairs of state and action"),
+        (entries, MAX_ENTRIES, "probabilities that are not zero"),
+    ):
+        if count > limit:
+            raise UserError(f"the model is too large: the limit is {limit:,} {what}")
+
+
+class Names:
+    """Distinct names of one kind, and their indices."""
+
+    def __init__(self, what: str, names: Sequence[object]) -> None:
+        self.what = what
+        self.names = tuple(map(str, names))
+        self._indices = {name: index for index, name in enumerate(self.names)}
+        if not self.names:
+            raise UserError(f"at least one {what} is needed")
+        for index, name in enumerate(self.names):
+            if self._indices[name] != index:
+                raise UserError(f"the {what} '{name}' is listed twice")
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __contains__(self, name: object) -> bool:
+        return str(name) in self._indices
+
+    def index(self, name: object) -> int:
+        try:
+            return self._indices[str(name)]
+        except KeyError:
+            raise unknown(self.what, str(name)[:60], self.names) from None
