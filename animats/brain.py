@@ -3,14 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
-from planners.explorer import TilePlanner
+from planners.planner import Planner
 from world.arrays import Bools, Floats, Words
 from world.overlays import Overlay
 from world.parameters import Parameter, Settings, Value
 from world.percepts import TICK, Percept, Thought
-from world.tiles.moves import Action
 
 PERIOD = Parameter("control.period", TICK, "The time between a brain's decisions", "s", TICK, 2, step=TICK)
 
@@ -34,13 +33,6 @@ class Brain(Protocol):
         """Its map and route in metres, if it keeps any. This may take milliseconds."""
 
 
-class Player(Protocol):
-    """A brain that plays a game with its body."""
-
-    commits: dict[int, Action]
-    """By row, the actions that bodies have completed. The referee takes them out."""
-
-
 @dataclass(frozen=True)
 class BrainKind:
     """A brain as users name it."""
@@ -54,5 +46,5 @@ class BrainKind:
     needs_window: bool = False
     most_runs: int = 1024
     """How many runs may share one population."""
-    planner: Callable[[Settings], TilePlanner] | None = None
-    """Makes the planner alone, if the brain plays a game."""
+    planner: Callable[[Any, Settings, int], Planner[Any, Any]] | None = None
+    """If the brain plays a game, makes its planner from the rules, the settings and a seed."""

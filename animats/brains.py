@@ -14,7 +14,7 @@ RULE_SETS = {path.stem: path for path in sorted(Path(__file__).with_name("rules"
 
 
 def describe_brains() -> dict[str, str]:
-    """A line about each built-in brain."""
+    """A line about each built-in brain for free-form worlds."""
     rule_sets = {name: tomllib.loads(read_text(path))["about"] for name, path in RULE_SETS.items()}
     return {
         **rule_sets,
@@ -24,21 +24,17 @@ def describe_brains() -> dict[str, str]:
     }
 
 
-def find_brain(name: str, folder: Path = Path(), for_game: bool = False) -> BrainKind:
+def find_brain(name: str, folder: Path = Path()) -> BrainKind:
     """A built-in brain, or the rule file at `name`, taken from `folder`."""
     # These load numba, which listing the brains does not need.
-    from animats.planned.kinds import hybrid_brain, roaming_brain, tile_brain
+    from animats.planned.kinds import hybrid_brain, roaming_brain
     from animats.rules.brain import rule_brain
 
     word = name.lower()
     if word in TILE_PLANNERS:
-        return tile_brain(word) if for_game else roaming_brain(word)
+        return roaming_brain(word)
     if word not in (*RULE_SETS, "hybrid", HUMAN.name) and not word.endswith(".toml"):
         raise unknown("brain", name, describe_brains())
-    if for_game:
-        raise UserError(
-            f"the brain '{name}' does not play the tile game; choose from {', '.join(TILE_PLANNERS)}"
-        )
     if word == HUMAN.name:
         return HUMAN
     if word == "hybrid":

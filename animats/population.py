@@ -13,7 +13,6 @@ from world.parameters import Settings, column
 from world.percepts import TICK, Percept
 from world.physics.bodies import HEADING, Bodies, Y
 from world.streams import stream_seed
-from world.tiles.moves import TilePercept
 
 PARAMETERS = (*whiskers.PARAMETERS, PERIOD, *smoothing.PARAMETERS, *body.PARAMETERS)
 
@@ -40,7 +39,7 @@ class Population:
             bodies.state[: bodies.animats, HEADING : Y + 1],
             goals[self._runs],
         )
-        self.cues: list[TilePercept] = []
+        self.cues: list[object] = []
         self._drive = Drive(bodies)
         self._due = np.empty(bodies.animats, bool)
         self.configure(settings)

@@ -1,18 +1,19 @@
 """A snapshot of one run, for everything that shows it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from scenes.simulation import Simulation
 from world.arrays import Bools, Bytes, Floats
+from world.overlays import Graph, Prop
 from world.percepts import Thought
 from world.physics.bodies import COS, HEADING, SIN, VX, VY, X, Y
 
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """Arrays have one row an animat, unless they are about crates, items or homes. None changes later."""
+    """Arrays have one row an animat, unless they are about crates. None changes later."""
 
     tick: int
     poses: Floats
@@ -31,16 +32,17 @@ class Frame:
     selected: int
     thought: Thought
     """What the selected animat had in mind when it last decided."""
-    items: Floats = field(default_factory=lambda: np.empty((0, 2)))
-    """A row of x, y for each item that is still to be grabbed."""
-    homes: Floats = field(default_factory=lambda: np.empty((0, 2)))
+    props: tuple[Prop, ...] = ()
+    """What truly lies about in a game."""
+    graph: Graph | None = None
+    """The true maze, in a game that has one."""
 
     @classmethod
     def of(cls, simulation: Simulation, selected: int = 0) -> "Frame":
         """The present state of a simulation that holds a single run."""
         bodies, animats = simulation.bodies, simulation.animats
         count, poses = bodies.animats, bodies.state[:, [X, Y, HEADING]]
-        items, homes = simulation.markers()
+        venue = match.venue if (match := simulation.runs[0].match) else None
         return cls(
             tick=simulation.ticks,
             poses=poses[:count],
@@ -55,8 +57,8 @@ class Frame:
             speeds=(bodies.state[:, [VX, VY]] * bodies.facing[:, [COS, SIN]]).sum(axis=1)[:count],
             selected=selected,
             thought=animats.brain.thought(selected),
-            items=items.copy(),
-            homes=homes.copy(),
+            props=venue.props() if venue else (),
+            graph=venue.graph() if venue else None,
         )
 
     def tips(self) -> Floats:
@@ -69,6 +71,8 @@ class Frame:
     def eased_from(self, earlier: "Frame", share: float) -> "Frame":
         """The picture at `share` of the way from the frame before to this one, for smooth animation."""
         if earlier.ranges.shape != self.ranges.shape or earlier.crates.shape != self.crates.shape:
+            return self
+        if self.graph is not earlier.graph:  # the body has been carried to the next room
             return self
 
         def between(old: Floats, new: Floats) -> Floats:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from animats.brains import describe_brains, find_brain
-from planners.explorer import TILE_PLANNERS
-from scenes.scene import COMMON_PARAMETERS, GAME_PARAMETERS
+from scenes.games import GAMES
+from scenes.roster import brain_for, brains_of
+from scenes.scene import COMMON_PARAMETERS
 from world.parameters import Parameter, Value, show
 
 _INTRODUCTION = """\
@@ -19,16 +19,13 @@ This page is made from the declarations by `make reference`.
 
 
 def reference_page() -> str:
-    brains = [find_brain(name) for name in describe_brains()]
-    sections = [_section(f"Brain `{brain.name}`", brain.parameters) for brain in brains if brain.parameters]
-    sections += [
-        _section("The tile game", [each for each in GAME_PARAMETERS if each not in COMMON_PARAMETERS])
-    ]
-    sections += [
-        _section(f"Brain `{name}` in the tile game", find_brain(name, for_game=True).parameters)
-        for name in TILE_PLANNERS
-    ]
-    return "\n".join([_INTRODUCTION, _section("Bodies and worlds", COMMON_PARAMETERS), *sections])
+    sections = {"Bodies and worlds": COMMON_PARAMETERS}
+    sections |= {f"Brain `{name}`": brain_for(name, "").parameters for name in brains_of("")}
+    for game, kind in GAMES.items():
+        sections[f"The game `{game}`"] = kind.parameters
+        for name in brains_of(game):
+            sections[f"Brain `{name}` in `{game}`"] = brain_for(name, game).parameters
+    return "\n".join([_INTRODUCTION, *(_section(title, own) for title, own in sections.items() if own)])
 
 
 def _section(title: str, parameters: Iterable[Parameter[Value]]) -> str:

@@ -4,18 +4,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from animats import body, population, whiskers
 from animats.brain import BrainKind
+from scenes.games import GAMES
 from scenes.layout import Layout
+from scenes.map_file import MapFile, Readings
 from world import formats, generators, placement
 from world.errors import located
+from world.games import Game
 from world.parameters import Parameter, Settings, Value, check_values
 from world.placement import Placement
 from world.terrain import Terrain
-from world.tiles import board, moves
-from world.tiles.board import Board, generate_board
-from world.tiles.terrains import board_from, embody
 
 COMMON_PARAMETERS: tuple[Parameter[Value], ...] = (
     *population.PARAMETERS,
@@ -23,7 +24,6 @@ COMMON_PARAMETERS: tuple[Parameter[Value], ...] = (
     formats.SCALE,
     *placement.PARAMETERS,
 )
-GAME_PARAMETERS: tuple[Parameter[Value], ...] = (*population.PARAMETERS, *board.PARAMETERS, *moves.PARAMETERS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class Scene:
     measures: tuple[str, ...]
     about: str = ""
     game: str = ""
-    """The name of the game whose board is the world, or nothing if the world is free-form."""
+    """The name of the game that is played, or nothing if the world is free-form."""
     abstract: bool = False
     """Whether the game is played without a body."""
     ticks_per_square_metre: float = 0
@@ -46,12 +46,22 @@ class Scene:
     map: Path | None = None
     layout: Layout = field(default_factory=Layout)
     settings: Settings = field(default_factory=Settings)
-    maps_read: dict[tuple[Path, float, float], Terrain] = field(default_factory=dict, repr=False)
-    """By file, scale and radius. Every variant of a scene shares this, so that a map is read once."""
+    readings: Readings = field(default_factory=dict, repr=False)
 
     @property
     def parameters(self) -> tuple[Parameter[Value], ...]:
-        return (*self.brain.parameters, *(GAME_PARAMETERS if self.game else COMMON_PARAMETERS))
+        if self.game:
+            return (*self.brain.parameters, *population.PARAMETERS, *GAMES[self.game].parameters)
+        return (*self.brain.parameters, *COMMON_PARAMETERS)
+
+    @property
+    def map_file(self) -> MapFile | None:
+        return MapFile(self.map, self.readings) if self.map else None
+
+    @property
+    def has_floor(self) -> bool:
+        """Whether its world is a place, which a body can walk and a picture can show."""
+        return not (self.game and self.map) or GAMES[self.game].maps_have_floors
 
     def with_values(self, given: Mapping[str, object]) -> "Scene":
         """The scene with some parameters changed. Values may be text as typed."""
@@ -60,28 +70,22 @@ class Scene:
         )
 
     def place(self, seed: int) -> Placement:
-        """The world for a seed. It does not depend on the brain."""
-        if self.game:
-            return embody(self.board(seed), self.settings[body.RADIUS])
+        """The free-form world for a seed. It does not depend on the brain."""
         terrain = self.fixed_terrain or self._laid_out(generators.generate(self.settings, seed))
         with located(self.map or self.name):
             return placement.place(terrain, self.settings, self.settings[body.RADIUS], seed)
 
-    def board(self, seed: int) -> Board:
-        terrain = self.fixed_terrain if self.map else None
-        with located(self.map or self.name):
-            return (
-                board_from(terrain, self.settings, seed) if terrain else generate_board(self.settings, seed)
-            )
+    def start(self, seed: int) -> Game[Any, Any]:
+        """A new game for a seed. It does not depend on the brain."""
+        game: Game[Any, Any] = GAMES[self.game].start(self.settings, seed, self.map_file)
+        return game
 
     @cached_property
     def fixed_terrain(self) -> Terrain | None:
         """The terrain, if it is the same for every seed."""
-        if self.map:
-            key = self.map, self.settings[formats.SCALE], self.settings[body.RADIUS]
-            if key not in self.maps_read:
-                self.maps_read[key] = formats.read_map(*key)
-            return self._laid_out(self.maps_read[key])
+        if file := self.map_file:
+            sizes = self.settings[formats.SCALE], self.settings[body.RADIUS]
+            return self._laid_out(file.read(formats.read_map, *sizes))
         if self.settings[generators.GENERATOR] == "empty":
             return self._laid_out(generators.generate(self.settings, 0))
         return None

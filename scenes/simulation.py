@@ -6,30 +6,35 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from animats import body
-from animats.brain import Player
+from animats.planned.player import PlayerBrain
 from animats.population import Population
+from scenes.games.kind import Measured
+from scenes.match import Match
 from scenes.measures import MEASURES
-from scenes.results import Outcome, Result, result_of, standing_in
+from scenes.results import Result, result_of
 from scenes.scene import Scene
 from world.arrays import Bools, Floats
+from world.games import Outcome
 from world.kernels import allocating_kernel
 from world.physics.bodies import Bodies, X, Y
 from world.physics.engine import Physics
 from world.placement import CRATE_SIZE, Placement
-from world.tiles.game import TileGame
-from world.tiles.moves import Costs
 from world.zones import Zones, meets_zone
 
 
 class Run(NamedTuple):
-    """What a result is a function of, and the world that follows from it."""
+    """What a result is a function of, and the world that follows from it. It is simulated once."""
 
     scene: Scene
     seed: int
     placement: Placement
+    match: Match | None = None
 
     @classmethod
     def of(cls, scene: Scene, seed: int) -> "Run":
+        if scene.game:
+            match = Match(scene, seed)
+            return cls(scene, seed, match.venue.placement, match)
         return cls(scene, seed, scene.place(seed))
 
 
@@ -50,10 +55,11 @@ class Simulation:
         self.physics = Physics(bodies)
         goals = np.array([run.placement.goal_disc for run in runs])
         self.animats = Population(bodies, scene.brain, [run.seed for run in runs], settings, goals)
-        boards = [(run.placement.board, run.scene.settings) for run in runs]
-        self._games = [TileGame(board, Costs.of(values)) for board, values in boards if board]
+        self._matches = [run.match for run in runs if run.match]
         """One for each run, or none. A game has one player, so runs and rows are numbered alike."""
-        self.animats.cues += [game.percept for game in self._games]
+        for match in self._matches:
+            cast(PlayerBrain, self.animats.brain).seat(match.planner, match.game.rules)
+            self.animats.cues.append(match.game.percept)
         self.ticks = 0
         self.results: dict[int, Result] = {}
         """By run, as each one ends."""
@@ -70,6 +76,7 @@ class Simulation:
         """Decide, move, sense, measure and judge."""
         bodies = self.bodies
         self.animats.act(self.ticks)
+        decided = self._referee() if self._matches else ()
         something_fell = self.physics.advance()
         self.animats.whiskers.sense()
         self.ticks += 1
@@ -81,8 +88,8 @@ class Simulation:
             arrived := _arrived(self._goals, bodies.active, bodies.before, bodies.state)
         ):
             self._end(bodies.run[arrived].tolist(), "goal")
-        if self._games:
-            self._referee()
+        for run, outcome in decided:
+            self._end([run], outcome)
         if done := self.animats.brain.done:
             self._end(
                 [
@@ -109,38 +116,33 @@ class Simulation:
         self.runs[run] = self.runs[run]._replace(scene=scene)
         self.animats.configure([run.scene.settings for run in self.runs])
 
-    def measured(self, run: int) -> dict[str, float | None]:
+    def measured(self, run: int) -> Measured:
         """A run's measures so far."""
         animats = slice(*self._first_rows[run : run + 2])
         values = {
             name: measure.value(animats, max(self.ticks, 1)) for name, measure in self._measures.items()
         }
-        return {**values, **standing_in(self._games[run])} if self._games else values
+        return {**values, **self._matches[run].standing()} if self._matches else values
 
-    def markers(self) -> tuple[Floats, Floats]:
-        """Where the first run's remaining items and its homes lie, as rows of x, y."""
-        if not (self._games and (grid := self.runs[0].placement.terrain.grid)):
-            return np.empty((0, 2)), np.empty((0, 2))
-        items, homes = (
-            np.argwhere(tiles)[:, ::-1].astype(np.float64)
-            for tiles in (self._games[0].items, self._games[0].board.homes)
-        )
-        return grid.to_metres(items + 0.5), grid.to_metres(homes + 0.5)
-
-    def _referee(self) -> None:
-        player = cast(Player, self.animats.brain)
-        while player.commits:
-            run, action = player.commits.popitem()
-            self._games[run].act(action)
-            self.animats.cues[run] = self._games[run].percept
-            if self._games[run].stopped:
-                self._end([run], "done")
+    def _referee(self) -> list[tuple[int, Outcome]]:
+        """Hand the games what the bodies have done. Returns the runs whose games are then over."""
+        deeds, decided = cast(PlayerBrain, self.animats.brain).deeds, []
+        while deeds:
+            run, deed = deeds.popitem()
+            game, venue = self._matches[run].game, self._matches[run].venue
+            if terrain := venue.commit(deed, *self.bodies.state[run, X : Y + 1].tolist()):
+                self.physics.carry(run, terrain, *venue.pose())
+                self.animats.smoothing.commands[run] = 0
+            self.animats.cues[run] = game.percept
+            if game.outcome:
+                decided.append((run, game.outcome))
+        return decided
 
     def _end(self, runs: Sequence[int], outcome: Outcome) -> None:
         for run in runs:
             if run not in self.results:
                 self.bodies.retire(run)
-                scene, seed, _ = self.runs[run]
+                scene, seed, *_ = self.runs[run]
                 self.results[run] = result_of(scene, seed, outcome, self.ticks, self.measured(run))
 
 

@@ -1,6 +1,6 @@
 """What a planner believes and intends, and what lies about in a game, as plain data for pictures."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum, auto
 from typing import NamedTuple
 
@@ -36,7 +36,8 @@ class Thing(StrEnum):
     ARROW = auto()
     TOKEN = auto()
     DOOR = auto()
-    ROOM = auto()
+    DOORWAY = auto()
+    SIGN = auto()
     PREY = auto()
 
 
@@ -51,6 +52,8 @@ class Prop(NamedTuple):
     chance: float = 1.0
     angle: float = 0.0
     label: str = ""
+    secret: bool = False
+    """Whether pictures hide it until they are asked to reveal the true world."""
 
 
 class Graph(NamedTuple):
@@ -77,3 +80,16 @@ class Overlay:
     """Rows of x, y, from where it stands to its target."""
     props: tuple[Prop, ...] = ()
     graph: Graph | None = None
+
+    def placed(self, x: float, y: float, scale: float) -> "Overlay":
+        """The overlay of a planner that counts in tiles from its start, in a world where that is at x, y."""
+        return replace(
+            self,
+            resolution=self.resolution * scale,
+            origin=(x + self.origin[0] * scale, y + self.origin[1] * scale),
+            route=self.route * scale + (x, y),
+            props=tuple(
+                prop._replace(x=x + prop.x * scale, y=y + prop.y * scale, size=prop.size * scale)
+                for prop in self.props
+            ),
+        )

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from world.arrays import Bools, Floats
-from world.tiles.moves import TilePercept
 
 TICK = 0.1
 """Simulated seconds between one percept and the next."""
@@ -41,7 +40,7 @@ class Percept:
     """The animat's own heading, x and y, which it is taken to know exactly."""
     goals: Floats
     """x, y and radius of a disc within the goal, or zeros if there is none."""
-    cues: list[TilePercept]
+    cues: list[object]
     """What the game tells each player, in a scene that has one."""
 
 
@@ -65,3 +64,7 @@ class Thought:
     gauges: tuple[Gauge, ...] = ()
     heading: str = "Rules: the first match fires"
     """What the viewer writes above `rules`. A planner lists its modes there."""
+    reason: str = ""
+    """Why a game's planner chose its last action."""
+    values: dict[str, float] = field(default_factory=dict)
+    """What a planner expects from each action that it could take."""

@@ -15,7 +15,6 @@ from world.parameters import Numbers, Parameter, Settings
 from world.streams import stream
 from world.survey import Lattice, fits, regions
 from world.terrain import NOWHERE, Terrain, covers
-from world.tiles.board import Board
 
 MAX_BODIES = 500
 MAX_COORDINATE = 100_000.0
@@ -50,8 +49,12 @@ class Placement:
     goal: BaseGeometry
     goal_disc: Disc = NO_GOAL
     """What brains are told of the goal."""
-    board: Board | None = None
-    """The game that is played here, if any."""
+    variants: tuple[Terrain, ...] = ()
+    """If a game changes the terrain in mid-run, all that it may be. Pictures show the first throughout."""
+
+    @property
+    def pictured(self) -> Terrain:
+        return self.variants[0] if self.variants else self.terrain
 
 
 def place(terrain: Terrain, settings: Settings, radius: float, seed: int) -> Placement:

@@ -4,21 +4,21 @@ from functools import partial
 
 from animats.brain import BrainKind
 from animats.planned.pilot import LOOK_AHEAD
+from animats.planned.player import PlayerBrain, WalkerKind
 from animats.planned.roaming import PATIENCE, HybridBrain, PlannedBrain
-from animats.planned.tile_walker import TileBrain
 from planners.explorer import TILE_PLANNERS
 from planners.explorer.kinds import PRIORITIES, PRUNING, RIGHT_RULE
 from planners.frontier.planner import Strategy
+from planners.players import PLAYERS, new_planner
 from world.occupancy import RESOLUTION
 from world.parameters import Settings
 
 _MOST_RUNS = 8  # each animat keeps a grid of its own
 
 
-def tile_brain(name: str) -> BrainKind:
-    kind = TILE_PLANNERS[name]
-    build = partial(TileBrain, kind.build)
-    return BrainKind(name, (*kind.parameters, RESOLUTION), build, most_runs=_MOST_RUNS, planner=kind.build)
+def game_brain(game: str, name: str, walker: WalkerKind) -> BrainKind:
+    parameters, build = (*PLAYERS[game][name].parameters, RESOLUTION), partial(PlayerBrain, walker)
+    return BrainKind(name, parameters, build, most_runs=_MOST_RUNS, planner=partial(new_planner, game, name))
 
 
 def roaming_brain(name: str) -> BrainKind:

@@ -54,6 +54,12 @@ class Navigator:
         self.plans = self.recoveries = 0
         self._since_plan, self._backing_for, self._retries = math.inf, 0.0, _RETRIES
 
+    def head_for(self, goal: Goal) -> None:
+        """Make for another goal, over the same map."""
+        self._goal, self.mode, self._retries = goal, Mode.TO_GOAL, _RETRIES
+        self._planner.forgive()
+        self.pilot.follow(self.pilot.route[:0])
+
     def observe(self, senses: Senses) -> None:
         self.grid.add_scan(*senses[:6])
         self._new_ground += self._planner.tread(senses.x, senses.y)

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Annotated, cast
@@ -40,6 +41,7 @@ def compare(
     """Run brains on the same worlds and seeds, and print their mean measures or, with --json, every run."""
     from animats.brains import parse_assignments
     from scenes.experiments.batches import run_all
+    from scenes.match import Match
     from scenes.scene_file import load_scenes
 
     with located("--set"):
@@ -55,7 +57,7 @@ def compare(
         if scene.brain.needs_window:
             raise UserError(f"the brain '{scene.brain.name}' needs a window; use it with `animats run`")
         # A bad last map should not be found only after the first has run.
-        build_world = scene.board if abstract else scene.place
+        build_world = partial(Match, scene) if scene.game else scene.place
         build_world(first_seed)
     with progress_bar(len(scenes) * seeds) as advance:
         results = run_all(scenes, range(first_seed, first_seed + seeds), workers, advance)

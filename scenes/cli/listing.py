@@ -16,10 +16,10 @@ def list_all(
     if scene or brain:
         _list_parameters(scene or "stalker", brain)
         return
-    from animats.brains import describe_brains
     from scenes.catalog import describe_scenes
+    from scenes.roster import describe_all_brains
 
-    sections = {"scene": describe_scenes(), "brain": describe_brains()}
+    sections = {"scene": describe_scenes(), "brain": describe_all_brains()}
     print_table((kind, name, about) for kind, entries in sections.items() for name, about in entries.items())
 
 

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-from scenes.abstract import play
+from scenes.match import play
 from scenes.measures import COSTLY
 from scenes.results import Result
 from scenes.scene import Scene

@@ -9,6 +9,7 @@ from scenes.frame import Frame
 from scenes.picture import palette
 from scenes.picture.camera import Bounds, Camera, enclosing
 from scenes.picture.legend import LINE_HEIGHT, Entry, stacked, wrapped
+from scenes.picture.maze_cards import extent, maze_cards
 from scenes.picture.overlay_view import overlay_legend, overlay_shapes
 from scenes.picture.png import Canvas, as_png
 from scenes.picture.shapes import Shape, Text, discs, panel
@@ -53,15 +54,17 @@ class PathKeeper:
     def figure(self, caption: str) -> Figure:
         """The world, any overlay, the path so far and the animats where they now stand."""
         placement, frame = self._simulation.runs[0].placement, Frame.of(self._simulation)
-        bounds, overlay = placement.terrain.bounds, self._simulation.animats.brain.overlay(0)
+        terrain, overlay = placement.pictured, self._simulation.animats.brain.overlay(0)
         shapes = [
-            *terrain_shapes(placement.terrain, placement.goal),
-            *(overlay_shapes(overlay, bounds) if overlay else []),
-            *trail_shapes(np.array([*self._points, frame.poses[:, :2]])),
+            *terrain_shapes(terrain, placement.goal),
+            *(overlay_shapes(overlay, terrain.bounds) if overlay else []),
+            *maze_cards(terrain.bounds, overlay, frame.graph),
+            *([] if frame.graph else trail_shapes(np.array([*self._points, frame.poses[:, :2]]))),
             *_start_marks(placement.poses),
             *frame_shapes(frame),
         ]
-        return Figure(shapes, bounds, caption, overlay_legend() if overlay else ())
+        legend = overlay_legend([overlay] if overlay else [])
+        return Figure(shapes, extent(terrain.bounds, frame.graph), caption, legend)
 
 
 def map_figure(terrain: Terrain, caption: str) -> bytes:

@@ -1,14 +1,19 @@
 """How a planner's beliefs and intentions look."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import shapely
 
 from scenes.picture import palette
 from scenes.picture.camera import Bounds
+from scenes.picture.chance_view import CHANCES, chance_legend, chance_shapes
+from scenes.picture.graph_view import GRAPH_LEGEND
 from scenes.picture.legend import Entry
+from scenes.picture.prop_view import prop_shapes
 from scenes.picture.shapes import Area, Cells, Shape, discs, polyline
 from world.grid import Grid
-from world.overlays import Mark, Overlay
+from world.overlays import Mark, Overlay, Thing
 
 _MOST_FRONTIER_DOTS = 3000  # of each rank
 _FRONTIERS = {
@@ -17,31 +22,50 @@ _FRONTIERS = {
     Mark.LATER_FRONTIER: "later",
 }
 _NAMES = {Mark.WALL: "believed wall", Mark.IRRELEVANT: "irrelevant", Mark.UNREACHABLE: "unreachable"}
+_SIGNS = {
+    Thing.BREEZE: palette.BREEZE,
+    Thing.STENCH: palette.ENEMY,
+    Thing.GLIMMER: palette.GLIMMER,
+    Thing.DOORWAY: palette.GOAL,
+}
 
 
 def overlay_shapes(overlay: Overlay, world: Bounds) -> list[Shape]:
-    """To be laid over the terrain. All of `world` that the overlay does not know lies in fog."""
+    """To be laid over the terrain. If it has a map, all of `world` that the map does not know lies in fog."""
+    if not overlay.marks.size:
+        return _intent_shapes(overlay)
     grid = _known_part(overlay)
     known = shapely.box(*grid.origin, *grid.to_metres(np.array(grid.cells.shape[::-1])))
     # Fog cannot be seen on the backdrop, so it may reach past the outer walls.
     fog = Area(shapely.box(*world).buffer(0.5, join_style="mitre") - known, palette.FOG)
-    return [Cells(grid, palette.MARKS), fog, *_plan_shapes(overlay, grid)]
+    return [Cells(grid, palette.MARKS), fog, *_frontier_dots(grid), *_intent_shapes(overlay)]
 
 
 def belief_shapes(overlay: Overlay) -> list[Shape]:
     """The believed map with no true world under it."""
     grid = _known_part(overlay)
-    return [Cells(grid, palette.MARKS_ALONE), *_plan_shapes(overlay, grid)]
+    return [Cells(grid, palette.MARKS_ALONE), *_frontier_dots(grid), *_intent_shapes(overlay)]
 
 
-def overlay_legend(alone: bool = False) -> list[Entry]:
+def overlay_legend(overlays: Sequence[Overlay], alone: bool = False) -> list[Entry]:
+    """A key to the kinds of thing that these overlays show."""
+
     def entry(name: str, mark: Mark) -> Entry:
         colour = palette.MARKS_ALONE[mark] if alone else palette.MARKS[mark].over(palette.FLOOR)
         return Entry(name, palette.FRONTIERS.get(mark, colour), filled=True)
 
-    ground = entry("believed free", Mark.FREE) if alone else entry("unexplored", Mark.UNKNOWN)
-    marks = [entry(name, mark) for mark, name in (_NAMES | _FRONTIERS).items()]
-    return [ground, *marks, Entry("route", palette.ROUTE)]
+    things = {prop.thing for overlay in overlays for prop in overlay.props}
+    chances = [thing for thing in CHANCES if thing in things]
+    entries = []
+    if any(overlay.marks.size for overlay in overlays):
+        entries.append(entry("believed free", Mark.FREE) if alone else entry("unexplored", Mark.UNKNOWN))
+        names = {Mark.SAFE: "proven safe"} if things else _NAMES | _FRONTIERS
+        entries += [entry(name, mark) for mark, name in names.items()]
+    entries += chance_legend(chances)
+    entries += [Entry(thing.value, colour) for thing, colour in _SIGNS.items() if thing in things]
+    if any(overlay.graph for overlay in overlays):
+        entries += GRAPH_LEGEND
+    return [*entries, Entry("route", palette.ROUTE)] if overlays else []
 
 
 def _known_part(overlay: Overlay) -> Grid:
@@ -55,8 +79,12 @@ def _known_part(overlay: Overlay) -> Grid:
     )
 
 
-def _plan_shapes(overlay: Overlay, grid: Grid) -> list[Shape]:
-    return [*_frontier_dots(grid), *_route_shapes(overlay)]
+def _intent_shapes(overlay: Overlay) -> list[Shape]:
+    return [
+        *chance_shapes(prop for prop in overlay.props if prop.thing in CHANCES),
+        *prop_shapes(prop for prop in overlay.props if prop.thing not in CHANCES),
+        *_route_shapes(overlay),
+    ]
 
 
 def _frontier_dots(grid: Grid) -> list[Shape]:

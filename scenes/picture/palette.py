@@ -1,7 +1,7 @@
 """The colours of all pictures. The four for whiskers stay apart under the common colour blindnesses."""
 
 from scenes.picture.shapes import Colour
-from world.overlays import Mark
+from world.overlays import Mark, Thing
 from world.percepts import Touch
 
 BACKDROP = Colour.of("#1b222d")
@@ -22,6 +22,20 @@ WHITE = Colour.of("#ffffff")
 ITEM = Colour.of("#f6c325")
 ITEM_EDGE = Colour.of("#8a6508")
 HOME = Colour.of("#b4532a")
+PIT = Colour.of("#8a6f5e")
+ENEMY = Colour.of("#a445d6")
+BREEZE = Colour.of("#2b9fd9")
+GLIMMER = Colour.of("#dfa100")
+TOKEN = Colour.of("#d6409f")
+STAND = Colour.of("#c9c2b2")
+PASSAGE = Colour.of("#7c8aa5a0")
+PREY = Colour.of("#9a6b45")
+HEAT = {
+    Thing.PIT: ALARM,
+    Thing.ENEMY: ENEMY,
+    Thing.ITEM: Colour.of("#b98a00"),
+    Thing.PREY: Colour.of("#f07b12"),
+}
 
 WHISKERS = {
     Touch.NOTHING: Colour.of("#8a93a366"),
@@ -44,7 +58,7 @@ MARKS: dict[int, Colour] = {
     Mark.WALL: Colour.of("#3f86d9d8"),
     Mark.IRRELEVANT: Colour.of("#b3a27c80"),
     Mark.UNREACHABLE: Colour.of("#3d2435e6"),
-    Mark.SAFE: Colour.of("#4cc38a90"),
+    Mark.SAFE: Colour.of("#238455e0"),
     **{rank: colour.faded(0.6) for rank, colour in FRONTIERS.items()},
 }
 """Over the true world, which shows through."""

@@ -23,7 +23,7 @@ class Canvas:
         self._draw = ImageDraw.Draw(self._image, "RGBA")
 
     def paint(self, shapes: Iterable[Shape], camera: Camera) -> None:
-        for shape in shapes:
+        for shape in sorted(shapes, key=lambda shape: isinstance(shape, Text)):
             match shape:
                 case Strokes():
                     self._strokes(shape, camera)
@@ -33,9 +33,9 @@ class Canvas:
                     self._area(shape.outline, shape.colour, camera)
                 case Cells():
                     self._cells(shape, camera)
-                case Text():
+                case Text() if size := shape.size_at(camera.zoom):
                     x, y = self._pixels(np.array([shape.x, shape.y]), camera)
-                    font = ImageFont.load_default(shape.size * _OVERSAMPLING)
+                    font = ImageFont.load_default(size * _OVERSAMPLING)
                     self._draw.text((x, y), shape.text, shape.colour, font, _ANCHORS[shape.align])
 
     def picture(self) -> Image.Image:

@@ -14,6 +14,8 @@ from shapely.geometry.base import BaseGeometry
 from world.arrays import Bytes, Floats
 from world.grid import Grid
 
+_SMALLEST_TEXT = 8
+
 
 class Colour(NamedTuple):
     red: int
@@ -90,6 +92,13 @@ class Text:
     size: float = 13
     align: Literal["left", "center", "right"] = "left"
     bold: bool = False
+    height: float = 0.0
+    """If not zero, the text shrinks to this many of the picture's units when `size` would be more."""
+
+    def size_at(self, zoom: float) -> float:
+        """In pixels, or 0 if it would be too small to read."""
+        size = min(self.size, int(self.height * zoom)) if self.height else self.size
+        return size if size >= _SMALLEST_TEXT else 0
 
 
 Shape = Strokes | Box | Area | Cells | Text

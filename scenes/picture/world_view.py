@@ -6,6 +6,7 @@ import numpy as np
 
 from scenes.frame import Frame
 from scenes.picture import palette
+from scenes.picture.prop_view import prop_shapes
 from scenes.picture.shapes import Box, Colour, Shape, Strokes, discs, polyline
 from world.arrays import Bools, Floats
 from world.percepts import Touch
@@ -22,9 +23,9 @@ def trail_shapes(path: Floats, ground: Colour = palette.FLOOR) -> list[Shape]:
     ]
 
 
-def frame_shapes(frame: Frame) -> list[Shape]:
-    """All that moves."""
-    shapes = _home_shapes(frame.homes, frame.radius) + _item_shapes(frame.items, frame.radius)
+def frame_shapes(frame: Frame, reveal: bool = True) -> list[Shape]:
+    """All that moves. Unless told to `reveal`, it leaves out what a game hides from its player."""
+    shapes = prop_shapes(prop for prop in frame.props if reveal or not prop.secret)
     shapes += [
         shape for x, y, heading, side in frame.crates.tolist() for shape in crate_shapes(x, y, heading, side)
     ]
@@ -54,26 +55,6 @@ def crate_shapes(x: float, y: float, heading: float, side: float) -> list[Shape]
         Box(x, y, side, side, palette.CRATE_EDGE, side * 0.05, heading),
         Box(x, y, side * 0.8, side * 0.8, palette.CRATE, 0, heading),
         Box(x, y, side * 1.15, side * 0.08, palette.CRATE_EDGE, 0, heading + np.pi / 4),
-    ]
-
-
-def _item_shapes(items: Floats, radius: float) -> list[Shape]:
-    return [discs(items, palette.ITEM_EDGE, 1.2 * radius, 2.5), discs(items, palette.ITEM, 1.2 * radius, 1)]
-
-
-def _home_shapes(homes: Floats, radius: float) -> list[Shape]:
-    """Little houses, wider than a body so that one still shows under it."""
-
-    def strokes(lines: list[tuple[float, float, float, float]], colour: Colour, width: float) -> Strokes:
-        placed = np.tile(homes, 2)[:, None] + radius * np.array(lines)
-        return Strokes(placed.reshape(-1, 4), colour, width * radius)
-
-    corners = [(-0.9, -1.1), (0.9, -1.1), (0.9, 0.3), (0, 1.15), (-0.9, 0.3), (-0.9, -1.1)]
-    outline = [(*start, *end) for start, end in pairwise(corners)]
-    return [
-        strokes([(0, -0.3, 0, 0.1)], palette.HOME, 1.9),
-        strokes([*outline, (-1.3, -0.08, 0, 1.15), (1.3, -0.08, 0, 1.15)], palette.HOME, 0.45),
-        strokes([(0, -0.85, 0, -0.3)], palette.FLOOR, 0.55),
     ]
 
 

@@ -13,6 +13,7 @@ from world.percepts import TICK
 TOP_BAR = 44
 BOTTOM_BAR = 30
 CAPTION = 86
+REASON = 30
 _CAPTION_LINES = 3
 _GUTTER = 28
 
@@ -28,6 +29,7 @@ CONTROLS = (
     ("Tab", "select the next animat"),
     ("Click", "select an animat, or one of two brains"),
     ("V", "show only what it senses or believes"),
+    ("T", "reveal or hide a game's true world"),
     ("O", "hide or show a planner's map and route"),
     ("P", "hide or show the panels"),
     ("S", "save the sliders as a new scene file"),
@@ -40,6 +42,7 @@ _ENDINGS = {
     "dead": ("Fell over a ledge", palette.ALARM),
     "timeout": ("Time is up", palette.AMBER),
 }
+_GAME_ENDINGS = {"goal": "Won", "dead": "Dead"}
 
 
 def top_bar(lineup: Lineup, width: float, height: float) -> list[Shape]:
@@ -52,6 +55,8 @@ def top_bar(lineup: Lineup, width: float, height: float) -> list[Shape]:
         facts.append(f"animat {playback.selected + 1} of {animats}")
     pace, colour = ("paused", palette.AMBER) if lineup.paused else (f"{lineup.speed:g}×", palette.ACCENT)
     clock = f"{lineup.tick * TICK:.1f} s of {scene.ticks * TICK:g}"
+    if scene.game:  # it ends by its own rules, long before the tick limit
+        clock = f"{lineup.tick * TICK:.1f} s"
     progress = width * lineup.tick / scene.ticks
     return [
         panel(0, height - TOP_BAR, width, height, palette.PANEL),
@@ -99,8 +104,24 @@ def caption(playback: Playback, view: Bounds, focused: bool) -> list[Shape]:
     return shapes
 
 
-def ending_card(outcome: str, view: Bounds) -> list[Shape]:
-    title, colour = _ENDINGS[outcome]
+def reason_bar(reason: str, view: Bounds) -> list[Shape]:
+    """Above the view of a game: why the planner chose its action."""
+    left, _, right, top = view
+    words = shorten(reason, (right - left - PADDING) * 1.1, 14)
+    return [
+        panel(left, top, right, top + REASON, palette.BACKDROP),
+        Text((left + right) / 2, top + REASON / 2 - 4, words, palette.INK, 14, "center"),
+    ]
+
+
+def ending_card(playback: Playback, view: Bounds) -> list[Shape]:
+    if not playback.outcome:
+        return []
+    title, colour = _ENDINGS[playback.outcome]
+    if playback.scene.game:
+        title = (
+            f"{_GAME_ENDINGS.get(playback.outcome, title)}: score {brief(playback.survey.measures['score'])}"
+        )
     x, y = (view[0] + view[2]) / 2, view[3] - 56
     return [
         Box(x, y, 320, 72, palette.PANEL.faded(0.94), 10),

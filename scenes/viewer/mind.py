@@ -20,6 +20,8 @@ def add_mind(column: Column, playback: Playback) -> None:
     thought = playback.frame.thought
     if thought.rules:
         _add_rules(column, thought)
+    if thought.values:
+        _add_action_values(column, thought.values)
     if thought.memory:
         column.heading("Working memory")
         _add_values(column, thought.memory)
@@ -52,6 +54,22 @@ def _add_rules(column: Column, thought: Thought) -> None:
                     shorten(name, column.right - column.left - 20),
                     palette.PANEL if firing else palette.INK,
                 ),
+            ]
+
+
+def _add_action_values(column: Column, values: Mapping[str, float]) -> None:
+    """Bars from the worst value to the best."""
+    column.heading("Value of each action")
+    worst, best = min(values.values()), max(values.values())
+    left, room = column.left + 76, column.right - column.left - 126
+    for name, value in values.items():
+        if y := column.row(20):
+            share = (value - worst) / (best - worst) if best > worst else 1.0
+            colour = palette.ACCENT if value == best else palette.WALL
+            column.shapes += [
+                Text(column.left, y, shorten(name, 74, 12), palette.INK, 12),
+                panel(left, y - 5, left + 3 + room * share, y + 5, colour, 2),
+                Text(column.right, y, brief(value), palette.INK, 12, "right"),
             ]
 
 

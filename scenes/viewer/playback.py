@@ -10,9 +10,12 @@ import numpy as np
 
 from animats.human import HumanBrain
 from scenes.frame import Frame
-from scenes.results import Measured, Result
+from scenes.games.kind import Measured
+from scenes.picture.camera import Bounds
+from scenes.picture.maze_cards import extent
+from scenes.results import Result
 from scenes.scene import Scene
-from scenes.scene_file import save_scene
+from scenes.scene_toml import save_scene
 from scenes.simulation import Run, Simulation
 from world.arrays import Floats
 from world.overlays import Overlay
@@ -66,6 +69,10 @@ class Playback:
         return self.simulation.runs[0].placement
 
     @property
+    def extent(self) -> Bounds:
+        return extent(self.placement.pictured.bounds, self.frame.graph)
+
+    @property
     def outcome(self) -> str | None:
         return str(self.simulation.results[0]["outcome"]) if self.simulation.finished else None
 
@@ -73,6 +80,9 @@ class Playback:
         if not self.simulation.finished:
             self.simulation.tick()
             self._earlier, self.frame = self.frame, Frame.of(self.simulation, self.selected)
+            if self.frame.graph is not self._earlier.graph:  # it is in another room
+                self.trail.clear()
+                self.echoes.clear()
             self._remember()
 
     def eased(self, share: float) -> Frame:

@@ -8,6 +8,7 @@ from scenes.frame import Frame
 from scenes.picture import palette
 from scenes.picture.camera import Bounds
 from scenes.picture.legend import LINE_HEIGHT, Entry, legend, stacked, wrapped
+from scenes.picture.maze_cards import maze_cards
 from scenes.picture.overlay_view import belief_shapes, overlay_legend, overlay_shapes
 from scenes.picture.shapes import Shape, panel
 from scenes.picture.terrain_view import scale_bar
@@ -41,8 +42,9 @@ class Screen:
         self.lineup = lineup
         self.width, self.height = width, height
         self.show_help, self.show_panels, self.senses_only = False, True, lineup.has_human
-        self.show_overlay = True
+        self.show_overlay, self.show_truth = True, False
         self._paired = len(lineup.playbacks) > 1
+        self._reason_height = bars.REASON if lineup.focused.scene.game else 0
         self.sliders: list[Slider] = []
         self.held: Slider | str | None = None
         """What the pointer is dragging: a slider, "animat" or "view"."""
@@ -56,7 +58,7 @@ class Screen:
     def area(self) -> Bounds:
         """The part of the window that shows the world."""
         left, right = _PANEL_WIDTHS if self.show_panels else (0, 0)
-        top = self.height - bars.TOP_BAR - (bars.CAPTION if self._paired else 0)
+        top = self.height - bars.TOP_BAR - (bars.CAPTION if self._paired else 0) - self._reason_height
         return left, bars.BOTTOM_BAR + _FOOTER, max(self.width - right, left + 100), top
 
     def lay_out(self, width: float, height: float) -> None:
@@ -115,28 +117,32 @@ class Screen:
     def overlay_of(self, playback: Playback) -> Overlay | None:
         return playback.survey.overlay if self.show_overlay else None
 
+    def reveals(self, playback: Playback) -> bool:
+        """Whether to show what a game hides from its player. Its end gives that away."""
+        return self.show_truth != (playback.outcome is not None)
+
     def overlay_shapes(self, playback: Playback) -> list[Shape]:
         """In metres."""
-        if not (overlay := self.overlay_of(playback)):
-            return []
-        return (
-            belief_shapes(overlay)
-            if self.senses_only
-            else overlay_shapes(overlay, playback.placement.terrain.bounds)
-        )
+        world, overlay = playback.placement.pictured.bounds, self.overlay_of(playback)
+        cards = maze_cards(world, overlay, playback.frame.graph if self.reveals(playback) else None)
+        if not overlay:
+            return cards
+        return (belief_shapes(overlay) if self.senses_only else overlay_shapes(overlay, world)) + cards
 
     def moving_shapes(self, playback: Playback, frame: Frame) -> list[Shape]:
         """In metres."""
         if self.senses_only:
-            return sensed_shapes(frame, [] if self.overlay_of(playback) else list(playback.echoes))
+            overlay = self.overlay_of(playback)
+            return sensed_shapes(frame, [] if overlay and overlay.marks.size else list(playback.echoes))
         path = np.array([*list(playback.trail)[:-1], frame.poses[:, :2]])
-        return trail_shapes(path) + frame_shapes(frame)
+        return trail_shapes(path) + frame_shapes(frame, self.reveals(playback))
 
     def interface_shapes(self) -> list[Shape]:
         """The bars and panels, in pixels."""
         self.sliders = []
         return [
             *(self._caption_shapes() if self._paired else []),
+            *self._reason_shapes(),
             *self._footer_shapes(),
             *(self._panel_shapes() if self.show_panels else []),
             *bars.top_bar(self.lineup, self.width, self.height),
@@ -146,16 +152,25 @@ class Screen:
     def _caption_shapes(self) -> list[Shape]:
         shapes: list[Shape] = []
         for playback, view in zip(self.lineup.playbacks, self.views.bounds, strict=True):
-            shapes += bars.caption(playback, view, focused=playback is self.lineup.focused)
-            shapes.append(panel(view[2], view[1], view[2] + GAP, view[3] + bars.CAPTION, palette.PANEL))
+            left, bottom, right, top = *view[:3], view[3] + self._reason_height
+            shapes += bars.caption(playback, (left, bottom, right, top), playback is self.lineup.focused)
+            shapes.append(panel(right, bottom, right + GAP, top + bars.CAPTION, palette.PANEL))
         return shapes
+
+    def _reason_shapes(self) -> list[Shape]:
+        return [
+            shape
+            for playback, view in zip(self.lineup.playbacks, self.views.bounds, strict=True)
+            for shape in bars.reason_bar(playback.frame.thought.reason, view)
+            if playback.scene.game
+        ]
 
     def _footer_shapes(self) -> list[Shape]:
         """The scale and the legends. In a narrow window they may cover the foot of the views."""
         left, bottom, right, _ = self.area
         y = bars.BOTTOM_BAR + 15
-        mapping = any(self.overlay_of(playback) for playback in self.lineup.playbacks)
-        lines = wrapped(overlay_legend(alone=self.senses_only), right - left - 20) if mapping else []
+        overlays = [overlay for playback in self.lineup.playbacks if (overlay := self.overlay_of(playback))]
+        lines = wrapped(overlay_legend(overlays, alone=self.senses_only), right - left - 20)
         top = bottom + LINE_HEIGHT * max(len(lines) - 1, 0)
         shapes: list[Shape] = [panel(left, bars.BOTTOM_BAR, right, top, palette.BACKDROP)]
         if right - left > 580:
@@ -190,8 +205,7 @@ class Screen:
         """What covers all the rest, in pixels. Two runs tell their endings in their captions instead."""
         if self.show_help:
             return bars.help_card(self.width, self.height)
-        outcome = self.lineup.focused.outcome
-        return bars.ending_card(outcome, self.area) if outcome and not self._paired else []
+        return [] if self._paired else bars.ending_card(self.lineup.focused, self.area)
 
     def message(self) -> str:
         if time.monotonic() < self._notice_ends:
@@ -202,4 +216,9 @@ class Screen:
             return "Both runs have ended. R restarts, and N takes the next seed."
         if self.lineup.has_human:
             return "Drive with the arrow keys. V shows the true world."
-        return self.lineup.focused.scene.about
+        playback = self.lineup.focused
+        if not self.reveals(playback) and (
+            playback.frame.graph or any(prop.secret for prop in playback.frame.props)
+        ):
+            return f"T reveals the true world. {playback.scene.about}"
+        return playback.scene.about

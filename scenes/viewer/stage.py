@@ -1,9 +1,13 @@
 """Painting one run's view: the terrain, then the overlay, then all that moves."""
 
+from dataclasses import replace
+
+import numpy as np
 from pyglet.graphics.shader import ShaderProgram
 
 from scenes.frame import Frame
-from scenes.picture.camera import Camera
+from scenes.picture.camera import Bounds, Camera
+from scenes.picture.shapes import Shape, Text
 from scenes.picture.terrain_view import terrain_shapes
 from scenes.viewer.painter import Layer
 from scenes.viewer.playback import Playback
@@ -15,21 +19,44 @@ class Stage:
 
     def __init__(self, program: ShaderProgram, screen: Screen) -> None:
         self._screen = screen
-        self._terrain, self._overlay, self._moving = (Layer(program) for _ in range(3))
+        self._terrain, self._overlay, self._moving, self._labels = (Layer(program) for _ in range(4))
+        self._overlay_texts: list[Text] = []
         self._terrain_shown: object = None
         self._overlay_shown: object = None
 
-    def draw(self, playback: Playback, frame: Frame, camera: Camera) -> None:
+    def draw(self, playback: Playback, frame: Frame, camera: Camera, view: Bounds) -> None:
         screen, placement = self._screen, playback.placement
         corner = placement.terrain.bounds[:2]
         if placement is not self._terrain_shown:
-            self._terrain.show(terrain_shapes(placement.terrain, placement.goal), corner)
+            self._terrain.show(terrain_shapes(placement.pictured, placement.goal), corner)
             self._terrain_shown = placement
-        if (overlay := (screen.overlay_of(playback), screen.senses_only)) != self._overlay_shown:
-            self._overlay.show(screen.overlay_shapes(playback), corner)
+        if (
+            overlay := (screen.overlay_of(playback), screen.senses_only, screen.reveals(playback))
+        ) != self._overlay_shown:
+            shapes, self._overlay_texts = _split(screen.overlay_shapes(playback))
+            self._overlay.show(shapes, corner)
             self._overlay_shown = overlay
-        self._moving.show(screen.moving_shapes(playback, frame), corner)
+        shapes, texts = _split(screen.moving_shapes(playback, frame))
+        self._moving.show(shapes, corner)
+        self._labels.show(_on_screen([*self._overlay_texts, *texts], camera, view))
         if not screen.senses_only:
             self._terrain.draw(camera)
         self._overlay.draw(camera)
         self._moving.draw(camera)
+        self._labels.draw(Camera())
+
+
+def _split(shapes: list[Shape]) -> tuple[list[Shape], list[Text]]:
+    """A layer's text ignores the camera, so the text in a world has a layer of its own."""
+    texts = [shape for shape in shapes if isinstance(shape, Text)]
+    return [shape for shape in shapes if not isinstance(shape, Text)], texts
+
+
+def _on_screen(texts: list[Text], camera: Camera, view: Bounds) -> list[Text]:
+    """Those that can be seen and read, in pixels."""
+    places = camera.to_screen(np.array([(text.x, text.y) for text in texts]).reshape(-1, 2)).round().tolist()
+    return [
+        replace(text, x=x, y=y, size=size, height=0)
+        for text, (x, y) in zip(texts, places, strict=True)
+        if view[0] - 80 < x < view[2] and view[1] < y < view[3] and (size := text.size_at(camera.zoom))
+    ]

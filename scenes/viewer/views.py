@@ -44,7 +44,7 @@ class Views:
 
     def fit(self) -> None:
         left, bottom, right, top = self.bounds[0]
-        world = enclosing(playback.placement.terrain.bounds for playback in self._lineup.playbacks)
+        world = enclosing(playback.extent for playback in self._lineup.playbacks)
         room = left + 20, bottom + 14, max(right - 20, left + 40), max(top - 14, bottom + 50)
         camera = Camera.fitting(world, room)
         self._look_at(camera.x, camera.y)

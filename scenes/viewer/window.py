@@ -86,7 +86,7 @@ class ViewerWindow:
         for view, frame in enumerate(lineup.shown_frames()):
             left, bottom, right, top = (round(edge * density) for edge in views.bounds[view])
             gl.glScissor(left, bottom, right - left, max(top - bottom, 0))
-            self._stages[view].draw(lineup.playbacks[view], frame, views.camera(view))
+            self._stages[view].draw(lineup.playbacks[view], frame, views.camera(view), views.bounds[view])
         gl.glDisable(gl.GL_SCISSOR_TEST)
         self._interface.draw(Camera())
         self._cards.draw(Camera())
@@ -135,6 +135,8 @@ class ViewerWindow:
                 screen.views.fit()
             case "v":
                 screen.senses_only = not screen.senses_only
+            case "t":
+                screen.show_truth = not screen.show_truth
             case "o":
                 screen.show_overlay = not screen.show_overlay
             case "p":

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-
 from scenes.abstract import play
+
 from scenes.scene_file import load_scene
 from scenes.simulation import Run, Simulation
 from tests.helpers import advance
@@ -110,7 +110,7 @@ def test_a_tile_game_scores_the_same_with_a_body_whatever_its_whiskers(spec, fla
 
 def test_a_maze_becomes_a_board_with_tiles_for_its_walls(write):
     maze = write("o---o---o\n|       |\no---o   o\n| S     |\no---o---o", ".txt")
-    board = load_scene("gunnar", map_file=maze).board(0)
+    board = load_scene("gunnar", map_file=maze).start(0).board
     assert ["".join(".#"[int(wall)] for wall in row) for row in board.walls] == [
         "#####",
         "#...#",

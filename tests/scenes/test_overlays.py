@@ -20,7 +20,7 @@ from scenes.scene_file import load_scene
 from scenes.simulation import Run, Simulation
 from tests.scenes.test_cli import animats
 from world.errors import UserError
-from world.overlays import Mark, Overlay
+from world.overlays import Mark, Overlay, Prop, Thing
 from world.percepts import Thought
 
 ROOM = "[world]\nwidth = 10\nheight = 10\n[layout]\nwalls = [[4, 4, 6, 5]]\nstarts = [[2.5, 2.5, 0]]"
@@ -120,11 +120,11 @@ def test_fog_has_no_seam_at_the_edge_of_the_marks(origin):
 
 
 def test_items_and_homes_are_drawn(simulate):
-    frame = replace(
-        Frame.of(simulate("starts = [[8, 8]]")), items=np.array([[1.0, 2]]), homes=np.array([[4.0, 3]])
-    )
+    props = Prop(Thing.ITEM, 1, 2), Prop(Thing.HOME, 4, 3), Prop(Thing.ITEM, 6, 2, secret=True)
+    frame = replace(Frame.of(simulate("starts = [[8, 8]]")), props=props)
     colour_at = painted(frame_shapes(frame))
     assert palette.ITEM[:3] == colour_at(1, 2) and palette.HOME[:3] == colour_at(4, 3.1)
+    assert colour_at(6, 2) == palette.ITEM[:3] != painted(frame_shapes(frame, reveal=False))(6, 2)
 
 
 def test_two_brains_give_what_each_gives_alone(tmp_path):

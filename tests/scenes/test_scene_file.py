@@ -6,7 +6,8 @@ import pytest
 from animats import whiskers
 from benchmarks.peers import arena
 from scenes.catalog import CATALOG
-from scenes.scene_file import load_scene, load_scenes, save_scene
+from scenes.scene_file import load_scene, load_scenes
+from scenes.scene_toml import save_scene
 from scenes.simulation import Run, Simulation
 from world.errors import UserError
 

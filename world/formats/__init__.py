@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from world.errors import UserError, located
-from world.formats import ascii_art, image, micromouse, movingai, ros
+from world.formats import ascii_art, image, micromouse, movingai, ros, wumpus
 from world.formats.sizing import Scale, text_lines
 from world.parameters import Parameter
 from world.terrain import Terrain
@@ -27,7 +27,14 @@ def _read_text_map(path: Path, scale: Scale) -> Terrain:
         return movingai.parse(lines, scale)
     if micromouse.recognises(lines):
         return micromouse.parse(lines, scale)
+    if wumpus.recognises(lines):
+        wumpus.parse(lines)
+        raise _needs_scene("a wumpus world", "wumpus")
     return ascii_art.parse(lines, scale)
+
+
+def _needs_scene(what: str, scene: str) -> UserError:
+    return UserError(f"this is {what}; play it with `animats run {scene} --map FILE`")
 
 
 READERS: dict[str, Callable[[Path, Scale], Terrain]] = {
@@ -35,11 +42,21 @@ READERS: dict[str, Callable[[Path, Scale], Terrain]] = {
     **dict.fromkeys((".map", ".txt"), _read_text_map),
     **dict.fromkeys((".png", ".pgm", ".pbm", ".ppm", ".bmp", ".gif", ".jpg", ".jpeg"), image.read),
 }
+_GAME_FILES = {".maze": ("a token maze", "twisty"), ".pomdp": ("a belief model", "hunt --abstract")}
+
+
+def is_wumpus_world(path: Path) -> bool:
+    with located(path):
+        return READERS.get(path.suffix.lower(), _read_text_map) is _read_text_map and wumpus.recognises(
+            text_lines(path)
+        )
 
 
 def read_map(path: Path, scale: float = 0.0, radius: float = 0.2) -> Terrain:
     """The terrain in a map file, at `scale` metres a cell or, if that is 0, sized for a body of `radius`."""
     with located(path):
+        if path.suffix.lower() in _GAME_FILES:
+            raise _needs_scene(*_GAME_FILES[path.suffix.lower()])
         if path.suffix.lower() not in READERS:
             raise UserError(f"a map's name should end in one of {' '.join(READERS)}")
         return READERS[path.suffix.lower()](path, Scale(scale, radius))

@@ -65,7 +65,13 @@ class Bodies:
         self.touches = np.zeros((count, 2), np.int64)
         self.collisions = np.zeros(count, np.int64)
 
-        self.terrains = terrains = list(dict.fromkeys(placement.terrain for placement in placements))
+        self.terrains = terrains = list(
+            dict.fromkeys(
+                each for placement in placements for each in (placement.terrain, *placement.variants)
+            )
+        )
+        self.changeable = np.array([bool(placement.variants) for placement in placements])[self.run]
+        """Whether a body's terrain may change."""
         numbers = {terrain: number for number, terrain in enumerate(terrains)}
         self.terrain = np.array([numbers[placement.terrain] for placement in placements])[self.run]
         self.edges = join([index_of(terrain) for terrain in terrains])

@@ -26,7 +26,8 @@ class Contacts:
     def __init__(self, bodies: Bodies) -> None:
         self._bodies = bodies
         count, firsts = len(bodies.run), bodies.member_offsets[:-1]
-        groups = np.where(bodies.accompanied, -1 - bodies.run, bodies.terrain // TERRAINS_A_SPACE)
+        apart = bodies.accompanied | bodies.changeable
+        groups = np.where(apart, -1 - bodies.run, bodies.terrain // TERRAINS_A_SPACE)
         self._groups: list[int] = groups.tolist()
         self._group_sizes = Counter(self._groups)
         self._spaces: dict[tuple[int, int, float, int], ContactSpace] = {}

@@ -15,6 +15,7 @@ from world.percepts import TICK, Touch
 from world.physics.bodies import COS, FORCE_X, FORCE_Y, HEADING, SIN, SPIN, TORQUE, VX, VY, Bodies, X, Y
 from world.physics.contacts import Contacts
 from world.physics.space import MIN_STEPS, ArraySpace
+from world.terrain import Terrain
 
 _FLOOR_GRIP = 1.0  # m/s²: how hard the floor brakes a sliding crate
 
@@ -58,6 +59,13 @@ class Physics:
         """Set a body down somewhere else, at rest."""
         self._bodies.state[row, [X, Y, VX, VY, SPIN]] = x, y, 0, 0, 0
         self._resume_flight(row)
+
+    def carry(self, row: int, terrain: Terrain, x: float, y: float, heading: float) -> None:
+        """Set a body down in the open, in one of its placement's variants."""
+        bodies = self._bodies
+        bodies.terrain[row], bodies.state[row, HEADING] = bodies.terrains.index(terrain), heading
+        bodies.push[row] = 0
+        self.put(row, x, y)
 
     def _resume_flight(self, row: int) -> None:
         body, (heading, x, y, vx, vy, spin) = self._flyers[row], self._bodies.state[row].tolist()

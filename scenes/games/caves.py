@@ -1,0 +1,44 @@
+"""The tile games with dangers."""
+
+from functools import partial
+from pathlib import Path
+
+from animats import body
+from animats.planned.tile_walker import TileWalker
+from scenes.games.kind import GameKind, Measured
+from scenes.games.tiles import read_floor
+from scenes.map_file import MapFile
+from world.errors import located
+from world.formats import is_wumpus_world
+from world.formats.wumpus import WumpusWorld, read_wumpus
+from world.parameters import Settings
+from world.tiles.cave_games import CAVE_GAMES, CaveGame
+from world.tiles.floors import Floor
+from world.tiles.game import TileGame
+from world.tiles.venue import TileVenue
+
+
+def _read_layout(path: Path) -> WumpusWorld | Floor:
+    return read_wumpus(path) if is_wumpus_world(path) else read_floor(path)
+
+
+def _start(cave: CaveGame, settings: Settings, seed: int, file: MapFile | None) -> TileGame:
+    if not file:
+        return cave.start(settings, seed)
+    layout = file.read(_read_layout)
+    with located(file.path):
+        return cave.start(settings, seed, layout)
+
+
+def _venue(game: TileGame, settings: Settings) -> TileVenue:
+    return TileVenue(game, settings[body.RADIUS], secret=True)
+
+
+def _measures(game: TileGame, planner: object) -> Measured:
+    return {"items": game.items_grabbed, "kills": game.kills}
+
+
+CAVES = {
+    name: GameKind(cave.parameters, partial(_start, cave), _venue, TileWalker, _measures)
+    for name, cave in CAVE_GAMES.items()
+}

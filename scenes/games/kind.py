@@ -1,0 +1,27 @@
+"""What joins a game's rules to scenes and bodies."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from animats.planned.player import WalkerKind
+from scenes.map_file import MapFile
+from world.games import Game
+from world.parameters import Parameter, Settings, Value
+from world.venues import Venue
+
+Measured = Mapping[str, float | bool | None]
+Played = TypeVar("Played", bound=Game[Any, Any])
+
+
+@dataclass(frozen=True)
+class GameKind(Generic[Played]):
+    parameters: tuple[Parameter[Value], ...]
+    start: Callable[[Settings, int, MapFile | None], Played]
+    """A new game, by seed."""
+    venue: Callable[[Played, Settings], Venue]
+    walker: WalkerKind
+    measures: Callable[[Played, Any], Measured]
+    """What a result holds beside the actions and the score, given the game and its planner."""
+    maps_have_floors: bool = True
+    """Whether a game from a map file can be played with a body."""

@@ -1,0 +1,38 @@
+"""The explorers' game of walls, items and homes."""
+
+from pathlib import Path
+
+from animats import body
+from animats.planned.tile_walker import TileWalker
+from scenes.games.kind import GameKind, Measured
+from scenes.map_file import MapFile
+from world.errors import located
+from world.formats import read_map
+from world.parameters import Settings
+from world.tiles import board, moves
+from world.tiles.floors import Floor, floor_of
+from world.tiles.game import TileGame
+from world.tiles.venue import TileVenue
+
+
+def read_floor(path: Path) -> Floor:
+    return floor_of(read_map(path))
+
+
+def _start(settings: Settings, seed: int, file: MapFile | None) -> TileGame:
+    if not file:
+        return TileGame(board.generate_board(settings, seed), moves.Costs.of(settings))
+    free, start = file.read(read_floor)
+    with located(file.path):
+        return TileGame(board.board_on(free, settings, seed, start), moves.Costs.of(settings))
+
+
+def _venue(game: TileGame, settings: Settings) -> TileVenue:
+    return TileVenue(game, settings[body.RADIUS], secret=False)
+
+
+def _measures(game: TileGame, planner: object) -> Measured:
+    return {"items": game.items_grabbed}
+
+
+TILES = GameKind((*board.PARAMETERS, *moves.PARAMETERS), _start, _venue, TileWalker, _measures)

@@ -1,0 +1,46 @@
+"""Which brains there are, and which of them fit a scene. `game` is "" for a free-form world."""
+
+from pathlib import Path
+
+from animats.brain import BrainKind
+from animats.brains import describe_brains, find_brain
+from planners.players import PLAYERS
+from world.errors import UserError, unknown
+
+
+def brains_of(game: str) -> list[str]:
+    return list(PLAYERS[game] if game else describe_brains())
+
+
+def default_brain(game: str) -> str:
+    return brains_of(game)[0] if game else "stalker"
+
+
+def describe_all_brains() -> dict[str, str]:
+    """A line about each, which names the games of those that play nothing else."""
+    lines = describe_brains()
+    for name in dict.fromkeys(name for players in PLAYERS.values() for name in players if name not in lines):
+        games = _games_of(name)
+        lines[name] = f"{PLAYERS[games[0]][name].about} (in {', '.join(games)})"
+    return lines
+
+
+def brain_for(name: str, game: str, folder: Path = Path()) -> BrainKind:
+    """A built-in brain, or the rule file at `name`, taken from `folder`."""
+    # These load numba, which listing the brains does not need.
+    from animats.planned.kinds import game_brain
+    from scenes.games import GAMES
+
+    word, fitting = name.lower(), brains_of(game)
+    if not game and (word in fitting or word.endswith(".toml")):
+        return find_brain(name, folder)
+    if word in fitting:
+        return game_brain(game, word, GAMES[game].walker)
+    if not (word in describe_all_brains() or word.endswith(".toml")):
+        raise unknown("brain", name, fitting)
+    misfit = f"does not play the game '{game}'" if game else f"plays only {', '.join(_games_of(word))}"
+    raise UserError(f"the brain '{name}' {misfit}; choose from {', '.join(fitting)}")
+
+
+def _games_of(name: str) -> list[str]:
+    return [game for game, players in PLAYERS.items() if name in players]

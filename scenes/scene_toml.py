@@ -1,0 +1,143 @@
+"""The TOML of scene files."""
+
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from animats.brain import BrainKind
+from animats.brains import split_spec
+from scenes.catalog import CATALOG
+from scenes.games import GAMES
+from scenes.layout import Layout
+from scenes.limits import MAX_SEED, MAX_TICKS
+from scenes.measures import ALWAYS_MEASURED, COSTLY, MEASURES
+from scenes.roster import brain_for, default_brain
+from scenes.scene import COMMON_PARAMETERS, Scene
+from world import placement
+from world.errors import UserError, located, unknown
+from world.files import read_toml, write_whole
+from world.schema import Schema
+
+FORMAT = 1
+
+
+class _Header(Schema):
+    """All of a scene file but its parameters."""
+
+    about: str = ""
+    game: str = ""
+    brain: str = ""
+    map: str = ""
+    seed: int = Field(0, ge=0, le=MAX_SEED)
+    ticks: int = Field(3000, ge=1, le=MAX_TICKS)
+    ticks_per_square_metre: float = Field(0, ge=0, le=MAX_TICKS)
+    measures: list[str] = [name for name in MEASURES if name not in COSTLY]
+    layout: Layout = Field(default_factory=Layout)
+
+
+def read_scene(name: str) -> Scene:
+    """A catalog scene or a scene file, as it is written."""
+    path = CATALOG.get(name.lower(), Path(name))
+    if name.lower() not in CATALOG and not path.is_file() and path.suffix == "" and len(path.parts) == 1:
+        raise unknown("scene", name, CATALOG)
+    with located(name):
+        if path.suffix.lower() != ".toml" and path.is_file():
+            raise UserError("a scene is a catalog name or a .toml file; give a map with --map")
+        document = read_toml(path, FORMAT)
+        if "rules" in document:
+            raise UserError("this is a rule file; give it with --brain, after a scene such as stalker")
+        header = _Header.parse({key: document.pop(key) for key in _Header.model_fields if key in document})
+        if (game := header.game.lower()) and game not in GAMES:
+            raise UserError(f"game: {unknown('game', header.game, GAMES)}")
+        for measure in header.measures:
+            if measure.lower() not in MEASURES:
+                raise UserError(f"measures: {unknown('measure', measure, MEASURES)}")
+        if header.map and not (path.parent / header.map).is_file():
+            raise UserError(f"map: there is no file {path.parent / header.map}")
+        if game and header.layout.model_fields_set:
+            raise UserError("layout: a game's world is generated or comes from a map, and takes no layout")
+        spec = header.brain or default_brain(game)
+        with located("brain"):
+            brain_name, brain_values = split_spec(spec)
+            brain = checked(brain_for(brain_name, game, path.parent))
+        scene = Scene(
+            name=name,
+            brain=brain,
+            spec=spec,
+            game=game,
+            ticks=header.ticks,
+            ticks_per_square_metre=header.ticks_per_square_metre,
+            measures=tuple(dict.fromkeys([*ALWAYS_MEASURED, *map(str.lower, header.measures)])),
+            about=header.about,
+            seed=header.seed,
+            map=path.parent / header.map if header.map else None,
+            layout=header.layout,
+        )
+        values = dict(_flatten(document))
+        _check_keys(values, scene)
+        goal = {placement.GOAL.key: True} if header.layout.goals else {}
+        return scene.with_values(goal | values).with_values(brain_values)
+
+
+def _check_keys(values: Mapping[str, object], scene: Scene) -> None:
+    """A mistyped key may have been meant for the header, or may be a header key typed under a table."""
+    keys = [parameter.key for parameter in scene.parameters]
+    for key in values:
+        if key not in keys:
+            table, _, last = key.rpartition(".")
+            if table and last in _Header.model_fields:
+                raise UserError(f"'{last}' belongs at the top of the file, above [{table}]")
+            layout_keys = [f"layout.{name}" for name in Layout.model_fields]
+            raise unknown("key", key, [*keys, "format", *_Header.model_fields, *layout_keys])
+
+
+def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def save_scene(scene: Scene, path: Path) -> None:
+    """Write a scene with every parameter spelled out, so that it does not depend on defaults."""
+    import tomli_w
+
+    def from_there(file: Path) -> str:
+        return Path(os.path.relpath(file.resolve(), path.resolve().parent)).as_posix()
+
+    document: dict[str, Any] = {
+        "format": FORMAT,
+        "about": scene.about,
+        **({"game": scene.game} if scene.game else {}),
+        "brain": from_there(scene.brain.file) if scene.brain.file else scene.brain.name,
+        **({"map": from_there(scene.map)} if scene.map else {}),
+        "seed": scene.seed,
+        "ticks": scene.ticks,
+        "ticks_per_square_metre": scene.ticks_per_square_metre,
+        "measures": scene.measures,
+    }
+    for parameter in scene.parameters:
+        *tables, last = parameter.key.split(".")
+        table = document
+        for name in tables:
+            table = table.setdefault(name, {})
+        value = scene.settings[parameter]
+        table[last] = value[0] if isinstance(value, tuple) and len(value) == 1 else value
+    if layout := scene.layout.model_dump(exclude_unset=True):
+        document["layout"] = layout
+    write_whole(path, tomli_w.dumps(document).encode())
+
+
+def checked(brain: BrainKind) -> BrainKind:
+    """A rule file's parameters must fit into a scene file beside all the rest."""
+    tables = {parameter.key.partition(".")[0] for parameter in COMMON_PARAMETERS}
+    for parameter in brain.parameters:
+        if (word := parameter.key.partition(".")[0]) in (*tables, *_Header.model_fields, "format"):
+            raise UserError(
+                f"{brain.name}: parameters.{parameter.key}: scenes use the name '{word}'; pick another"
+            )
+    return brain

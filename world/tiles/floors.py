@@ -1,0 +1,26 @@
+"""Any map as a floor of tiles."""
+
+import numpy as np
+
+from world.arrays import Bools
+from world.terrain import Terrain
+
+Floor = tuple[Bools, tuple[int, int] | None]
+"""The clear tiles, and the start's row and column if the map marks one."""
+
+
+def floor_of(terrain: Terrain) -> Floor:
+    """A tile for each cell of a map. Where walls stand between the cells, they get tiles of their own."""
+    assert terrain.grid, "every map file has cells"
+    grid, (rows, columns) = terrain.grid, terrain.grid.cells.shape
+    if terrain.solids.is_empty and terrain.drops.is_empty:
+        free, first, step = grid.free, 0.5, 1.0
+    else:
+        first, step = (0.5, 1.0) if terrain.solids.is_empty else (0.0, 0.5)
+        places = np.meshgrid(np.arange(first, columns + 0.25, step), np.arange(first, rows + 0.25, step))
+        free = terrain.is_floor(*np.moveaxis(grid.to_metres(np.stack(places, axis=2)), 2, 0))
+    if not len(terrain.starts):
+        return free, None
+    # Only text maps mark a start, and they lie square at the origin.
+    column, row = ((terrain.starts[0, :2] / grid.resolution - first) / step).round().astype(int).tolist()
+    return free, (row, column)

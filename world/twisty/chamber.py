@@ -1,0 +1,102 @@
+"""The token maze as a place for a body: one chamber, which stands for every room."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+import shapely
+
+from world.overlays import Graph, Prop, Thing
+from world.placement import Placement
+from world.terrain import NOWHERE, Terrain
+from world.twisty import doorways
+from world.twisty.doorways import DOOR_WIDTH, DOORWAY_END, STAND, WALL, Leave, Reach, bearing, toward
+from world.twisty.game import TwistyGame
+from world.twisty.moves import EXITS, RoomKind, TwistyMove, letter
+from world.venues import Pose
+
+_HALF_SIDE = DOORWAY_END + 3
+_NUMBERS_AT = DOORWAY_END + 1.5
+
+
+class Chamber:
+    _graph: Graph | None
+
+    def __init__(self, game: TwistyGame, radius: float) -> None:
+        self._game, self._radius = game, radius
+        self._open, self._shut = _terrain(radius, EXITS), _terrain(radius, 1)
+        self.placement = Placement(
+            self._terrain(),
+            np.array([self.pose()]),
+            np.empty((0, 2)),
+            NOWHERE,
+            variants=(self._open, self._shut),
+        )
+        self._enter()
+
+    def commit(self, deed: Reach | Leave | TwistyMove, x: float, y: float) -> Terrain | None:
+        """The exit taken is the one that the body is in."""
+        if isinstance(deed, Reach):
+            self._reach = deed
+            self._props = self._furniture(token=deed.drop)
+            return None
+        if isinstance(deed, Leave):
+            middle = _HALF_SIDE * self._radius
+            deed = TwistyMove(doorways.door_at(x - middle, y - middle), *self._reach)
+        self._game.act(deed)
+        self._enter()
+        return self._terrain()
+
+    def pose(self) -> Pose:
+        """The same after every door."""
+        return *self._at(0, 0), bearing(0)
+
+    def props(self) -> tuple[Prop, ...]:
+        return self._props
+
+    def graph(self) -> Graph:
+        if self._graph is None:
+            self._graph = self._game.graph()
+        return self._graph
+
+    def _enter(self) -> None:
+        self._reach = Reach(None, False)
+        self._props = self._furniture(self._game.percept.token)
+        self._graph = None
+
+    def _terrain(self) -> Terrain:
+        return self._open if self._game.percept.room is RoomKind.ORDINARY else self._shut
+
+    def _at(self, x: float, y: float) -> tuple[float, float]:
+        return (_HALF_SIDE + x) * self._radius, (_HALF_SIDE + y) * self._radius
+
+    def _furniture(self, token: int | None) -> tuple[Prop, ...]:
+        kind, width = self._game.percept.room, DOOR_WIDTH * self._radius
+        props = [
+            Prop(Thing.SIGN, *self._at(*toward(door, _NUMBERS_AT)), width, label=str(door))
+            for door in range(EXITS)
+        ]
+        if kind is not RoomKind.ORDINARY:
+            props += [
+                Prop(Thing.DOOR, *self._at(*toward(door, WALL)), width, angle=bearing(door))
+                for door in range(1, EXITS)
+            ]
+            props.append(
+                Prop(Thing.HOME if kind is RoomKind.START else Thing.ITEM, *self._at(0, 4.5), 2 * width)
+            )
+        label = "" if token is None else letter(token)
+        return (*props, Prop(Thing.TOKEN, *self._at(*STAND), 2.5 * self._radius, label=label))
+
+
+@lru_cache(maxsize=16)
+def _terrain(radius: float, open_doors: int) -> Terrain:
+    def doorway(door: int) -> shapely.Polygon:
+        middle = shapely.LineString([(0, 0), toward(door, DOORWAY_END)])
+        return middle.buffer(DOOR_WIDTH / 2, cap_style="flat")
+
+    to_corner = WALL / math.cos(math.pi / EXITS)
+    hall = shapely.Polygon([toward(door + 0.5, to_corner) for door in range(EXITS)])
+    floor = shapely.union_all([hall, *map(doorway, range(open_doors))])
+    rock = shapely.box(-_HALF_SIDE, -_HALF_SIDE, _HALF_SIDE, _HALF_SIDE) - floor
+    side = 2 * _HALF_SIDE * radius
+    return Terrain(size=(side, side), solids=shapely.transform(rock, lambda xy: (xy + _HALF_SIDE) * radius))
