@@ -17,7 +17,7 @@ from world.tiles.board import generate_board
 from world.tiles.game import TileGame
 from world.tiles.moves import Action, Costs, TilePercept
 
-MOVE, LEFT, RIGHT, GRAB, STOP = Action
+MOVE, LEFT, RIGHT, GRAB, STOP, _ = Action
 each_planner = pytest.mark.parametrize("name", TILE_PLANNERS)
 
 

@@ -10,10 +10,13 @@ MAX_CAVE_SIDE = 1024
 
 
 class Spread(NamedTuple):
-    """How things of one kind are placed: exactly `count` on different tiles, or else each tile by `chance`."""
+    """How things of one kind are placed: `count` of them on different tiles, or else each by `chance`."""
 
     chance: float = 0.0
     count: int | None = None
+
+
+NONE = Spread(count=0)
 
 
 class Room(NamedTuple):
@@ -40,13 +43,13 @@ class TileRules:
     """None if nothing is told of the world's size or of the start's place in it."""
     walls: float = 0.0
     """Outside a room, the chance that a tile without a danger is a wall."""
-    pits: Spread = Spread()
-    enemies: Spread = Spread()
-    items: Spread = Spread()
+    pits: Spread = NONE
+    enemies: Spread = NONE
+    items: Spread = NONE
     safe: tuple[tuple[int, int], ...] = ()
     """The tiles that, like the start, hold no danger, as rows and columns from the start."""
     quest: bool = False
-    """Whether the game is to fetch the one item, the gold. Only a home can then be left, and pays only for it."""
+    """Whether the one item is gold to be fetched. A stop then works only at home, and pays only with it."""
     solvable: bool = False
     """Whether some way to the gold is free of dangers."""
     glimmer: bool = False
