@@ -23,6 +23,10 @@ class Prices(NamedTuple):
     def of(cls, costs: Costs) -> "Prices":
         return cls(*(max(1, round(cost * _PARTS_OF_A_POINT)) for cost in (costs.move, costs.turn)))
 
+    @staticmethod
+    def points(price: int) -> float:
+        return price / _PARTS_OF_A_POINT
+
 
 class Search:
     """Every pose that can be reached over `passable` tiles, cheapest first, as price, tile and heading.

@@ -1,0 +1,106 @@
+"""Exact probabilities. Each is a ratio: how likely the knowledge is with one more fact, and without it."""
+
+import math
+from functools import lru_cache
+
+from planners.wumpus.clues import NEVER, Clues, Hidden, cache_size, log_sum
+from planners.wumpus.knowledge import Knowledge, Logic
+from planners.wumpus.sheet import Tiles, spots
+from planners.wumpus.solvable import SolvableWorlds
+from world.overlays import Thing
+
+SMALL_SHEET = 110
+"""In bits: up to 10×10 tiles. On such a sheet no part is too large, and no signal is ever set aside."""
+
+
+class Belief:
+    def __init__(self, logic: Logic) -> None:
+        self.logic = logic
+        self.is_small = logic.sheet.bits <= SMALL_SHEET
+        counts = logic.rules.solvable and SolvableWorlds.can_count(logic)
+        self._solvable = SolvableWorlds(logic) if counts else None
+        self.uses_every_promise = counts or not logic.rules.solvable
+        self.log_weight = lru_cache(cache_size(logic.sheet))(self._log_weight)
+        self.settled = lru_cache(cache_size(logic.sheet) // 10)(self._settled)
+        self._is_tractable = lru_cache(maxsize=100)(Hidden.is_tractable)
+
+    def is_possible(self, known: Knowledge) -> bool:
+        return self.log_weight(self.near(known, 0)[0]) > NEVER
+
+    def chance(self, known: Knowledge, more: Knowledge) -> float:
+        """Of coming to know `more`."""
+        log_weight = self.log_weight(more)
+        return 0.0 if log_weight == NEVER else min(1.0, math.exp(log_weight - self.log_weight(known)))
+
+    def danger(self, known: Knowledge, spot: Tiles) -> float:
+        """The chance that a step onto a tile is fatal."""
+        pit, enemy = self._with(known, Thing.PIT, spot), self._with(known, Thing.ENEMY, spot)
+        both = pit._replace(enemies=enemy.enemies)
+        return self.chance(known, pit) + self.chance(known, enemy) - self.chance(known, both)
+
+    def chances(self, known: Knowledge, thing: Thing, tiles: Tiles) -> dict[Tiles, float]:
+        """Of a pit, a living enemy or the gold, on each of the tiles that may hold one."""
+        cases = {Thing.PIT: (known.pits,), Thing.ENEMY: known.enemies, Thing.ITEM: (known.gold,)}[thing]
+        maybe, alike = 0, 0 if self._solvable or len(known.floors) > 1 else tiles
+        for case in cases:
+            maybe |= case.maybe
+            alike &= case.maybe & ~self.logic.sheet.beside(case.signals)
+
+        def chance_on(spot: Tiles) -> float:
+            near, _ = self.near(known, spot)
+            return self.chance(near, self._with(near, thing, spot))
+
+        shared = dict.fromkeys(spots(alike), chance_on(alike & -alike)) if alike else {}
+        return shared | {spot: chance_on(spot) for spot in spots(tiles & maybe & ~alike)}
+
+    def near(self, known: Knowledge, spot: Tiles) -> tuple[Knowledge, bool]:
+        """Without the signals that do not bear on a tile, and whether its chances are still exact."""
+        if self.is_small:
+            return known, not known.blurred
+        linked = len(known.floors) > 1
+        pits, exact = self._near(self.logic.pits, known.pits, spot, linked)
+        cases = [
+            self._near(self.logic.enemies, case, spot, linked or len(known.enemies) > 1)
+            for case in known.enemies
+        ]
+        exact = exact and not known.blurred and all(whole for _, whole in cases)
+        return known._replace(pits=pits, enemies=tuple(case for case, _ in cases)), exact
+
+    def _near(self, hidden: Hidden, clues: Clues, spot: Tiles, linked: bool) -> tuple[Clues, bool]:
+        """A fixed count, an unknown size or a choice of cases links all parts, so none may be left out."""
+        if not linked and hidden.spread.count is None:
+            return hidden.near(clues, spot)
+        return (clues, True) if self._is_tractable(hidden, clues) else (hidden.near(clues, spot)[0], False)
+
+    def _settled(self, known: Knowledge) -> Knowledge:
+        """With the frontier cleared where only a count or a promise proves that it is safe."""
+        rules, proven = self.logic.rules, 0
+        is_linked = self._solvable or max(rules.pits.count or 0, rules.enemies.count or 0) > 1
+        if not is_linked or not self.is_possible(known):
+            return known
+        for spot in spots(self.logic.frontier(known) & ~known.safe):
+            near, _ = self.near(known, spot)
+            if all(self.log_weight(self._with(near, it, spot)) == NEVER for it in (Thing.PIT, Thing.ENEMY)):
+                proven |= spot
+        return self.logic.cleared(known, proven)
+
+    def _with(self, known: Knowledge, thing: Thing, spot: Tiles) -> Knowledge:
+        """As likely as the knowledge together with the thing being on the tile."""
+        logic = self.logic
+        if thing is Thing.PIT:
+            return known._replace(pits=logic.pits.taken(known.pits, spot))
+        if thing is Thing.ITEM:
+            return known._replace(gold=logic.gold.taken(known.gold, spot))
+        return known._replace(enemies=tuple([logic.enemies.taken(case, spot) for case in known.enemies]))
+
+    def _log_weight(self, known: Knowledge) -> float:
+        """The logarithm of a number that is proportional to the chance of the knowledge."""
+        if self._solvable:
+            return self._solvable.log_count(known)
+        logic = self.logic
+        return log_sum(
+            logic.pits.log_chance(known.pits, floor)
+            + logic.gold.log_chance(known.gold, floor)
+            + log_sum([logic.enemies.log_chance(case, floor) for case in known.enemies])
+            for floor in known.floors
+        )
