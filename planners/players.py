@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from planners.explorer import TILE_PLANNERS, TilePlanner, TilePlannerKind
+from planners.lookahead import BELIEF_PLANNERS
 from planners.planner import Planner, PlannerKind
 from planners.twisty import TWISTY_PLANNERS
 from planners.wumpus import CAVE_PLANNERS
@@ -24,6 +25,7 @@ PLAYERS: dict[str, Mapping[str, PlannerKind[Any, Any]]] = {
     "tiles": _EXPLORERS,
     **dict.fromkeys(("wumpus", "caves", "board"), CAVE_PLANNERS),
     "twisty": TWISTY_PLANNERS,
+    "hunt": BELIEF_PLANNERS,
 }
 
 

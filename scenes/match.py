@@ -18,10 +18,20 @@ class Match:
         self._kind, self._settings = GAMES[scene.game], scene.settings
         self.game = scene.start(seed)
         self.planner = scene.brain.planner(self.game.rules, scene.settings, stream_seed(seed, "brain"))
+        self._last_action: object = None
 
     @cached_property
     def venue(self) -> Venue:
         return self._kind.venue(self.game, self._settings)
+
+    def act(self, action: object) -> None:
+        self.game.act(action)
+        self._last_action = action
+
+    @property
+    def last_action(self) -> str:
+        """In words."""
+        return self._kind.name_of(self.game, self._last_action)
 
     def standing(self) -> Measured:
         game = self.game

@@ -1,7 +1,7 @@
 """The TOML of scene files."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from scenes.scene import COMMON_PARAMETERS, Scene
 from world import placement
 from world.errors import UserError, located, unknown
 from world.files import read_toml, write_whole
+from world.parameters import Parameter, Value
 from world.schema import Schema
 
 FORMAT = 1
@@ -79,7 +80,9 @@ def read_scene(name: str) -> Scene:
         values = dict(_flatten(document))
         _check_keys(values, scene)
         goal = {placement.GOAL.key: True} if header.layout.goals else {}
-        return scene.with_values(goal | values).with_values(brain_values)
+        scene = scene.with_values(goal | values).with_values(brain_values)
+        files = {each.key: scene.settings[each] for each in scene.parameters if _names_file(each)}
+        return scene.with_values({key: path.parent / str(file) for key, file in files.items() if file})
 
 
 def _check_keys(values: Mapping[str, object], scene: Scene) -> None:
@@ -102,19 +105,26 @@ def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
             yield prefix + key, value
 
 
-def save_scene(scene: Scene, path: Path) -> None:
-    """Write a scene with every parameter spelled out, so that it does not depend on defaults."""
-    import tomli_w
-
-    def from_there(file: Path) -> str:
+def save_scene(scene: Scene, path: Path, overwrite: bool = False) -> None:
+    def from_there(role: str, file: Path) -> str:
         return Path(os.path.relpath(file.resolve(), path.resolve().parent)).as_posix()
+
+    write_whole(path, scene_text(scene, from_there).encode(), overwrite)
+
+
+def scene_text(scene: Scene, name_of: Callable[[str, Path], str]) -> str:
+    """Every parameter is spelled out, so that it does not depend on defaults.
+
+    `name_of` is given each file that the scene needs, after the key that names it, and returns what to write.
+    """
+    import tomli_w
 
     document: dict[str, Any] = {
         "format": FORMAT,
         "about": scene.about,
         **({"game": scene.game} if scene.game else {}),
-        "brain": from_there(scene.brain.file) if scene.brain.file else scene.brain.name,
-        **({"map": from_there(scene.map)} if scene.map else {}),
+        "brain": name_of("brain", scene.brain.file) if scene.brain.file else scene.brain.name,
+        **({"map": name_of("map", scene.map)} if scene.map else {}),
         "seed": scene.seed,
         "ticks": scene.ticks,
         "ticks_per_square_metre": scene.ticks_per_square_metre,
@@ -126,10 +136,16 @@ def save_scene(scene: Scene, path: Path) -> None:
         for name in tables:
             table = table.setdefault(name, {})
         value = scene.settings[parameter]
+        if _names_file(parameter) and value:
+            value = name_of(parameter.key, Path(str(value)))
         table[last] = value[0] if isinstance(value, tuple) and len(value) == 1 else value
     if layout := scene.layout.model_dump(exclude_unset=True):
         document["layout"] = layout
-    write_whole(path, tomli_w.dumps(document).encode())
+    return tomli_w.dumps(document)
+
+
+def _names_file(parameter: Parameter[Value]) -> bool:
+    return isinstance(parameter.default, str) and not parameter.choices
 
 
 def checked(brain: BrainKind) -> BrainKind:

@@ -129,13 +129,17 @@ class Simulation:
         deeds, decided = cast(PlayerBrain, self.animats.brain).deeds, []
         while deeds:
             run, deed = deeds.popitem()
-            game, venue = self._matches[run].game, self._matches[run].venue
-            if terrain := venue.commit(deed, *self.bodies.state[run, X : Y + 1].tolist()):
-                self.physics.carry(run, terrain, *venue.pose())
+            match = self._matches[run]
+            action = match.venue.action_for(deed, *self.bodies.state[run, X : Y + 1].tolist())
+            if action is None:
+                continue
+            match.act(action)
+            if terrain := match.venue.follow(action):
+                self.physics.carry(run, terrain, *match.venue.pose())
                 self.animats.smoothing.commands[run] = 0
-            self.animats.cues[run] = game.percept
-            if game.outcome:
-                decided.append((run, game.outcome))
+            self.animats.cues[run] = match.game.percept
+            if outcome := match.game.outcome:
+                decided.append((run, outcome))
         return decided
 
     def _end(self, runs: Sequence[int], outcome: Outcome) -> None:

@@ -15,8 +15,11 @@ class Venue(Protocol):
 
     placement: Placement
 
-    def commit(self, deed: Any, x: float, y: float, /) -> Terrain | None:
-        """Take what the body at x, y has done. Returns a terrain if it must be set down there, at `pose`."""
+    def action_for(self, deed: Any, x: float, y: float, /) -> object:
+        """The game's action that a body at x, y has completed, or None if the deed is only part of one."""
+
+    def follow(self, action: Any, /) -> Terrain | None:
+        """The game has taken an action. Returns a terrain if the body must be set down there, at `pose`."""
 
     def pose(self) -> Pose:
         """Where the game has its player."""

@@ -21,6 +21,8 @@ class GameKind(Generic[Played]):
     """A new game, by seed."""
     venue: Callable[[Played, Settings], Venue]
     walker: WalkerKind
+    name_of: Callable[[Played, Any], str]
+    """An action in words."""
     measures: Callable[[Played, Any], Measured]
     """What a result holds beside the actions and the score, given the game and its planner."""
     maps_have_floors: bool = True

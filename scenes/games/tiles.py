@@ -31,8 +31,12 @@ def _venue(game: TileGame, settings: Settings) -> TileVenue:
     return TileVenue(game, settings[body.RADIUS], secret=False)
 
 
+def name_of(game: TileGame, action: moves.Action) -> str:
+    return action.name.lower()
+
+
 def _measures(game: TileGame, planner: object) -> Measured:
     return {"items": game.items_grabbed}
 
 
-TILES = GameKind((*board.PARAMETERS, *moves.PARAMETERS), _start, _venue, TileWalker, _measures)
+TILES = GameKind((*board.PARAMETERS, *moves.PARAMETERS), _start, _venue, TileWalker, name_of, _measures)

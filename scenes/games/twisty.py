@@ -10,6 +10,7 @@ from world.parameters import Settings
 from world.twisty.chamber import Chamber
 from world.twisty.game import PARAMETERS, TwistyGame, start_twisty
 from world.twisty.maze import map_exact
+from world.twisty.moves import TwistyMove, letter
 
 
 def _start(settings: Settings, seed: int, file: MapFile | None) -> TwistyGame:
@@ -18,6 +19,11 @@ def _start(settings: Settings, seed: int, file: MapFile | None) -> TwistyGame:
 
 def _venue(game: TwistyGame, settings: Settings) -> Chamber:
     return Chamber(game, settings[body.RADIUS])
+
+
+def _name_of(game: TwistyGame, move: TwistyMove) -> str:
+    errand = "take, " if move.take else "" if move.drop is None else f"drop {letter(move.drop)}, "
+    return f"{errand}exit {move.exit}"
 
 
 def _measures(game: TwistyGame, planner: TwistyPlanner) -> Measured:
@@ -30,4 +36,4 @@ def _measures(game: TwistyGame, planner: TwistyPlanner) -> Measured:
     }
 
 
-TWISTY = GameKind(PARAMETERS, _start, _venue, ChamberWalker, _measures)
+TWISTY = GameKind(PARAMETERS, _start, _venue, ChamberWalker, _name_of, _measures)

@@ -60,3 +60,10 @@ def read_map(path: Path, scale: float = 0.0, radius: float = 0.2) -> Terrain:
         if path.suffix.lower() not in READERS:
             raise UserError(f"a map's name should end in one of {' '.join(READERS)}")
         return READERS[path.suffix.lower()](path, Scale(scale, radius))
+
+
+def map_files(path: Path) -> dict[str, bytes]:
+    """The contents of all the files that make up a map, by name."""
+    with located(path):
+        is_ros = READERS.get(path.suffix.lower()) is ros.read
+        return ros.files(path) if is_ros else {path.name: path.read_bytes()}

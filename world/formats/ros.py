@@ -53,6 +53,16 @@ def read(path: Path, scale: Scale) -> Terrain:
     return Terrain(Grid(cells, scale.chosen or description.resolution, (x, y), yaw))
 
 
+def files(path: Path) -> dict[str, bytes]:
+    """The YAML and its image by name, to be put side by side wherever the image is now."""
+    import yaml
+
+    description = _Description.parse(_read_yaml(path))
+    image = path.parent / description.image
+    text = yaml.safe_dump(description.model_dump(mode="json") | {"image": image.name})
+    return {path.name: text.encode(), image.name: image.read_bytes()}
+
+
 def _read_yaml(path: Path) -> object:
     import yaml
 

@@ -22,10 +22,12 @@ class TileVenue:
         self.placement = Placement(terrain, np.array([self.pose()]), np.empty((0, 2)), NOWHERE)
         self._props: tuple[Prop, ...] | None = None
 
-    def commit(self, action: Action, x: float, y: float) -> None:
-        arrow_lay = self._game.last_shot
-        self._game.act(action)
-        if arrow_lay or action in (Action.GRAB, Action.SHOOT):
+    def action_for(self, deed: Action, x: float, y: float) -> Action:
+        return deed
+
+    def follow(self, action: Action) -> None:
+        shows_arrow = self._props and self._props[-1].thing is Thing.ARROW
+        if shows_arrow or action in (Action.GRAB, Action.SHOOT):
             self._props = None
 
     def pose(self) -> Pose:

@@ -34,16 +34,15 @@ class Chamber:
         )
         self._enter()
 
-    def commit(self, deed: Reach | Leave | TwistyMove, x: float, y: float) -> Terrain | None:
+    def action_for(self, deed: Reach | Leave, x: float, y: float) -> TwistyMove | None:
         """The exit taken is the one that the body is in."""
         if isinstance(deed, Reach):
-            self._reach = deed
-            self._props = self._furniture(token=deed.drop)
+            self._reach, self._props = deed, self._furniture(token=deed.drop)
             return None
-        if isinstance(deed, Leave):
-            middle = _HALF_SIDE * self._radius
-            deed = TwistyMove(doorways.door_at(x - middle, y - middle), *self._reach)
-        self._game.act(deed)
+        middle = _HALF_SIDE * self._radius
+        return TwistyMove(doorways.door_at(x - middle, y - middle), *self._reach)
+
+    def follow(self, action: TwistyMove) -> Terrain:
         self._enter()
         return self._terrain()
 

@@ -1,0 +1,83 @@
+"""A belief planner with a body. The pilot takes it from room to room over the occupancy grid."""
+
+import math
+from typing import TYPE_CHECKING
+
+from animats import body
+from animats.planned.courier import Courier
+from animats.planned.pilot import Senses
+from planners.frontier.planner import Goal
+from world.beliefs.hunt import Hunt, hunt_of
+from world.beliefs.model import Model
+from world.beliefs.rooms import ROOM, centre_of
+from world.overlays import Overlay, Prop, Thing
+from world.parameters import Settings
+from world.percepts import Thought
+
+if TYPE_CHECKING:
+    from planners.lookahead.planner import BeliefPlanner
+
+_ARRIVED = 3  # radii from the middle of a room
+_PAUSE = 1.0  # seconds that an action within a room takes
+
+
+class Hunter:
+    def __init__(self, planner: "BeliefPlanner", rules: Model, settings: Settings, senses: Senses) -> None:
+        self._planner = planner
+        self._hunt, self._radius = hunt_of(settings), settings[body.RADIUS]
+        self._room = self._hunt.room_of(rules.start)
+        self._courier = Courier(settings, senses, self._middle_of(self._room))
+        self._action: int | None = None
+        self._pause = 0.0
+        self.deed: object = None
+
+    def configure(self, settings: Settings) -> None:
+        self._courier.configure(settings)
+
+    def decide(self, senses: Senses, visible: int) -> tuple[float, float]:
+        self._courier.navigator.observe(senses)
+        if self._action is None or self.deed is not None:
+            self._begin_action(visible)
+        x, y, _ = self._middle_of(self._room)
+        if self._pause <= 0 and math.hypot(senses.x - x, senses.y - y) > _ARRIVED * self._radius:
+            return self._courier.drive(senses)
+        self._pause -= self._courier.navigator.pilot.handling.period
+        if self._pause <= 0:
+            self.deed = self._action
+        return 0.0, 0.0
+
+    def thought(self) -> Thought:
+        planner = self._planner
+        return Thought(
+            ("look the decision up in the table", "search the tree"),
+            {"table": 0, "search": 1}.get(planner.source, -1),
+            heading="How it decided",
+            reason=f"heard: {self._hunt.cue_of(planner.visible)}. {planner.reason}",
+            values=planner.values,
+        )
+
+    def overlay(self) -> Overlay:
+        return Overlay(
+            route=self._courier.navigator.pilot.route,
+            props=prey_chances(self._planner, self._hunt, self._radius),
+        )
+
+    def _begin_action(self, visible: int) -> None:
+        self._action, self.deed = self._planner.decide(visible), None
+        room = self._hunt.target(self._room, self._action)
+        self._pause = _PAUSE if room == self._room else 0.0
+        self._room = room
+        self._courier.send(self._middle_of(room))
+
+    def _middle_of(self, room: int) -> Goal:
+        x, y = centre_of(room, self._hunt.columns)
+        return x * self._radius, y * self._radius, self._radius
+
+
+def prey_chances(planner: "BeliefPlanner", hunt: Hunt, radius: float) -> tuple[Prop, ...]:
+    """The planner's belief over rooms, in metres."""
+    props = []
+    for hidden, chance in enumerate(planner.belief.tolist()):
+        x, y = centre_of(hunt.prey_room(planner.visible, hidden), hunt.columns)
+        props.append(Prop(Thing.PREY, x * radius, y * radius, ROOM * radius, chance))
+    return tuple(prop for prop in props if prop.chance > 0)

@@ -1,0 +1,40 @@
+"""A scene with every file that it needs, so that it can be run where those files are not."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from scenes.scene import Scene
+from scenes.scene_file import load_scene
+from scenes.scene_toml import scene_text
+from world.errors import UserError
+from world.formats import map_files
+
+SCENE_FILE = "scene.toml"
+
+Bundle = Mapping[str, bytes]
+"""Contents by relative path. SCENE_FILE spells out every parameter, and names the others."""
+
+
+def bundle_of(scene: Scene) -> Bundle:
+    files: dict[str, bytes] = {}
+
+    def include(role: str, path: Path) -> str:
+        try:
+            parts = map_files(path) if role == "map" else {path.name: path.read_bytes()}
+        except OSError as error:
+            raise UserError(f"{error.filename}: cannot be read ({error.strerror})") from None
+        files.update({f"{role}/{name}": content for name, content in parts.items()})
+        return f"{role}/{path.name}"
+
+    return {SCENE_FILE: scene_text(scene, include).encode(), **files}
+
+
+def scene_from(bundle: Bundle, folder: Path, abstract: bool = False) -> Scene:
+    """Unpack into an empty folder, which must last for as long as the scene is in use."""
+    for name, content in bundle.items():
+        path = (folder / name).resolve()
+        if not path.is_relative_to(folder.resolve()):
+            raise UserError(f"the file name {name!r:.60} leads out of the bundle")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    return load_scene(str(folder / SCENE_FILE), abstract=abstract)
