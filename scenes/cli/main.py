@@ -10,6 +10,8 @@ import typer
 from scenes.cli.compare import compare
 from scenes.cli.listing import list_all
 from scenes.cli.maps import describe_map
+from scenes.cli.plan import plan
+from scenes.cli.precalculate import precalculate
 from scenes.cli.run import run
 from world.errors import UserError
 
@@ -24,6 +26,8 @@ app.command("list")(list_all)
 app.command("run")(run)
 app.command("compare")(compare)
 app.command("map")(describe_map)
+app.command("plan")(plan)
+app.command("precalculate")(precalculate)
 
 
 def main() -> None:

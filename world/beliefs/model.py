@@ -92,6 +92,12 @@ class Model:
         return self.start_chances[self.possible[self.start]]
 
     @cached_property
+    def typical_payoff(self) -> float:
+        """The median size of those that are not zero."""
+        sizes = abs(self.payoffs[self.payoffs != 0])
+        return float(np.median(sizes)) if len(sizes) else 0.0
+
+    @cached_property
     def fingerprint(self) -> str:
         """The same for models with the same names and numbers, wherever they came from."""
         names = (self.states, self.visible, self.actions, self.legal, sorted(self.goals), self.start)

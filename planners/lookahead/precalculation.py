@@ -1,0 +1,78 @@
+"""Choosing the beliefs that get rules, and searching from each."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from planners.lookahead.kinds import MAX_NODES, RADIUS
+from planners.lookahead.search import Lookahead
+from planners.lookahead.table import Rules, Table, as_rows
+from world.arrays import Floats
+from world.beliefs.model import Model
+from world.errors import UserError
+
+MAX_NUMBERS = 8_000_000
+_NUMBERS_A_RULE = 8
+"""What a rule takes up besides its belief and values."""
+_MOST_POINTS_A_NODE = 4
+"""About six in ten points of a square are nodes, and more of a cube."""
+
+
+@lru_cache(maxsize=64)
+def hypercube_nodes(hidden: int, granularity: int, max_nodes: int = MAX_NODES) -> Floats | None:
+    """The distinct beliefs that a hypercube's points are multiples of, or None if there are too many."""
+    if hidden <= 1:
+        return np.ones((hidden, hidden))
+    if granularity**hidden > _MOST_POINTS_A_NODE * max_nodes:
+        return None
+    points = np.indices((granularity,) * hidden).reshape(hidden, -1).T
+    points = points[np.gcd.reduce(points, axis=1) == 1]
+    return points / points.sum(axis=1, keepdims=True) if len(points) <= max_nodes else None
+
+
+def precalculate(
+    model: Model,
+    depth: int,
+    granularity: int,
+    max_nodes: int = MAX_NODES,
+    reached: Mapping[int, Sequence[Floats]] | None = None,
+    radius: float = RADIUS,
+    advance: Callable[[float], None] = lambda share: None,
+) -> Table:
+    """A too complex visible state gets rules at the first `max_nodes` of its `reached` beliefs, if any."""
+    if depth < 1 or granularity < 2:
+        raise UserError("a table needs a depth of at least 1 and a granularity of at least 2")
+    cubes = [
+        hypercube_nodes(len(states), granularity, max_nodes) if legal else np.empty((0, len(states)))
+        for states, legal in zip(model.possible, model.legal, strict=True)
+    ]
+    all_beliefs = [
+        as_rows((reached or {}).get(visible, ())[:max_nodes], len(states)) if cube is None else cube
+        for visible, (states, cube) in enumerate(zip(model.possible, cubes, strict=True))
+    ]
+    count = sum(map(len, all_beliefs))
+    numbers = sum(beliefs.size for beliefs in all_beliefs) + count * (
+        len(model.actions) + depth + _NUMBERS_A_RULE
+    )
+    if numbers > MAX_NUMBERS:
+        raise UserError(
+            f"a table of {count:,} rules would hold more than the limit of {MAX_NUMBERS:,} numbers; "
+            "lower the granularity, the depth or the nodes allowed"
+        )
+    lookahead, rules = Lookahead(model), []
+    for visible, beliefs in enumerate(all_beliefs):
+        decisions = []
+        for belief in beliefs:
+            decisions.append(lookahead.search(visible, belief, depth))
+            advance(1 / count)
+        rules.append(
+            Rules(
+                cubes[visible] is None,
+                beliefs,
+                np.array([decision.action for decision in decisions], np.int64),
+                as_rows([decision.action_values for decision in decisions], len(model.legal[visible])),
+                as_rows([decision.by_depth for decision in decisions], depth),
+            )
+        )
+    return Table(model, depth, granularity, radius, tuple(rules))

@@ -1,0 +1,97 @@
+"""Precalculated decisions, and finding the one for a belief."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from world.arrays import Floats, Ints
+from world.beliefs.model import Model
+from world.errors import UserError
+from world.kernels import kernel
+
+_EQUALLY_NEAR = 1e-13
+
+
+class Rules(NamedTuple):
+    """One visible state's rules, a row each."""
+
+    too_complex: bool
+    """If so, the beliefs do not cover all that can be believed, and a rule holds only within a radius."""
+    beliefs: Floats
+    actions: Ints
+    action_values: Floats
+    """A column for each legal action."""
+    values: Floats
+    """A column for each depth from 1 to the table's."""
+
+
+def as_rows(rows: Sequence[Sequence[float] | Floats], width: int) -> Floats:
+    """An array that has its width even if there are no rows."""
+    return np.array(rows, np.float64).reshape(len(rows), width)
+
+
+class Index(NamedTuple):
+    """A table as kernels read it, with the rules of all visible states numbered in one sequence."""
+
+    rule_starts: Ints
+    belief_starts: Ints
+    beliefs: Floats
+    """For each visible state and each of its hidden states, the probability in each rule."""
+    radii: Floats
+    values: Floats
+    squares: Floats
+    """Room to work in."""
+
+    @classmethod
+    def empty(cls, model: Model) -> "Index":
+        starts = np.zeros(len(model.visible) + 1, np.int64)
+        return cls(starts, starts, np.empty(0), np.empty(0), np.empty((0, 0)), np.empty(0))
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    model: Model
+    depth: int
+    granularity: int
+    radius: float
+    """How near a belief must be to a rule of a too complex state."""
+    rules: tuple[Rules, ...]
+    """For each visible state."""
+
+    def check_made_for(self, model: Model) -> None:
+        if model != self.model:
+            raise UserError("the table was made for another model; precalculate one for this model")
+
+    @cached_property
+    def index(self) -> Index:
+        return Index(
+            np.cumsum([0, *(len(rules.beliefs) for rules in self.rules)]),
+            np.cumsum([0, *(rules.beliefs.size for rules in self.rules)]),
+            np.concatenate([rules.beliefs.T.ravel() for rules in self.rules]),
+            np.array([self.radius if rules.too_complex else math.inf for rules in self.rules]),
+            np.concatenate([rules.values for rules in self.rules]),
+            np.empty(max(len(rules.beliefs) for rules in self.rules)),
+        )
+
+
+@kernel
+def nearest_rule(index: Index, visible: int, belief: Floats) -> int:
+    """The number of the first of the rules nearest to a belief, or -1 if there is none within the radius."""
+    first = index.rule_starts[visible]
+    squares = index.squares[: index.rule_starts[visible + 1] - first]
+    if not len(squares):
+        return -1
+    squares[:] = 0
+    for hidden, chance in enumerate(belief):
+        chances = index.beliefs[index.belief_starts[visible] + hidden * len(squares) :]
+        for rule in range(len(squares)):
+            squares[rule] += (chances[rule] - chance) ** 2
+    nearest, least = 0, math.inf
+    for rule, square in enumerate(squares):
+        if square < least - _EQUALLY_NEAR:
+            nearest, least = rule, square
+    return int(first + nearest) if least <= index.radii[visible] ** 2 + _EQUALLY_NEAR else -1

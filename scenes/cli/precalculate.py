@@ -1,0 +1,102 @@
+"""`animats precalculate`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from planners.lookahead.kinds import MAX_DEPTH, MAX_NODES, RADIUS
+from scenes.cli.console import announce_compilation, progress_bar, say
+from scenes.cli.options import Assignments, Force
+from scenes.cli.plan import ModelName
+from world.errors import UserError, located
+from world.files import check_writable, write_whole
+
+if TYPE_CHECKING:
+    from planners.lookahead.table import Table
+
+_MOST = 100_000
+
+
+def precalculate(
+    name: ModelName,
+    depth: Annotated[int, Option(min=1, max=MAX_DEPTH, metavar="N", help="Actions to look ahead.")],
+    granularity: Annotated[
+        int, Option(min=2, max=_MOST, metavar="N", help="Levels along each side of the hypercube of beliefs.")
+    ],
+    max_nodes: Annotated[
+        int, Option(min=1, max=_MOST, metavar="N", help="A visible state with more nodes is too complex.")
+    ] = MAX_NODES,
+    reached: Annotated[
+        int,
+        Option(
+            min=0,
+            max=10 * _MOST,
+            metavar="N",
+            help="Give too complex states the beliefs of N simulated turns.",
+        ),
+    ] = 0,
+    radius: Annotated[
+        float, Option(metavar="DISTANCE", help="How near a belief must be to a reached one to take its rule.")
+    ] = RADIUS,
+    audit: Annotated[
+        int, Option(min=0, max=_MOST, metavar="N", help="Compare N decisions in play with full search.")
+    ] = 1000,
+    assignments: Assignments = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the table to this .json file, not to stdout.")
+    ] = None,
+    force: Force = False,
+) -> None:
+    """Work out decisions ahead of play, and write them with their model as one JSON file."""
+    from planners.lookahead import precalculation
+    from planners.lookahead.table_file import table_text
+    from scenes.tables.subjects import find_model
+    from scenes.tables.trials import reached_beliefs
+
+    if not 0 <= radius <= 2:
+        raise UserError(f"--radius: {radius:g} is out of range (0 to 2)")
+    if out:
+        check_writable(out, force)
+    model, _ = find_model(name, assignments or [])
+    announce_compilation()
+    with located(name):
+        beliefs = {}
+        if reached:
+            say(f"Playing {reached:,} turns to find the beliefs that are reached")
+            with progress_bar(1) as advance:
+                beliefs = reached_beliefs(model, depth, reached, advance)
+        say(f"Precalculating {len(model.visible):,} visible states to depth {depth}")
+        with progress_bar(1) as advance:
+            table = precalculation.precalculate(
+                model, depth, granularity, max_nodes, beliefs, radius, advance
+            )
+        text = table_text(table)
+    if out:
+        write_whole(out, text.encode(), force)
+    else:
+        print(text, end="", flush=True)
+    count, too_complex = (
+        sum(len(each.beliefs) for each in table.rules),
+        sum(each.too_complex for each in table.rules),
+    )
+    say(f"Wrote {count:,} rules to {out or 'stdout'}. Visible states that are too complex: {too_complex:,}")
+    if audit:
+        _report(table, audit)
+
+
+def _report(table: "Table", decisions: int) -> None:
+    from scenes.tables.trials import audit
+
+    try:
+        with progress_bar(1) as advance:
+            found = audit(table, decisions, advance)
+    except UserError as error:
+        say(f"The table cannot be compared with full search: {error}")
+        return
+    if found:
+        say(
+            f"In {found.decisions:,} simulated decisions, {found.from_table:.1%} were rules of the table, "
+            f"and {found.agreement:.1%} agreed with full search.\n"
+            f"The value lost was {found.mean_loss:.3g} a decision, and {found.worst_loss:.3g} at worst."
+        )

@@ -1,0 +1,1 @@
+"""Simulated play in the service of precalculated tables."""

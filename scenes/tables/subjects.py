@@ -1,0 +1,47 @@
+"""Finding the model that a command's MODEL argument means."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from animats.brains import parse_assignments
+from planners.lookahead.table import Table
+from planners.lookahead.table_file import read_table
+from scenes.catalog import CATALOG
+from scenes.scene_file import FORMAT, load_scene
+from world.beliefs.model import Model
+from world.errors import UserError, located
+from world.files import read_toml
+from world.formats.models import read_model
+from world.formats.models_json import read_document
+
+
+def find_model(name: str, assignments: Sequence[str]) -> tuple[Model, Table | None]:
+    """The model of a file or a scene, and the table that comes with it, if any."""
+    path = Path(name)
+    if _is_scene(path):
+        return _model_of_scene(name, assignments), None
+    if assignments:
+        raise UserError(f"--set: {name} is a model, and only a scene has parameters")
+    with located(path):
+        has_table = path.suffix.lower() == ".json" and "table" in read_document(path)
+    if has_table:
+        table = read_table(path)
+        return table.model, table
+    return read_model(path), None
+
+
+def _is_scene(path: Path) -> bool:
+    if str(path).lower() in CATALOG or not (path.suffix or path.exists()):
+        return True
+    with located(path):
+        return path.suffix.lower() == ".toml" and "game" in read_toml(path, FORMAT)
+
+
+def _model_of_scene(name: str, assignments: Sequence[str]) -> Model:
+    with located("--set"):
+        values = parse_assignments(assignments)
+    scene = load_scene(name, values=values, abstract=True)
+    rules = scene.start(scene.seed).rules if scene.game else None
+    if not isinstance(rules, Model):
+        raise UserError(f"{name}: this scene has no model to plan in; try hunt")
+    return rules

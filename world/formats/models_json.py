@@ -1,0 +1,191 @@
+"""Models spelled out in JSON, state by state. This is how a table file holds its model."""
+
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from world.beliefs.model import Model, Names, Sparse, check_chances, check_discount, check_size
+from world.errors import UserError, located
+from world.files import read_text
+from world.schema import Schema
+
+FORMAT = 1
+MAX_BYTES = 200_000_000
+
+
+class _Visible(Schema):
+    name: str
+    legal: list[str]
+    goal: bool = False
+
+
+class _Row(Schema):
+    state: str
+    action: str
+    to: dict[str, float]
+
+
+class _Transition(_Row):
+    payoffs: list[float]
+
+
+Row = TypeVar("Row", bound=_Row)
+
+
+class _Model(Schema):
+    discount: float
+    actions: list[str]
+    states: list[str]
+    visible: list[_Visible]
+    start: str
+    start_belief: dict[str, float]
+    transitions: list[_Transition]
+    sightings: list[_Row]
+
+
+def read_document(path: Path) -> dict[str, Any]:
+    """A JSON file of ours, with its `format` version checked and removed."""
+    try:
+        document = json.loads(read_text(path, MAX_BYTES))
+    except ValueError as error:
+        raise UserError(f"not valid JSON: {error}") from None
+    except RecursionError:
+        raise UserError("lists or tables are nested too deeply") from None
+    if not isinstance(document, dict) or not {"format", "model"} <= document.keys():
+        raise UserError("this is no table or model: it needs the keys 'format' and 'model'")
+    if (version := document.pop("format")) != FORMAT:
+        raise UserError(f"format: this release of animats reads format {FORMAT}, not {version!r:.40}")
+    return document
+
+
+def document_text(model: Model, **more: object) -> str:
+    """A file that holds a model and any more keys, with a line for each row or rule."""
+    text = _text({"format": FORMAT, **more, "model": _spelled_out(model)}) + "\n"
+    if len(text) > MAX_BYTES:
+        raise UserError(f"the file would be larger than the limit of {MAX_BYTES / 1e6:g} MB")
+    return text
+
+
+def _text(value: object, indent: str = "") -> str:
+    inner = indent + " "
+    if _is_rows(value) and isinstance(value, list):
+        lines, brackets = [_text(item, inner) for item in value], "[]"
+    elif isinstance(value, dict) and (not indent or any(map(_is_rows, value.values()))):
+        lines, brackets = [f"{json.dumps(key)}: {_text(item, inner)}" for key, item in value.items()], "{}"
+    else:
+        return json.dumps(value)
+    return f"{brackets[0]}\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}{brackets[1]}"
+
+
+def _is_rows(value: object) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+
+
+def _spelled_out(model: Model) -> dict[str, object]:
+    def rows(table: Sparse, names: tuple[str, ...], **more: Any) -> Iterable[dict[str, object]]:
+        for row in np.flatnonzero(np.diff(table.starts)).tolist():
+            (state, action), span = divmod(row, len(model.actions)), table.span(row)
+            pairs = zip(table.columns[span].tolist(), table.chances[span].tolist(), strict=True)
+            yield {
+                "state": model.states[state],
+                "action": model.actions[action],
+                "to": {names[column]: chance for column, chance in pairs},
+                **{key: numbers[span].tolist() for key, numbers in more.items()},
+            }
+
+    return {
+        "discount": model.discount,
+        "actions": model.actions,
+        "states": model.states,
+        "visible": [
+            {"name": name, "legal": [model.actions[action] for action in model.legal[visible]]}
+            | ({"goal": True} if visible in model.goals else {})
+            for visible, name in enumerate(model.visible)
+        ],
+        "start": model.visible[model.start],
+        "start_belief": {
+            name: chance
+            for name, chance in zip(model.states, model.start_chances.tolist(), strict=True)
+            if chance
+        },
+        "transitions": list(rows(model.transitions, model.states, payoffs=model.payoffs)),
+        "sightings": list(rows(model.sightings, model.visible)),
+    }
+
+
+def model_in(document: Mapping[str, Any]) -> Model:
+    with located("model"):
+        file = _Model.parse(document["model"])
+        states, actions = Names("state", file.states), Names("action", file.actions)
+        visible = Names("visible state", [each.name for each in file.visible])
+        check_size(len(states), len(actions))
+        with located("start_belief"):
+            columns, chances = _entries(file.start_belief, states)
+        start_chances = np.bincount(columns, chances, len(states)).astype(np.float64)
+        steps = _by_row("transitions", file.transitions, states, actions)
+        model = Model(
+            states=states.names,
+            visible=visible.names,
+            actions=actions.names,
+            legal=tuple(tuple(sorted(set(map(actions.index, each.legal)))) for each in file.visible),
+            goals=frozenset(index for index, each in enumerate(file.visible) if each.goal),
+            transitions=_sparse("transitions", steps, states),
+            payoffs=np.array([payoff for step in steps if step for payoff in _payoffs(step)], np.float64),
+            sightings=_sparse("sightings", _by_row("sightings", file.sightings, states, actions), visible),
+            discount=check_discount(file.discount),
+            start=visible.index(file.start),
+            start_chances=start_chances,
+        )
+        _check_complete(model)
+    return model
+
+
+def _by_row(key: str, rows: Iterable[Row], states: Names, actions: Names) -> list[Row | None]:
+    placed: list[Row | None] = [None] * (len(states) * len(actions))
+    for number, row in enumerate(rows, 1):
+        with located(f"{key}, item {number}"):
+            index = states.index(row.state) * len(actions) + actions.index(row.action)
+            if placed[index]:
+                raise UserError(f"'{row.action}' at '{row.state}' is given twice")
+            placed[index] = row
+    return placed
+
+
+def _sparse(key: str, rows: Iterable[_Row | None], names: Names) -> Sparse:
+    entries: list[tuple[list[int], list[float]]] = []
+    for row in rows:
+        with located(f"{key}: '{row.action}' at '{row.state}'" if row else key):
+            entries.append(_entries(row.to, names) if row else ([], []))
+    return Sparse.of(entries)
+
+
+def _entries(chances: Mapping[str, float], names: Names) -> tuple[list[int], list[float]]:
+    check_chances(list(chances.values()))
+    return list(map(names.index, chances)), list(chances.values())
+
+
+def _payoffs(step: _Transition) -> list[float]:
+    if len(step.payoffs) != len(step.to):
+        raise UserError(f"transitions: '{step.action}' at '{step.state}' needs a payoff for each next state")
+    return step.payoffs
+
+
+def _check_complete(model: Model) -> None:
+    """Each legal action must lead to a state, and then to a visible state."""
+    count = len(model.actions)
+    taken = [
+        np.add.outer(states * count, np.array(actions, np.int64)).ravel()
+        for states, actions in zip(model.possible, model.legal, strict=True)
+    ]
+    arrivals = model.transitions.columns * count + model.transitions.rows % count
+    for key, table, needed in (
+        ("transitions", model.transitions, np.concatenate(taken)),
+        ("sightings", model.sightings, arrivals),
+    ):
+        for row in needed[np.diff(table.starts)[needed] == 0]:
+            raise UserError(
+                f"{key}: '{model.actions[row % count]}' at '{model.states[row // count]}' is missing"
+            )

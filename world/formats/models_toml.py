@@ -1,0 +1,196 @@
+"""Models in TOML: named variables, and rules that change them."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from world.beliefs.model import MAX_ROWS, Model, Names, check_chances
+from world.beliefs.modelling import Description, Effect, Ending, State
+from world.beliefs.variables import Changes, Variables
+from world.errors import UserError, located
+from world.files import read_toml
+from world.schema import Schema
+
+FORMAT = 1
+
+
+def _word(given: object) -> str:
+    """Keys are read in lower case, and a value can be a key."""
+    if not isinstance(given, str | int | float):
+        raise ValueError("should be a word or a number")
+    return str(given).strip().lower()
+
+
+def _listed(given: object) -> object:
+    return given if isinstance(given, list) else [given]
+
+
+def _change(given: object) -> object:
+    if isinstance(given, dict):
+        return given
+    words = [_word(item) for item in (given if isinstance(given, list) else [given])]
+    return {word: words.count(word) / len(words) for word in words}
+
+
+_Words = Annotated[list[Annotated[str, BeforeValidator(_word)]], BeforeValidator(_listed)]
+_Changes = dict[str, Annotated[dict[str, float], BeforeValidator(_change)]]
+
+
+class _Case(Schema):
+    """It applies to any of its actions, where each of its variables has one of the values listed."""
+
+    action: _Words | None = None
+    condition: dict[str, _Words] = Field({}, alias="if")
+
+
+class _Outcome(Schema):
+    chance: float
+    then: _Changes = {}
+    payoff: float = 0
+
+
+class _Rule(_Case):
+    then: _Changes = {}
+    payoff: float = 0
+    outcomes: list[_Outcome] = Field(default_factory=lambda: [_Outcome(chance=1)])
+
+
+class _Sense(_Case):
+    then: _Changes
+
+
+class _Ending(Schema):
+    condition: dict[str, _Words] = Field(alias="if")
+    goal: bool = False
+
+
+class _File(Schema):
+    about: str = ""
+    discount: float = 1
+    actions: _Words
+    visible: dict[str, _Words] = {}
+    hidden: dict[str, _Words] = {}
+    cues: dict[str, _Words] = {}
+    start: _Changes = {}
+    starts: list[_Outcome] = []
+    rules: list[_Rule] = []
+    senses: list[_Sense] = []
+    forbidden: list[_Case] = []
+    endings: list[_Ending] = []
+
+
+class _Matcher:
+    """Finds the cases that apply without trying each: every value has a bit for each case that allows it."""
+
+    def __init__(
+        self, key: str, cases: Sequence[_Case | _Ending], actions: Names, variables: Variables
+    ) -> None:
+        self._all = (1 << len(cases)) - 1
+        self._indifferent: dict[str | None, int] = {}
+        self._allowing: dict[tuple[str | None, str], int] = {}
+        for number, case in enumerate(cases):
+            with located(f"{key}, item {number + 1}"):
+                for name, words in case.condition.items():
+                    values = variables.values(name)
+                    with located(name):
+                        self._require(number, name, words, values)
+                if isinstance(case, _Case) and case.action is not None:
+                    self._require(number, None, case.action, actions)
+
+    def _require(self, number: int, name: str | None, words: list[str], known: Names) -> None:
+        """The name None stands for the action."""
+        self._indifferent[name] = self._indifferent.get(name, self._all) & ~(1 << number)
+        for word in words:
+            known.index(word)
+            self._allowing[name, word] = self._allowing.get((name, word), 0) | 1 << number
+
+    def matches(self, state: State, action: str = "") -> Iterator[int]:
+        bits = self._all
+        for name, indifferent in self._indifferent.items():
+            bits &= indifferent | self._allowing.get((name, action if name is None else state[name]), 0)
+        while bits:
+            yield (bits & -bits).bit_length() - 1
+            bits &= bits - 1
+
+
+class _World:
+    """A file's rules as the functions of a `Description`."""
+
+    def __init__(self, file: _File) -> None:
+        self._file = file
+        actions, visible = Names("action", file.actions), Variables(file.visible, "visible variable")
+        variables, cues = Variables(file.visible | file.hidden), Variables(file.cues, "cue")
+        self._rules = _Matcher("rules", file.rules, actions, variables)
+        self._senses = _Matcher("senses", file.senses, actions, variables)
+        self._forbidden = _Matcher("forbidden", file.forbidden, actions, visible)
+        self._endings = _Matcher("endings", file.endings, actions, visible)
+        # A mistake is reported even in a rule that never applies.
+        for number, rule in enumerate(file.rules, 1):
+            with located(f"rules, item {number}"):
+                _check([rule.then, *(outcome.then for outcome in rule.outcomes)], variables)
+                check_chances([outcome.chance for outcome in rule.outcomes])
+        for number, sense in enumerate(file.senses, 1):
+            with located(f"senses, item {number}"):
+                _check([sense.then], cues)
+
+    def step(self, state: State, action: str) -> Iterator[Effect]:
+        rules = [self._file.rules[number] for number in self._rules.matches(state, action)]
+        if math.prod(len(rule.outcomes) for rule in rules) > MAX_ROWS:
+            raise UserError(f"the rules' outcomes combine in more than the limit of {MAX_ROWS:,} ways")
+        total = math.prod(sum(outcome.chance for outcome in rule.outcomes) for rule in rules)
+        for outcomes in itertools.product(*(rule.outcomes for rule in rules)):
+            parts: list[_Rule | _Outcome] = [
+                part for pair in zip(outcomes, rules, strict=True) for part in pair
+            ]
+            chance = math.prod(outcome.chance for outcome in outcomes) / total
+            yield Effect(
+                _first_wins([part.then for part in parts]), sum(part.payoff for part in parts), chance
+            )
+
+    def sense(self, state: State, action: str) -> Changes:
+        return _first_wins([self._file.senses[number].then for number in self._senses.matches(state, action)])
+
+    def legal(self, visible: State, action: str) -> bool:
+        return next(self._forbidden.matches(visible, action), None) is None
+
+    def ending(self, visible: State) -> Ending:
+        for number in self._endings.matches(visible):
+            return "goal" if self._file.endings[number].goal else "done"
+        return None
+
+
+def _check(all_changes: Sequence[Changes], variables: Variables) -> None:
+    for changes in all_changes:
+        for name, change in changes.items():
+            variables.draws(name, change)
+
+
+def _first_wins(all_changes: Sequence[Changes]) -> Changes:
+    return {name: change for changes in reversed(all_changes) for name, change in changes.items()}
+
+
+def _start(file: _File) -> list[Effect]:
+    """A hidden variable that is not given has any of its values, each as likely."""
+    given: Mapping[str, Any] = file.hidden | file.start
+    return [Effect({**given, **way.then}, chance=way.chance) for way in file.starts or [_Outcome(chance=1)]]
+
+
+def read(path: Path) -> Model:
+    file = _File.parse(read_toml(path, FORMAT))
+    world = _World(file)
+    return Description(
+        actions=file.actions,
+        visible=file.visible,
+        hidden=file.hidden,
+        cues=file.cues,
+        discount=file.discount,
+        start=_start(file),
+        step=world.step,
+        sense=world.sense,
+        legal=world.legal,
+        ending=world.ending,
+    ).build()

@@ -1,0 +1,134 @@
+"""Anthony Cassandra's `.POMDP` files. The last observation is the visible state."""
+
+from pathlib import Path
+
+import numpy as np
+
+from world.arrays import Floats
+from world.beliefs.model import Model, Names, Sparse, check_chances, check_discount, check_size
+from world.errors import UserError, located, unknown
+from world.files import read_text
+from world.formats.pomdp_entries import Entries, index_in
+from world.formats.pomdp_text import Statement, statements
+
+MAX_BYTES = 50_000_000
+MAX_NAMES = 20_000
+MAX_OBSERVATION_TABLE = 25_000_000
+START = "(start)"
+"""The visible state before any observation."""
+
+_STARTS = ("start", "start include", "start exclude")
+_HEADERS = ("discount", "values", "states", "actions", "observations", *_STARTS)
+_TABLES = ("t", "o", "r")
+
+
+def read(path: Path) -> Model:
+    headers: dict[str, Statement] = {}
+    entries = []
+    for statement in statements(read_text(path, MAX_BYTES)):
+        key = statement.keyword.split()[0]
+        if key in _TABLES:
+            entries.append(statement)
+        elif key not in _HEADERS:
+            raise statement.error(unknown("keyword", key[:40], _HEADERS + _TABLES))
+        elif key in headers:
+            raise statement.error(f"'{key}' is given twice")
+        elif statement.fields or not statement.rest.strip():
+            raise statement.error(f"'{key}' has no value")
+        else:
+            headers[key] = statement
+    for key in ("discount", "states", "actions", "observations"):
+        if key not in headers:
+            raise UserError(f"there is no '{key}:' line")
+    return _model(headers, entries)
+
+
+def _model(headers: dict[str, Statement], entries: list[Statement]) -> Model:
+    states, actions, observations = (_names(headers[key]) for key in ("states", "actions", "observations"))
+    check_size(len(states), len(actions))
+    if len(actions) * len(states) * len(observations) > MAX_OBSERVATION_TABLE:
+        raise UserError(f"actions × states × observations is over the limit of {MAX_OBSERVATION_TABLE:,}")
+    discount, sign, start = _discount(headers["discount"]), _sign(headers), _start(headers, states)
+    tables = {
+        "t": Entries("T", (actions, states, states)),
+        "o": Entries("O", (actions, states, observations)),
+        "r": Entries("R", (actions, states, states, observations)),
+    }
+    for statement in entries:
+        tables[statement.keyword].add(statement)
+
+    pairs = [(action, state) for state in range(len(states)) for action in range(len(actions))]
+    observed = np.empty((len(actions), len(states), len(observations)))
+    for pair in pairs:
+        observed[pair] = tables["o"].chances(*pair, start)
+    transitions, sightings, payoffs, size = [], [], [], 0
+    for action, state in pairs:
+        for rows, row in (
+            (transitions, tables["t"].chances(action, state, start)),
+            (
+                sightings,
+                observed[action, state],
+            ),
+        ):
+            columns = np.flatnonzero(row)
+            rows.append((columns, row[columns]))
+            size += len(columns)
+        check_size(len(states), len(actions), size)
+        payoffs.append(tables["r"].payoffs(action, state, transitions[-1][0], observed[action]))
+    return Model(
+        states=states.names,
+        visible=(*observations.names, START),
+        actions=actions.names,
+        legal=(tuple(range(len(actions))),) * (len(observations) + 1),
+        goals=frozenset(),
+        transitions=Sparse.of(transitions),
+        payoffs=sign * np.concatenate(payoffs),
+        sightings=Sparse.of(sightings),
+        discount=discount,
+        start=len(observations),
+        start_chances=start,
+    )
+
+
+def _words(statement: Statement) -> list[str]:
+    return statement.rest.replace(",", " ").split()
+
+
+def _names(statement: Statement) -> Names:
+    words = _words(statement)
+    counted = len(words) == 1 and words[0].isdecimal()
+    with located(f"line {statement.line}"):
+        if (float(words[0]) if counted else len(words)) > MAX_NAMES:
+            raise UserError(f"there are more {statement.keyword} than the limit of {MAX_NAMES:,}")
+        return Names(statement.keyword.removesuffix("s"), range(int(words[0])) if counted else words)
+
+
+def _discount(statement: Statement) -> float:
+    discount = statement.numbers(1)[0]
+    with located(f"line {statement.line}"):
+        return check_discount(discount)
+
+
+def _sign(headers: dict[str, Statement]) -> int:
+    word = headers["values"].rest.strip().lower() if "values" in headers else "reward"
+    if word not in ("reward", "cost"):
+        raise headers["values"].error(f"'values' should be reward or cost, not {word!r:.40}")
+    return 1 if word == "reward" else -1
+
+
+def _start(headers: dict[str, Statement], states: Names) -> Floats:
+    statement = headers.get("start")
+    if not statement or statement.rest.strip().lower() == "uniform":
+        return np.full(len(states), 1 / len(states))
+    words = _words(statement)
+    names_a_state = len(words) == 1 and (words[0] in states or len(states) > 1)
+    if statement.keyword == "start" and not names_a_state:
+        chances = statement.numbers(len(states))
+        with located(f"line {statement.line}: start"):
+            return chances / check_chances(chances)
+    with located(f"line {statement.line}"):
+        listed = np.isin(np.arange(len(states)), [index_in(states, word) for word in words])
+        allowed = ~listed if statement.keyword == "start exclude" else listed
+        if not allowed.any():
+            raise UserError("no state is left to start in")
+    return allowed / np.count_nonzero(allowed)
