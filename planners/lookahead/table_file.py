@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from pydantic import Field
@@ -84,7 +85,10 @@ def read_table(path: Path, model: Model | None = None) -> Table:
 @lru_cache(maxsize=8)
 def _read(path: Path, *version: int) -> Table:
     """Each `version` of a file is read once, however many games use it."""
-    document = read_document(path)
+    return table_in(read_document(path))
+
+
+def table_in(document: dict[str, Any]) -> Table:
     if "table" not in document:
         raise UserError("this is a model without a table; make one with `animats precalculate`")
     file, model = _File.parse(document), model_in(document)

@@ -1,33 +1,33 @@
 """Finding the model that a command's MODEL argument means."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from animats.brains import parse_assignments
 from planners.lookahead.table import Table
-from planners.lookahead.table_file import read_table
+from planners.lookahead.table_file import table_in
 from scenes.catalog import CATALOG
-from scenes.scene_file import FORMAT, load_scene
+from scenes.scene_file import load_scene
+from scenes.scene_toml import FORMAT
 from world.beliefs.model import Model
 from world.errors import UserError, located
 from world.files import read_toml
 from world.formats.models import read_model
-from world.formats.models_json import read_document
+from world.formats.models_json import model_in, read_document
 
 
-def find_model(name: str, assignments: Sequence[str]) -> tuple[Model, Table | None]:
+def find_model(name: str, assignments: list[str]) -> tuple[Model, Table | None]:
     """The model of a file or a scene, and the table that comes with it, if any."""
     path = Path(name)
     if _is_scene(path):
         return _model_of_scene(name, assignments), None
     if assignments:
         raise UserError(f"--set: {name} is a model, and only a scene has parameters")
+    if path.suffix.lower() != ".json":
+        return read_model(path), None
     with located(path):
-        has_table = path.suffix.lower() == ".json" and "table" in read_document(path)
-    if has_table:
-        table = read_table(path)
-        return table.model, table
-    return read_model(path), None
+        document = read_document(path)
+        table = table_in(document) if "table" in document else None
+        return table.model if table else model_in(document), table
 
 
 def _is_scene(path: Path) -> bool:
@@ -37,7 +37,7 @@ def _is_scene(path: Path) -> bool:
         return path.suffix.lower() == ".toml" and "game" in read_toml(path, FORMAT)
 
 
-def _model_of_scene(name: str, assignments: Sequence[str]) -> Model:
+def _model_of_scene(name: str, assignments: list[str]) -> Model:
     with located("--set"):
         values = parse_assignments(assignments)
     scene = load_scene(name, values=values, abstract=True)

@@ -63,7 +63,7 @@ def reached_beliefs(
 def audit(
     table: Table, decisions: int, advance: Callable[[float], None] = lambda share: None
 ) -> Audit | None:
-    """Let the table play so many decisions, or fewer if searches are large. None if there are none to make."""
+    """Let the table play so many decisions, or fewer if searches are large. None if the game has none."""
     model, full = table.model, Lookahead(table.model)
     losses, from_table, searched = [], 0, 0
     for planner in itertools.islice(_turns(model, table.depth, table, 0), decisions):

@@ -20,7 +20,7 @@ _TOLERANCE = 1.001e-5
 
 
 class Sparse(NamedTuple):
-    """Rows of probabilities without their zeros. Row r has the entries from `starts[r]` to `starts[r + 1]`."""
+    """Rows of probabilities without their zeros. Row r runs from `starts[r]` to `starts[r + 1]`."""
 
     starts: Ints
     columns: Ints
