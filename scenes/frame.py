@@ -9,6 +9,7 @@ from world.arrays import Bools, Bytes, Floats
 from world.overlays import Graph, Prop
 from world.percepts import Thought
 from world.physics.bodies import COS, HEADING, SIN, VX, VY, X, Y
+from world.venues import Venue
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,8 @@ class Frame:
     """What truly lies about in a game."""
     graph: Graph | None = None
     """The true maze, in a game that has one."""
+    carried: bool = False
+    """Whether a game has just set the body down somewhere else."""
 
     @classmethod
     def of(cls, simulation: Simulation, selected: int = 0) -> "Frame":
@@ -59,6 +62,29 @@ class Frame:
             thought=animats.brain.thought(selected),
             props=venue.props() if venue else (),
             graph=venue.graph() if venue else None,
+            carried=simulation.carried_at == simulation.ticks,
+        )
+
+    @classmethod
+    def bodiless(cls, tick: int, venue: Venue | None, radius: float, thought: Thought) -> "Frame":
+        """A game's player, drawn where the game has it. With no venue it is nowhere: its pose is NaN."""
+        no_whiskers, still = np.empty((1, 0)), np.zeros((1, 2))
+        return cls(
+            tick=tick,
+            poses=np.array([venue.pose() if venue else [np.nan] * 3]),
+            radius=radius,
+            crates=np.empty((0, 4)),
+            angles=no_whiskers,
+            ranges=no_whiskers,
+            touched=no_whiskers.astype(np.uint8),
+            bumped=np.zeros(1, bool),
+            requests=still,
+            commands=still,
+            speeds=np.zeros(1),
+            selected=0,
+            thought=thought,
+            props=venue.props() if venue else (),
+            graph=venue.graph() if venue else None,
         )
 
     def tips(self) -> Floats:
@@ -72,7 +98,7 @@ class Frame:
         """The picture at `share` of the way from the frame before to this one, for smooth animation."""
         if earlier.ranges.shape != self.ranges.shape or earlier.crates.shape != self.crates.shape:
             return self
-        if self.graph is not earlier.graph:  # the body has been carried to the next room
+        if self.carried:
             return self
 
         def between(old: Floats, new: Floats) -> Floats:

@@ -33,9 +33,9 @@ class Match:
         """In words."""
         return self._kind.name_of(self.game, self._last_action)
 
-    def standing(self) -> Measured:
-        game = self.game
-        return {"actions": game.actions, "score": game.score, **self._kind.measures(game, self.planner)}
+    def standing(self, costly: bool = True) -> Measured:
+        own = self._kind.measures(self.game, self.planner) if costly else {}
+        return {"actions": self.game.actions, "score": self.game.score, **own}
 
 
 def play(scene: Scene, seed: int) -> Result:

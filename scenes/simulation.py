@@ -10,7 +10,7 @@ from animats.planned.player import PlayerBrain
 from animats.population import Population
 from scenes.games.kind import Measured
 from scenes.match import Match
-from scenes.measures import MEASURES
+from scenes.measures import COSTLY, MEASURES
 from scenes.results import Result, result_of
 from scenes.scene import Scene
 from world.arrays import Bools, Floats
@@ -61,6 +61,8 @@ class Simulation:
             cast(PlayerBrain, self.animats.brain).seat(match.planner, match.game.rules)
             self.animats.cues.append(match.game.percept)
         self.ticks = 0
+        self.carried_at = -1
+        """The latest tick in which a game set a body down somewhere else."""
         self.results: dict[int, Result] = {}
         """By run, as each one ends."""
         self._limit = scene.ticks
@@ -116,13 +118,15 @@ class Simulation:
         self.runs[run] = self.runs[run]._replace(scene=scene)
         self.animats.configure([run.scene.settings for run in self.runs])
 
-    def measured(self, run: int) -> Measured:
-        """A run's measures so far."""
+    def measured(self, run: int, costly: bool = True) -> Measured:
+        """A run's measures so far. Those that may take milliseconds are left out unless `costly`."""
         animats = slice(*self._first_rows[run : run + 2])
         values = {
-            name: measure.value(animats, max(self.ticks, 1)) for name, measure in self._measures.items()
+            name: measure.value(animats, max(self.ticks, 1))
+            for name, measure in self._measures.items()
+            if costly or name not in COSTLY
         }
-        return {**values, **self._matches[run].standing()} if self._matches else values
+        return {**values, **self._matches[run].standing(costly)} if self._matches else values
 
     def _referee(self) -> list[tuple[int, Outcome]]:
         """Hand the games what the bodies have done. Returns the runs whose games are then over."""
@@ -136,7 +140,7 @@ class Simulation:
             match.act(action)
             if terrain := match.venue.follow(action):
                 self.physics.carry(run, terrain, *match.venue.pose())
-                self.animats.smoothing.commands[run] = 0
+                self.animats.smoothing.commands[run], self.carried_at = 0, self.ticks + 1
             self.animats.cues[run] = match.game.percept
             if outcome := match.game.outcome:
                 decided.append((run, outcome))

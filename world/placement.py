@@ -52,10 +52,6 @@ class Placement:
     variants: tuple[Terrain, ...] = ()
     """If a game changes the terrain in mid-run, all that it may be. Pictures show the first throughout."""
 
-    @property
-    def pictured(self) -> Terrain:
-        return self.variants[0] if self.variants else self.terrain
-
 
 def place(terrain: Terrain, settings: Settings, radius: float, seed: int) -> Placement:
     """Use the starts that the scene or map gives, and draw the rest by seed on the same stretch of floor."""

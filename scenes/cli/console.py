@@ -35,15 +35,15 @@ def _text(cell: object) -> str:
     return str(cell)
 
 
-def check_picture_path(path: Path | None, overwrite: bool) -> None:
+def check_output(path: Path | None, what: str, endings: Sequence[str], overwrite: bool) -> None:
     if path:
-        if path.suffix.lower() != ".png":
-            raise UserError(f"{path}: a picture's name should end in .png")
+        if path.suffix.lower() not in endings:
+            raise UserError(f"{path}: {what}'s name should end in {' or '.join(endings)}")
         check_writable(path, overwrite)
 
 
 @contextmanager
-def progress_bar(total: float) -> Iterator[Callable[[float], None]]:
+def progress_bar(total: float | None) -> Iterator[Callable[[float], None]]:
     """Gives a function that advances the bar. Only a terminal gets one."""
     if not sys.stderr.isatty():
         yield lambda amount: None

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from scenes.cli.console import announce_compilation, check_picture_path, print_record, say
+from scenes.cli.console import announce_compilation, check_output, print_record, say
 from scenes.cli.options import AsJson, Force
 from world.errors import UserError, located
 from world.files import write_whole
@@ -30,7 +30,7 @@ def describe_map(
     from world.formats import read_map
     from world.grid import Cell
 
-    check_picture_path(out, force)
+    check_output(out, "a picture", [".png"], force)
     terrain = read_map(file)
     assert terrain.grid, "every map file has cells"
     if scen and not (terrain.solids.is_empty and terrain.drops.is_empty):

@@ -8,21 +8,17 @@ from typer import Option
 
 from scenes.cli.console import (
     announce_compilation,
-    check_picture_path,
     print_record,
     print_table,
     progress_bar,
-    say,
 )
 from scenes.cli.options import SPEC_HELP, Abstract, AsJson, Assignments, Force, SceneName, Ticks
+from scenes.cli.outputs import Outputs
 from scenes.limits import MAX_SEED
 from world.errors import UserError, located
-from world.files import write_whole
 
 if TYPE_CHECKING:
-    from scenes.picture.figures import Figure
     from scenes.results import Result
-    from scenes.scene import Scene
 
 
 def run(
@@ -44,6 +40,13 @@ def run(
     picture: Annotated[
         Path | None, Option(metavar="FILE", help="Draw the path into this PNG file. Implies --headless.")
     ] = None,
+    record: Annotated[
+        Path | None, Option(metavar="FILE", help="Record the run into this MCAP file, to replay or export.")
+    ] = None,
+    save_map: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Save a token maze's believed map as .dot or .maze. Implies --headless."),
+    ] = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
@@ -56,27 +59,20 @@ def run(
         raise UserError(
             f"--brain: run takes one brain or two, not {len(brains)}; use `animats compare` for more"
         )
-    if picture and abstract:
-        raise UserError("--picture draws the path of a body; leave out --abstract")
-    check_picture_path(picture, force)
+    outputs = Outputs(picture, record, save_map, force, runs=len(brains or [None]))
     with located("--set"):
         values = parse_assignments(assignments or [])
     scenes = load_scenes(name, brains or [], map_file, values, ticks, abstract)
     seed = scenes[0].seed if seed is None else seed
     announce_compilation()
-    if not (headless or picture or abstract):
+    if not (headless or abstract or picture or save_map):
         from scenes.viewer import watch
 
-        results = watch(scenes, seed, close_at_end=ticks is not None or as_json)
+        results = watch(scenes, seed, ticks is not None or as_json, outputs.recordings, force)
     elif driven := [scene.brain.name for scene in scenes if scene.brain.needs_window]:
         raise UserError(f"the brain '{driven[0]}' needs a window; leave out --headless, or pick another")
-    elif picture:
-        from scenes.picture.figures import side_by_side
-
-        drawn = [_run_and_draw(scene, seed) for scene in scenes]
-        write_whole(picture, side_by_side([figure for _, figure in drawn]), force)
-        say(f"Wrote {picture}")
-        results = [result for result, _ in drawn]
+    elif picture or record or save_map:
+        results = outputs.produce(scenes, seed)
     else:
         with progress_bar(len(scenes)) as advance:
             results = run_all(scenes, range(seed, seed + 1), workers=1, progress=advance)
@@ -93,19 +89,3 @@ def _print_results(results: "list[Result]", as_json: bool) -> None:
         print_table(
             (key, *("–" if result.get(key) is None else result[key] for result in results)) for key in keys
         )
-
-
-def _run_and_draw(scene: "Scene", seed: int) -> "tuple[Result, Figure]":
-    from scenes.picture.figures import PathKeeper
-    from scenes.simulation import Run, Simulation
-    from world.percepts import TICK
-
-    simulation = Simulation([Run.of(scene, seed)])
-    keeper = PathKeeper(simulation)
-    while not simulation.finished:
-        simulation.tick()
-        keeper.update()
-    [result] = simulation.finish()
-    world = scene.map.name if scene.map else Path(scene.name).stem
-    journey = f"{result['distance']:.0f} m in {simulation.ticks * TICK:.0f} s ({result['outcome']})"
-    return result, keeper.figure(f"{Path(scene.spec).name} in {world}, seed {seed}: {journey}")

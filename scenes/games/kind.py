@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 from animats.planned.player import WalkerKind
 from scenes.map_file import MapFile
 from world.games import Game
+from world.overlays import Overlay
 from world.parameters import Parameter, Settings, Value
 from world.venues import Venue
 
@@ -21,6 +22,8 @@ class GameKind(Generic[Played]):
     """A new game, by seed."""
     venue: Callable[[Played, Settings], Venue]
     walker: WalkerKind
+    overlay_of: Callable[[Any, Settings, float, float], Overlay]
+    """A planner's beliefs in metres when it has no walker to draw them, given x and y of the start."""
     name_of: Callable[[Played, Any], str]
     """An action in words."""
     measures: Callable[[Played, Any], Measured]

@@ -1,13 +1,16 @@
 """The explorers' game of walls, items and homes."""
 
 from pathlib import Path
+from typing import Any
 
 from animats import body
 from animats.planned.tile_walker import TileWalker
+from planners.planner import Planner
 from scenes.games.kind import GameKind, Measured
 from scenes.map_file import MapFile
 from world.errors import located
 from world.formats import read_map
+from world.overlays import Overlay
 from world.parameters import Settings
 from world.tiles import board, moves
 from world.tiles.floors import Floor, floor_of
@@ -31,6 +34,10 @@ def _venue(game: TileGame, settings: Settings) -> TileVenue:
     return TileVenue(game, settings[body.RADIUS], secret=False)
 
 
+def overlay_of(planner: Planner[Any, Any], settings: Settings, x: float, y: float) -> Overlay:
+    return planner.overlay().placed(x, y, moves.TILE_IN_RADII * settings[body.RADIUS])
+
+
 def name_of(game: TileGame, action: moves.Action) -> str:
     return action.name.lower()
 
@@ -39,4 +46,6 @@ def _measures(game: TileGame, planner: object) -> Measured:
     return {"items": game.items_grabbed}
 
 
-TILES = GameKind((*board.PARAMETERS, *moves.PARAMETERS), _start, _venue, TileWalker, name_of, _measures)
+TILES = GameKind(
+    (*board.PARAMETERS, *moves.PARAMETERS), _start, _venue, TileWalker, overlay_of, name_of, _measures
+)

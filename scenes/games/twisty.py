@@ -6,6 +6,7 @@ from planners.twisty import TwistyPlanner
 from scenes.games.kind import GameKind, Measured
 from scenes.map_file import MapFile
 from world.formats.twisty import read_maze
+from world.overlays import Overlay
 from world.parameters import Settings
 from world.twisty.chamber import Chamber
 from world.twisty.game import PARAMETERS, TwistyGame, start_twisty
@@ -19,6 +20,10 @@ def _start(settings: Settings, seed: int, file: MapFile | None) -> TwistyGame:
 
 def _venue(game: TwistyGame, settings: Settings) -> Chamber:
     return Chamber(game, settings[body.RADIUS])
+
+
+def _overlay_of(planner: TwistyPlanner, settings: Settings, x: float, y: float) -> Overlay:
+    return planner.overlay()
 
 
 def _name_of(game: TwistyGame, move: TwistyMove) -> str:
@@ -36,4 +41,4 @@ def _measures(game: TwistyGame, planner: TwistyPlanner) -> Measured:
     }
 
 
-TWISTY = GameKind(PARAMETERS, _start, _venue, ChamberWalker, _name_of, _measures)
+TWISTY = GameKind(PARAMETERS, _start, _venue, ChamberWalker, _overlay_of, _name_of, _measures)

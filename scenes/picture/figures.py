@@ -15,6 +15,7 @@ from scenes.picture.png import Canvas, as_png
 from scenes.picture.shapes import Shape, Text, discs, panel
 from scenes.picture.terrain_view import scale_bar, terrain_shapes
 from scenes.picture.world_view import crate_shapes, frame_shapes, trail_shapes
+from scenes.scenery import Scenery
 from scenes.simulation import Simulation
 from world.arrays import Floats
 from world.physics.bodies import X, Y
@@ -54,7 +55,7 @@ class PathKeeper:
     def figure(self, caption: str) -> Figure:
         """The world, any overlay, the path so far and the animats where they now stand."""
         placement, frame = self._simulation.runs[0].placement, Frame.of(self._simulation)
-        terrain, overlay = placement.pictured, self._simulation.animats.brain.overlay(0)
+        terrain, overlay = Scenery.of(placement).terrain, self._simulation.animats.brain.overlay(0)
         shapes = [
             *terrain_shapes(terrain, placement.goal),
             *(overlay_shapes(overlay, terrain.bounds) if overlay else []),

@@ -1,0 +1,97 @@
+"""The files that `animats run` can write."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from scenes.cli.console import check_output, progress_bar, say
+from world.errors import UserError, located
+from world.files import write_whole
+from world.percepts import TICK
+
+if TYPE_CHECKING:
+    from scenes.picture.figures import Figure
+    from scenes.results import Result
+    from scenes.scene import Scene
+    from scenes.take import Take
+
+
+class Outputs:
+    """Their names are checked before any work. Two runs share a picture, and number their other files."""
+
+    def __init__(
+        self, picture: Path | None, recording: Path | None, maze: Path | None, overwrite: bool, runs: int
+    ) -> None:
+        self._picture, self._overwrite = picture, overwrite
+        self.recordings, self._mazes = _numbered(recording, runs), _numbered(maze, runs)
+        check_output(picture, "a picture", [".png"], overwrite)
+        for path in self.recordings:
+            check_output(path, "a recording", [".mcap"], overwrite)
+        for path in self._mazes:
+            check_output(path, "a believed map", [".dot", ".maze"], overwrite)
+
+    def produce(self, scenes: "Sequence[Scene]", seed: int) -> "list[Result]":
+        from scenes.take import Take
+
+        if self._picture and scenes[0].abstract:
+            raise UserError("--picture draws the path of a body; leave out --abstract, or record and export")
+        if self._mazes and scenes[0].game != "twisty":
+            raise UserError(
+                "--save-map is for the token maze; for a ROS map, record the run and export it as .yaml"
+            )
+        takes = [Take.of(scene, seed) for scene in scenes]
+        figures = [self._run(take, number) for number, take in enumerate(takes)]
+        if self._picture:
+            from scenes.picture.figures import side_by_side
+
+            self._write(self._picture, side_by_side([figure for figure in figures if figure]))
+        for path, take in zip(self._mazes, takes, strict=False):
+            self._write(path, _believed_maze(take, path))
+        return [take.stop() for take in takes]
+
+    def _run(self, take: "Take", number: int) -> "Figure | None":
+        from scenes.picture.figures import PathKeeper
+        from scenes.take import BodyTake
+
+        keeper = PathKeeper(take.simulation) if self._picture and isinstance(take, BodyTake) else None
+        recorder = None
+        with ExitStack() as stack:
+            if self.recordings:
+                from scenes.recording.recorder import Recorder
+
+                recorder = stack.enter_context(Recorder(take, self.recordings[number], self._overwrite))
+            advance = stack.enter_context(progress_bar(None if take.scene.game else take.scene.ticks))
+            while not take.result:
+                take.tick()
+                advance(1)
+                if keeper:
+                    keeper.update()
+                if recorder:
+                    recorder.capture()
+        if recorder:
+            say(f"Wrote {recorder.path}")
+        result = take.stop()
+        journey = f"{result.get('distance', 0):.0f} m in {take.ticks * TICK:.0f} s ({result['outcome']})"
+        return keeper.figure(f"{take.billing.caption}: {journey}") if keeper else None
+
+    def _write(self, path: Path, content: bytes) -> None:
+        write_whole(path, content, self._overwrite)
+        say(f"Wrote {path}")
+
+
+def _numbered(path: Path | None, runs: int) -> list[Path]:
+    if not path:
+        return []
+    return [path] if runs == 1 else [path.with_stem(f"{path.stem}-{run + 1}") for run in range(runs)]
+
+
+def _believed_maze(take: "Take", path: Path) -> bytes:
+    from planners.twisty import TwistyPlanner
+    from world.formats.twisty import believed_text
+
+    assert take.match
+    with located(path):
+        if not (believed := cast(TwistyPlanner, take.match.planner).believed_map()):
+            raise UserError(f"the brain '{take.scene.brain.name}' keeps no map")
+        return believed_text(believed, path.suffix).encode()

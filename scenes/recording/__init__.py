@@ -1,0 +1,1 @@
+"""Runs as MCAP files. docs/recordings.md describes the format."""

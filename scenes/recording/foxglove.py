@@ -1,0 +1,111 @@
+"""The same run in Foxglove's standard schemas, for robotics viewers. animats never reads these."""
+
+import math
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from foxglove_schemas_protobuf.Grid_pb2 import Grid as GridMessage
+from foxglove_schemas_protobuf.LaserScan_pb2 import LaserScan
+from foxglove_schemas_protobuf.Log_pb2 import Log
+from foxglove_schemas_protobuf.PackedElementField_pb2 import PackedElementField
+from foxglove_schemas_protobuf.PointCloud_pb2 import PointCloud
+from foxglove_schemas_protobuf.PoseInFrame_pb2 import PoseInFrame
+from numpy.typing import NDArray
+
+from scenes.frame import Frame
+from scenes.recording.layout import Event
+from world.arrays import Bytes, Floats, Ints
+from world.grid import Cell, Grid
+from world.overlays import Mark, Overlay
+
+Message = tuple[str, Any]
+"""A topic and a protobuf message, which has yet to get its timestamp."""
+
+_FRAME = "map"
+_FREE, _OCCUPIED, _UNKNOWN = 0, 100, -1  # as in ROS
+_OCCUPANCY_OF_CELL = np.array(
+    [{Cell.FREE: _FREE, Cell.OCCUPIED: _OCCUPIED}.get(cell, _UNKNOWN) for cell in Cell], np.int8
+)
+
+
+def frame_messages(frame: Frame) -> Iterator[Message]:
+    """A scan's rays are evenly spaced by definition, so other whiskers go as the points that they feel."""
+    for animat, (x, y, heading) in enumerate(frame.poses.tolist()):
+        pose = PoseInFrame(frame_id=_FRAME)
+        _set_pose(pose.pose, x, y, heading)
+        yield f"/animat/{animat}/pose", pose
+        angles, ranges = frame.angles[animat], frame.ranges[animat]
+        if not len(angles):
+            continue
+        if (order := _even_order(angles.tobytes())) is not None:
+            scan = LaserScan(
+                frame_id=_FRAME,
+                pose=pose.pose,
+                start_angle=angles[order[0]],
+                end_angle=angles[order[-1]],
+                ranges=ranges[order].tolist(),
+                intensities=(frame.touched[animat, order] > 0).tolist(),
+            )
+            yield f"/animat/{animat}/scan", scan
+        else:
+            felt = (ranges * np.exp(1j * angles))[frame.touched[animat] > 0].astype("<c8")
+            fields = [
+                PackedElementField(name=name, offset=4 * at, type="FLOAT32") for at, name in enumerate("xy")
+            ]
+            cloud = PointCloud(
+                frame_id=_FRAME, pose=pose.pose, point_stride=8, fields=fields, data=felt.tobytes()
+            )
+            yield f"/animat/{animat}/points", cloud
+
+
+def map_message(grid: Grid) -> Message:
+    return "/map", _grid_message(_OCCUPANCY_OF_CELL[grid.cells], grid.resolution, *grid.origin, grid.yaw)
+
+
+def belief_message(animat: int, overlay: Overlay) -> Message:
+    return f"/animat/{animat}/grid", _grid_message(
+        occupancy(overlay.marks), overlay.resolution, *overlay.origin, 0
+    )
+
+
+def event_message(event: Event) -> Message:
+    return "/events", Log(
+        level=Log.INFO, name=f"animat {event.animat}", message=f"{event.kind}: {event.text}"
+    )
+
+
+def occupancy(marks: Bytes) -> NDArray[np.int8]:
+    """0 where a planner believes there is floor, 100 where a wall, and -1 where it does not know."""
+    values = np.full(len(Mark), _UNKNOWN, np.int8)
+    values[[Mark.FREE, Mark.IRRELEVANT]], values[Mark.WALL] = _FREE, _OCCUPIED
+    return values.take(marks)
+
+
+def _grid_message(cells: NDArray[np.int8], side: float, x: float, y: float, yaw: float) -> GridMessage:
+    message = GridMessage(
+        frame_id=_FRAME,
+        column_count=cells.shape[1],
+        row_stride=cells.shape[1],
+        cell_stride=1,
+        fields=[PackedElementField(name="occupancy", offset=0, type="INT8")],
+        data=cells.tobytes(),
+    )
+    message.cell_size.x = message.cell_size.y = side
+    _set_pose(message.pose, x, y, yaw)
+    return message
+
+
+def _set_pose(pose: Any, x: float, y: float, heading: float) -> None:
+    pose.position.x, pose.position.y = x, y
+    pose.orientation.z, pose.orientation.w = math.sin(heading / 2), math.cos(heading / 2)
+
+
+@lru_cache(maxsize=16)
+def _even_order(packed_angles: bytes) -> Ints | None:
+    """The whiskers from right to left, if they are evenly spaced."""
+    angles: Floats = np.frombuffer(packed_angles)
+    order = angles.argsort()
+    steps = np.diff(angles[order])
+    return order if np.allclose(steps, steps[:1]) else None

@@ -1,0 +1,178 @@
+"""Following a run, tick by tick, into a file."""
+
+import platform
+import zlib
+from importlib.metadata import version
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+import numpy as np
+
+from scenes.bundle import bundle_of
+from scenes.frame import Frame
+from scenes.inputs import Drag, Steer
+from scenes.recording import foxglove
+from scenes.recording.container import Container
+from scenes.recording.layout import (
+    OVERLAY_CHANNEL,
+    SCENERY_FILE,
+    SEGMENT_TICKS,
+    TICK_CHANNEL,
+    Ending,
+    Event,
+    Header,
+    Outline,
+)
+from scenes.recording.overlays import overlay_changes
+from scenes.recording.scenery import scenery_json
+from scenes.recording.ticks import Fields, changes, fields_of
+from scenes.results import Result
+from scenes.take import Take
+from world.arrays import Floats
+from world.overlays import Overlay
+
+_PACKAGES = ("animats", "numba", "numpy", "pymunk", "scipy", "shapely")
+_MOST_PATH_POINTS = 400  # in an outline
+_NOTABLE_ACTIONS = ("grab", "shoot", "drop", "take", "pounce")
+
+
+def tick_fields(take: Take, frame: Frame) -> Fields:
+    """All of a tick that follows from the scene, the seed and the inputs, but for the measures."""
+    thoughts = [
+        frame.thought if each == frame.selected else take.thought(each) for each in range(take.animats)
+    ]
+    return fields_of(frame, thoughts)
+
+
+class Recorder:
+    """It begins at the run's present tick. Call `capture` after each one that follows."""
+
+    def __init__(self, take: Take, path: Path, overwrite: bool = False) -> None:
+        self.path, self._take = path, take
+        files = dict(bundle_of(take.opening_scene))
+        if take.scenery:
+            files[SCENERY_FILE] = scenery_json(take.scenery)
+        header = Header(
+            billing=take.billing,
+            animats=take.animats,
+            inputs_before=len(take.inputs),
+            versions={"python": platform.python_version(), **{name: version(name) for name in _PACKAGES}},
+            checksums={name: zlib.crc32(content) for name, content in files.items()},
+        )
+        self._container = Container(path, header, files, overwrite)
+        if take.scenery and take.scenery.terrain.grid:
+            self._container.add_protobuf(take.ticks, foxglove.map_message(take.scenery.terrain.grid))
+        self._inputs_seen, self._inputs_sealed = len(take.inputs), 0
+        self._collisions, self._actions = take.collisions(), take.match.game.actions if take.match else 0
+        self._begin_segment()
+        self.capture()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: object, trace: TracebackType | None) -> None:
+        self.close(cut_short=kind is not None)
+
+    def capture(self) -> None:
+        take = self._take
+        if len(self._path) == SEGMENT_TICKS:
+            self._seal()
+        frame, whole = take.frame(), not self._path or take.result is not None
+        action = self._new_action()
+        fields = tick_fields(take, frame) | {"action": action, "settings": self._settings()}
+        # The costly measures keep their values from the start of the segment.
+        fields["measures"] = {**self._fields.get("measures", {}), **take.measures(costly=whole)}
+        self._container.add_json(TICK_CHANNEL, frame.tick, changes(fields, self._fields))
+        self._fields = fields
+        if take.scenery:
+            for message in foxglove.frame_messages(frame):
+                self._container.add_protobuf(frame.tick, message)
+        if whole or frame.tick >= self._next_overlays:
+            self._add_overlays(frame.tick, whole)
+        self._note_events(frame.tick, action)
+        self._path.append(frame.poses[:, :2])
+        self._last = frame.tick
+
+    def close(self, cut_short: bool = False) -> None:
+        if self._container.is_sound and self._path:
+            self._seal()
+        self._container.close(None if cut_short else Ending(result=self._take.result))
+
+    def _begin_segment(self) -> None:
+        self._fields: Fields = {}
+        self._overlays: dict[int, Overlay] = {}
+        self._path: list[Floats] = []
+        self._events: list[Event] = []
+
+    def _seal(self) -> None:
+        stride = 1 + (SEGMENT_TICKS * self._take.animats - 1) // _MOST_PATH_POINTS
+        outline = Outline(
+            first=self._last + 1 - len(self._path),
+            last=self._last,
+            events=[event for event in self._events if event.tick <= self._last],
+            inputs=self._take.inputs[self._inputs_sealed : self._inputs_seen],
+            stride=stride,
+            path=np.array(self._path[::stride], "<f8").tobytes(),
+        )
+        self._inputs_sealed = self._inputs_seen
+        self._container.seal(outline)
+        self._begin_segment()
+
+    def _settings(self) -> Fields:
+        if self._fields and self._inputs_seen == len(self._take.inputs):
+            unchanged: Fields = self._fields["settings"]
+            return unchanged
+        scene = self._take.scene
+        return {parameter.key: scene.settings[parameter] for parameter in scene.parameters}
+
+    def _new_action(self) -> str:
+        match = self._take.match
+        if not match or match.game.actions == self._actions:
+            return ""
+        self._actions = match.game.actions
+        return match.last_action
+
+    def _add_overlays(self, tick: int, whole: bool) -> None:
+        """A larger map takes longer to draw up, and so is sampled less often."""
+        cells = 0
+        for animat in range(self._take.animats):
+            if overlay := self._take.overlay(animat):
+                if changed := overlay_changes(overlay, self._overlays.get(animat)):
+                    self._container.add_json(OVERLAY_CHANNEL, tick, {"animat": animat, **changed})
+                if whole and overlay.marks.size:
+                    self._container.add_protobuf(tick, foxglove.belief_message(animat, overlay))
+                self._overlays[animat], cells = overlay, cells + overlay.marks.size
+        self._next_overlays = tick + min(1 + cells // 1000, 4) + cells // 100_000
+
+    def _note_events(self, tick: int, action: str) -> None:
+        take, collisions = self._take, self._take.collisions()
+        bumpers = np.flatnonzero(collisions > self._collisions).tolist()
+        events = [Event(tick, animat, "collision", "contact") for animat in bumpers]
+        # A slider or a drag gives many inputs between two ticks, of which the last tells most.
+        latest = {
+            (given.kind, *getattr(given, "values", ())): given
+            for _, given in take.inputs[self._inputs_seen :]
+            if not isinstance(given, Steer)
+        }
+        events += [
+            Event(tick, given.animat if isinstance(given, Drag) else 0, given.kind, str(given))
+            for given in latest.values()
+        ]
+        if action.startswith(_NOTABLE_ACTIONS):
+            events.append(Event(tick, 0, "action", action))
+        if take.result:
+            events.append(Event(tick, 0, "end", str(take.result["outcome"])))
+        self._collisions, self._inputs_seen = collisions, len(take.inputs)
+        self._events += events
+        for event in events:
+            self._container.add_protobuf(tick, foxglove.event_message(event))
+
+
+def record(take: Take, path: Path, overwrite: bool = False) -> Result:
+    """Run to the end, into a file."""
+    with Recorder(take, path, overwrite) as recorder:
+        while not take.result:
+            take.tick()
+            recorder.capture()
+    return take.result

@@ -1,0 +1,99 @@
+"""A tick as JSON. Within a segment, each message leaves out the fields that have not changed."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from scenes.frame import Frame
+from world.overlays import Graph, Prop, Thing
+from world.percepts import Gauge, Thought
+
+Fields = dict[str, Any]
+
+_ARRAYS: dict[str, type] = {
+    "poses": np.float64,
+    "crates": np.float64,
+    "angles": np.float64,
+    "ranges": np.float64,
+    "touched": np.uint8,
+    "bumped": np.bool_,
+    "requests": np.float64,
+    "commands": np.float64,
+    "speeds": np.float64,
+}
+
+_NUMBERS = {"type": "array", "items": {"type": ["number", "null"]}}
+_TABLE = {"type": "array", "items": _NUMBERS}
+SCHEMA = {
+    "title": "animats.Tick",
+    "type": "object",
+    "properties": {
+        "tick": {"type": "integer"},
+        **dict.fromkeys(("poses", "crates", "angles", "ranges", "touched", "requests", "commands"), _TABLE),
+        **dict.fromkeys(("speeds", "firing"), _NUMBERS),
+        "bumped": {"type": "array", "items": {"type": "boolean"}},
+        "reason": {"type": "array", "items": {"type": "string"}},
+        "action": {"type": "string"},
+    },
+}
+"""The fields that other tools can plot."""
+
+
+def fields_of(frame: Frame, thoughts: Sequence[Thought]) -> Fields:
+    """A thought's fields become lists with an entry for each animat."""
+    fields: Fields = {name: getattr(frame, name).tolist() for name in _ARRAYS}
+    graph = frame.graph
+    return fields | {
+        "tick": frame.tick,
+        "radius": frame.radius,
+        "carried": frame.carried,
+        "props": frame.props,
+        "maze": graph and graph.links,
+        "rooms": graph and (graph.labels, graph.here),
+        "heading": [thought.heading for thought in thoughts],
+        "rules": [thought.rules for thought in thoughts],
+        "firing": [int(thought.firing) for thought in thoughts],
+        "memory": [thought.memory for thought in thoughts],
+        "gauges": [[(each.name, each.value, each.limit) for each in thought.gauges] for thought in thoughts],
+        "reason": [thought.reason for thought in thoughts],
+        "values": [thought.values for thought in thoughts],
+    }
+
+
+def changes(fields: Fields, before: Mapping[str, Any]) -> Fields:
+    return {key: value for key, value in fields.items() if key not in before or before[key] != value}
+
+
+def revive(changed: Fields) -> Fields:
+    """The fields of one message, with the program's own types in place of JSON's."""
+    fields = changed | {name: np.array(changed[name], _ARRAYS[name]) for name in _ARRAYS.keys() & changed}
+    if "crates" in fields:
+        fields["crates"] = fields["crates"].reshape(-1, 4)
+    if "props" in fields:
+        fields["props"] = props_from(fields["props"])
+    if fields.get("maze"):
+        fields["maze"] = tuple(map(tuple, fields["maze"]))
+    return fields
+
+
+def props_from(rows: Sequence[Sequence[Any]]) -> tuple[Prop, ...]:
+    return tuple(Prop(Thing(thing), *rest) for thing, *rest in rows)
+
+
+def frame_from(fields: Fields, selected: int) -> Frame:
+    rooms = fields["rooms"]
+    return Frame(
+        **{name: fields[name] for name in (*_ARRAYS, "tick", "radius", "carried", "props")},
+        selected=selected,
+        thought=thought_from(fields, selected),
+        graph=Graph(tuple(rooms[0]), tuple(fields["maze"]), rooms[1]) if rooms else None,
+    )
+
+
+def thought_from(fields: Fields, animat: int) -> Thought:
+    return Thought(
+        rules=tuple(fields["rules"][animat]),
+        gauges=tuple(Gauge(*gauge) for gauge in fields["gauges"][animat]),
+        **{name: fields[name][animat] for name in ("firing", "memory", "heading", "reason", "values")},
+    )

@@ -1,0 +1,86 @@
+"""Simulating a recorded run again, to find the first tick that comes out differently."""
+
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import numpy as np
+from pydantic_core import from_json
+
+from scenes.bundle import scene_from
+from scenes.inputs import Input
+from scenes.recording.container import as_json
+from scenes.recording.reader import Recording
+from scenes.recording.recorder import tick_fields
+from scenes.recording.ticks import Fields, revive
+from scenes.take import BodyTake, Take
+from world.errors import UserError
+
+_COMPARED = ("poses", "crates", "ranges", "touched", "bumped", "requests", "commands", "firing", "props")
+"""What happened, and not how it was worded."""
+_NAMES = ("scene", "map", "brain")
+
+
+class Difference(NamedTuple):
+    tick: int
+    what: str
+
+
+def first_difference(
+    recording: Recording, progress: Callable[[float], None] = lambda ticks: None
+) -> Difference | None:
+    """None if every tick, and the result, is the same to the last bit."""
+    with TemporaryDirectory() as folder:
+        try:
+            scene = scene_from(recording.bundle, Path(folder), recording.billing.abstract)
+            return _simulate(recording, Take.of(scene, recording.billing.seed), progress)
+        except UserError as error:
+            cause = str(error).replace(f"{folder}/", "").removeprefix(f"{recording.path}: ")
+            raise UserError(f"{recording.path}: {cause}") from None
+
+
+def _simulate(recording: Recording, take: Take, progress: Callable[[float], None]) -> Difference | None:
+    inputs = deque(recording.inputs)
+    for _ in range(recording.inputs_before):
+        before, given = inputs.popleft()
+        while take.ticks < before and not take.result:
+            take.tick()
+        _apply(given, take)
+    while True:
+        if take.ticks >= recording.first and (what := _differing(recording.fields(take.ticks), take)):
+            return Difference(take.ticks, what)
+        if take.ticks == recording.last:
+            break
+        if take.result:
+            return Difference(take.ticks + 1, f"the run has already ended, as '{take.result['outcome']}'")
+        while inputs and inputs[0][0] <= take.ticks:
+            _apply(inputs.popleft()[1], take)
+        take.tick()
+        progress(1)
+    result = take.stop()
+    for key, value in (recording.result or {}).items():
+        if key not in _NAMES and result.get(key) != value:
+            return Difference(take.ticks, f"the result's {key} is {result.get(key)}, and was {value}")
+    return None
+
+
+def _apply(given: Input, take: Take) -> None:
+    if not (isinstance(take, BodyTake) and 0 <= getattr(given, "animat", 0) < take.animats):
+        raise UserError("the recording is corrupt (an input does not fit its scene)")
+    take.apply(given)
+
+
+def _differing(recorded: Fields, take: Take) -> str | None:
+    simulated = revive(from_json(as_json(tick_fields(take, take.frame()))))
+    for name in _COMPARED:
+        now, then = simulated[name], recorded[name]
+        if not isinstance(now, np.ndarray):
+            if now != then:
+                return f"{name} differ"
+        elif now.shape != then.shape:
+            return f"{name} differ in number"
+        elif not np.array_equal(now, then, equal_nan=now.dtype.kind == "f"):
+            return f"{name} differ by up to {np.nanmax(abs(now.astype(float) - then)):.3g}"
+    return None

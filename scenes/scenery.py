@@ -1,0 +1,56 @@
+"""What stays the same throughout a run, for everything that shows it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from shapely.geometry.base import BaseGeometry
+
+from scenes.scene import Scene
+from world.arrays import Floats
+from world.placement import Placement
+from world.terrain import Terrain
+
+
+class Scenery(NamedTuple):
+    terrain: Terrain
+    goal: BaseGeometry
+    starts: Floats
+    """A row of x, y, heading for each animat."""
+
+    @classmethod
+    def of(cls, placement: Placement) -> "Scenery":
+        terrain = placement.variants[0] if placement.variants else placement.terrain
+        return cls(terrain, placement.goal, placement.poses)
+
+
+@dataclass(frozen=True)
+class Billing:
+    """What a run is called. The names are as the user typed them."""
+
+    scene: str
+    about: str
+    brain: str
+    map: str | None
+    seed: int
+    game: str
+    abstract: bool
+    tick_limit: int
+
+    @classmethod
+    def of(cls, scene: Scene, seed: int) -> "Billing":
+        map_name = str(scene.map) if scene.map else None
+        return cls(
+            scene.name, scene.about, scene.spec, map_name, seed, scene.game, scene.abstract, scene.ticks
+        )
+
+    @property
+    def short_brain(self) -> str:
+        """Without the folder of a brain's file."""
+        name, comma, settings = self.brain.partition(",")
+        return Path(name).name + comma + settings
+
+    @property
+    def caption(self) -> str:
+        world = Path(self.map).name if self.map else Path(self.scene).stem
+        return f"{self.short_brain} in {world}, seed {self.seed}"

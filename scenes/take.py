@@ -1,0 +1,194 @@
+"""One run that is stepped and looked at, by the viewer, the recorder or a program."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from animats import body
+from animats.human import HumanBrain
+from scenes.frame import Frame
+from scenes.games import GAMES
+from scenes.games.kind import Measured
+from scenes.inputs import Drag, Input, Retune, Steer
+from scenes.match import Match
+from scenes.results import Result, result_of
+from scenes.scene import Scene
+from scenes.scenery import Billing, Scenery
+from scenes.simulation import Run, Simulation
+from world.arrays import Ints
+from world.overlays import Overlay
+from world.percepts import Thought
+from world.physics.bodies import X, Y
+from world.survey import fits
+
+
+class Take(ABC):
+    """Looking at it never changes how it goes."""
+
+    match: Match | None
+    scenery: Scenery | None
+    """None for a model that has no floor."""
+    animats = 1
+
+    def __init__(self, scene: Scene, seed: int) -> None:
+        self.scene = self.opening_scene = scene
+        self.seed, self.billing = seed, Billing.of(scene, seed)
+        self.inputs: list[tuple[int, Input]] = []
+        """Each with the number of ticks that came before it."""
+
+    @staticmethod
+    def of(scene: Scene, seed: int) -> "Take":
+        return AbstractTake(scene, seed) if scene.abstract else BodyTake(scene, seed)
+
+    @property
+    @abstractmethod
+    def ticks(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def result(self) -> Result | None:
+        """None until the run has ended."""
+
+    @abstractmethod
+    def tick(self) -> None: ...
+
+    @abstractmethod
+    def stop(self) -> Result:
+        """End the run here, unless it has ended."""
+
+    @abstractmethod
+    def frame(self, selected: int = 0) -> Frame: ...
+
+    @abstractmethod
+    def thought(self, animat: int) -> Thought: ...
+
+    @abstractmethod
+    def overlay(self, animat: int) -> Overlay | None: ...
+
+    @abstractmethod
+    def measures(self, costly: bool = True) -> Measured:
+        """So far. Those that may take milliseconds are left out unless `costly`."""
+
+    def collisions(self) -> Ints:
+        """So far, by animat."""
+        return np.zeros(self.animats, np.int64)
+
+
+class BodyTake(Take):
+    scenery: Scenery
+
+    def __init__(self, scene: Scene, seed: int) -> None:
+        super().__init__(scene, seed)
+        run = Run.of(scene, seed)
+        self.simulation, self.match, self.scenery = Simulation([run]), run.match, Scenery.of(run.placement)
+        self.animats = self.simulation.bodies.animats
+
+    @property
+    def ticks(self) -> int:
+        return self.simulation.ticks
+
+    @property
+    def result(self) -> Result | None:
+        return self.simulation.results.get(0)
+
+    def tick(self) -> None:
+        self.simulation.tick()
+
+    def stop(self) -> Result:
+        self.simulation.stop()
+        return self.simulation.results[0]
+
+    def frame(self, selected: int = 0) -> Frame:
+        return Frame.of(self.simulation, selected)
+
+    def thought(self, animat: int) -> Thought:
+        return self.simulation.animats.brain.thought(animat)
+
+    def overlay(self, animat: int) -> Overlay | None:
+        return self.simulation.animats.brain.overlay(animat)
+
+    def measures(self, costly: bool = True) -> Measured:
+        return self.simulation.measured(0, costly)
+
+    def collisions(self) -> Ints:
+        return self.simulation.bodies.collisions[: self.animats].copy()
+
+    def has_room(self, animat: int, x: float, y: float) -> bool:
+        """Whether an animat can be dragged to a point."""
+        bodies = self.simulation.bodies
+        radius = float(bodies.size[animat])
+        gaps = np.hypot(bodies.state[:, X] - x, bodies.state[:, Y] - y) - bodies.reach - radius
+        crowding = bodies.active & (gaps < 0)
+        crowding[animat] = False
+        return not crowding.any() and bool(
+            fits(self.scenery.terrain, np.array([x]), np.array([y]), radius)[0]
+        )
+
+    def apply(self, given: Input) -> None:
+        simulation = self.simulation
+        match given:
+            case Retune(values):
+                self.scene = self.scene.with_values(values)
+                simulation.retune(0, self.scene)
+            case Drag(animat, x, y):
+                simulation.physics.put(animat, x, y)
+                simulation.animats.whiskers.sense()
+            case Steer(animat, forward, left) if isinstance(simulation.animats.brain, HumanBrain):
+                simulation.animats.brain.steer(animat, forward, left)
+        self.inputs.append((self.ticks, given))
+
+
+class AbstractTake(Take):
+    """A tick is an action. The next one is already chosen, so that pictures show the reason for it."""
+
+    match: Match
+
+    def __init__(self, scene: Scene, seed: int) -> None:
+        super().__init__(scene, seed)
+        self.match = Match(scene, seed)
+        self._venue = self.match.venue if scene.has_floor else None
+        self.scenery = Scenery.of(self._venue.placement) if self._venue else None
+        self._result: Result | None = None
+        self._choose()
+
+    @property
+    def ticks(self) -> int:
+        return self.match.game.actions
+
+    @property
+    def result(self) -> Result | None:
+        return self._result
+
+    def tick(self) -> None:
+        self.match.act(self._action)
+        if self._venue:
+            self._venue.follow(self._action)
+        self._choose()
+
+    def stop(self) -> Result:
+        if not self._result:
+            outcome = self.match.game.outcome or "timeout"
+            self._result = result_of(self.scene, self.seed, outcome, self.ticks, self.measures())
+        return self._result
+
+    def frame(self, selected: int = 0) -> Frame:
+        return Frame.bodiless(self.ticks, self._venue, self.scene.settings[body.RADIUS], self.thought(0))
+
+    def thought(self, animat: int) -> Thought:
+        planner = self.match.planner
+        return Thought(reason=planner.reason, values=getattr(planner, "values", {}))
+
+    def overlay(self, animat: int) -> Overlay | None:
+        if not self.scenery:
+            return None
+        x, y, _ = self.scenery.starts[0].tolist()
+        return GAMES[self.scene.game].overlay_of(self.match.planner, self.scene.settings, x, y)
+
+    def measures(self, costly: bool = True) -> Measured:
+        return self.match.standing(costly)
+
+    def _choose(self) -> None:
+        if self.match.game.outcome or self.ticks >= self.scene.ticks:
+            self.stop()
+        else:
+            self._action = self.match.planner.decide(self.match.game.percept)
