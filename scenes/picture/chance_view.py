@@ -1,36 +1,49 @@
 """What a planner thinks may lie in each place, as a heat map."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Literal
 
 from scenes.picture import palette
 from scenes.picture.legend import Entry
-from scenes.picture.shapes import Box, Shape, Text
+from scenes.picture.shapes import Box, Colour, Shape, Text
 from world.overlays import Prop, Thing
 
 CHANCES = {Thing.PIT: "pit", Thing.ENEMY: "enemy", Thing.ITEM: "gold", Thing.PREY: "prey"}
 """The things that an overlay gives a chance for."""
 
-_LINE = 0.125  # of a place's side
+_LABEL_HEIGHT = 0.105  # of a place's side
+_CORNERS: dict[Thing, tuple[float, float, Literal["left", "right"]]] = {
+    Thing.PIT: (-0.44, 0.4, "left"),
+    Thing.ENEMY: (-0.44, -0.4, "left"),
+    Thing.ITEM: (0.44, 0.4, "right"),
+    Thing.PREY: (-0.44, 0.4, "left"),
+}
 
 
 def chance_shapes(props: Iterable[Prop]) -> list[Shape]:
-    places = defaultdict(list)
+    places: dict[tuple[float, float, float], dict[Thing, float]] = defaultdict(dict)
     for prop in props:
-        places[prop.x, prop.y, prop.size].append(prop)
+        places[prop.x, prop.y, prop.size][prop.thing] = prop.chance
     shapes: list[Shape] = []
-    for (x, y, size), here in places.items():
-        # Side by side, so that a likely pit does not hide a likely enemy.
-        heated = [prop for prop in here if prop.thing is not Thing.ITEM] or here
-        width = 0.96 * size / len(heated)
-        for number, prop in enumerate(heated):
-            colour = palette.HEAT[prop.thing].faded(0.85 * prop.chance**0.7)
-            shapes.append(Box(x - 0.48 * size + (number + 0.5) * width, y, width, 0.96 * size, colour))
-        for line, prop in enumerate(here):
-            words, top = f"{CHANCES[prop.thing]} {_percent(prop.chance)}", y + size * (0.39 - line * _LINE)
-            ink = palette.BACKDROP if prop.thing is Thing.PREY else palette.WHITE
-            shapes.append(Text(x - 0.44 * size, top, words, ink, 14, height=_LINE * size * 0.95))
+    for (x, y, size), chances in places.items():
+        shapes.append(Box(x, y, 0.97 * size, 0.97 * size, _heat(chances), 0.03 * size))
+        for thing, chance in chances.items():
+            (across, up, align), words = _CORNERS[thing], f"{CHANCES[thing]} {_percent(chance)}"
+            ink = {Thing.PREY: palette.BACKDROP, Thing.ITEM: palette.ITEM}.get(thing, palette.WHITE)
+            height = _LABEL_HEIGHT * size
+            shapes.append(Text(x + across * size, y + up * size, words, ink, 14, align, height=height))
     return shapes
+
+
+def _heat(chances: Mapping[Thing, float]) -> Colour:
+    """Dangers glow on a dark tile, in a mixture of their colours. Anything else tints the ground."""
+    pit, enemy = chances.get(Thing.PIT, 0), chances.get(Thing.ENEMY, 0)
+    if not pit + enemy:
+        thing, chance = next(iter(chances.items()))
+        return palette.HEAT[thing].faded(0.85 * chance**0.7)
+    glow = palette.HEAT[Thing.PIT].toward(palette.HEAT[Thing.ENEMY], enemy / (pit + enemy))
+    return palette.WELL.toward(glow, pit + enemy - pit * enemy).faded(0.94)
 
 
 def chance_legend(things: Iterable[Thing]) -> list[Entry]:
