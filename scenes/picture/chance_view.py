@@ -25,9 +25,11 @@ def chance_shapes(props: Iterable[Prop]) -> list[Shape]:
     places: dict[tuple[float, float, float], dict[Thing, float]] = defaultdict(dict)
     for prop in props:
         places[prop.x, prop.y, prop.size][prop.thing] = prop.chance
+    # The chances of one thing in many places are all small, and would look alike on a fixed scale.
+    scale = max([0.15, *(max(chances.values()) for chances in places.values())])
     shapes: list[Shape] = []
     for (x, y, size), chances in places.items():
-        shapes.append(Box(x, y, 0.97 * size, 0.97 * size, _heat(chances), 0.03 * size))
+        shapes.append(Box(x, y, 0.97 * size, 0.97 * size, _heat(chances, scale), 0.03 * size))
         for thing, chance in chances.items():
             (across, up, align), words = _CORNERS[thing], f"{CHANCES[thing]} {_percent(chance)}"
             ink = {Thing.PREY: palette.BACKDROP, Thing.ITEM: palette.ITEM}.get(thing, palette.WHITE)
@@ -36,12 +38,12 @@ def chance_shapes(props: Iterable[Prop]) -> list[Shape]:
     return shapes
 
 
-def _heat(chances: Mapping[Thing, float]) -> Colour:
+def _heat(chances: Mapping[Thing, float], scale: float) -> Colour:
     """Dangers glow on a dark tile, in a mixture of their colours. Anything else tints the ground."""
     pit, enemy = chances.get(Thing.PIT, 0), chances.get(Thing.ENEMY, 0)
     if not pit + enemy:
         thing, chance = next(iter(chances.items()))
-        return palette.HEAT[thing].faded(0.85 * chance**0.7)
+        return palette.HEAT[thing].faded(0.8 * chance / scale)
     glow = palette.HEAT[Thing.PIT].toward(palette.HEAT[Thing.ENEMY], enemy / (pit + enemy))
     return palette.WELL.toward(glow, pit + enemy - pit * enemy).faded(0.94)
 

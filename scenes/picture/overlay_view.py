@@ -59,7 +59,7 @@ def overlay_legend(overlays: Sequence[Overlay], alone: bool = False) -> list[Ent
     entries = []
     if any(overlay.marks.size for overlay in overlays):
         entries.append(entry("believed free", Mark.FREE) if alone else entry("unexplored", Mark.UNKNOWN))
-        names = {Mark.SAFE: "proven safe"} if things else _NAMES | _FRONTIERS
+        names = {Mark.WALL: _NAMES[Mark.WALL], Mark.SAFE: "proven safe"} if things else _NAMES | _FRONTIERS
         entries += [entry(name, mark) for mark, name in names.items()]
     entries += chance_legend(chances)
     entries += [Entry(thing.value, colour) for thing, colour in _SIGNS.items() if thing in things]
