@@ -62,6 +62,10 @@ class Table:
     rules: tuple[Rules, ...]
     """For each visible state."""
 
+    @property
+    def rule_count(self) -> int:
+        return sum(len(rules.beliefs) for rules in self.rules)
+
     def check_made_for(self, model: Model) -> None:
         if model != self.model:
             raise UserError("the table was made for another model; precalculate one for this model")

@@ -76,11 +76,9 @@ def precalculate(
         write_whole(out, text.encode(), force)
     else:
         print(text, end="", flush=True)
-    count, too_complex = (
-        sum(len(each.beliefs) for each in table.rules),
-        sum(each.too_complex for each in table.rules),
-    )
-    say(f"Wrote {count:,} rules to {out or 'stdout'}. Visible states that are too complex: {too_complex:,}")
+    say(f"Wrote {table.rule_count:,} rules to {out or 'stdout'}")
+    if too_complex := sum(rules.too_complex for rules in table.rules):
+        say(f"Too complex, with over {max_nodes:,} nodes: {too_complex:,} of the visible states")
     if audit:
         _report(table, audit)
 

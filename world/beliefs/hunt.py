@@ -15,9 +15,9 @@ COLUMNS = Parameter("hunt.columns", 4, "Rooms across the house", "", 1, 10, live
 ROWS = Parameter("hunt.rows", 3, "Rooms up the house", "", 1, 8, live=False)
 HOUSE = Parameter("hunt.house", 0, "Picks where the doors are", "", 0, 1_000_000, live=False)
 NOISE = Parameter(
-    "hunt.noise", 0.2, "The chance to miss a sound, and to misjudge one by a door", "", 0, 1, live=False
+    "hunt.noise", 0.35, "The chance to miss a sound, and to misjudge one by a door", "", 0, 1, live=False
 )
-EARSHOT = Parameter("hunt.earshot", 2, "How far away the prey is heard", "doors", 1, 10, live=False)
+EARSHOT = Parameter("hunt.earshot", 2, "How far sounds and calls carry", "doors", 1, 10, live=False)
 RESTLESSNESS = Parameter(
     "hunt.restlessness", 0.2, "The chance that the prey changes rooms in a turn", "", 0, 1, live=False
 )
@@ -28,10 +28,11 @@ _MOVES = {"north": (0, 1), "east": (1, 0), "south": (0, -1), "west": (-1, 0)}
 _ACTIONS = (*_MOVES, "listen", "call", "pounce")
 _CUES = ("quiet", "faint", "loud")
 _DISCOUNT = 0.98
-_CATCH_REWARD = 20.0
-_MISS_COST = 10.0
-_CALL_COST = 0.5
-_CALL_PULL = 0.5
+_CATCH_REWARD = 50.0
+_MISS_COST = 50.0
+_CALL_COST = 3.0
+_CALL_PULL = 0.4
+_BOLTING = 0.8
 _NOISE_LEFT_WHEN_LISTENING = 0.25
 _CLOSENESS_KEPT_A_DOOR = 0.8
 
@@ -112,8 +113,9 @@ class Hunt:
         if action == "pounce" and prey == room:
             return Effect({"caught": "yes"}, _CATCH_REWARD)
         distances, exits = self._distances[room], self._neighbours[prey]
-        moves = {prey: 1 - self.restlessness} | dict.fromkeys(exits, self.restlessness / len(exits))
-        if action == "call":
+        leaving = max(self.restlessness, _BOLTING if action in _MOVES and prey == room else 0)
+        moves = {prey: 1 - leaving} | dict.fromkeys(exits, leaving / len(exits))
+        if action == "call" and distances[prey] <= self.earshot:
             moves = {place: chance * (1 - _CALL_PULL) for place, chance in moves.items()}
             moves[min(moves, key=distances.__getitem__)] += _CALL_PULL
         # A turn costs more the further off the prey is, which guides a search too shallow to reach it.

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from world.arrays import Floats
+from world.arrays import Floats, Ints
 from world.beliefs.model import Model, Names, Sparse, check_chances, check_discount, check_size
 from world.errors import UserError, located, unknown
 from world.files import read_text
@@ -61,20 +61,12 @@ def _model(headers: dict[str, Statement], entries: list[Statement]) -> Model:
     observed = np.empty((len(actions), len(states), len(observations)))
     for pair in pairs:
         observed[pair] = tables["o"].chances(*pair, start)
-    transitions, sightings, payoffs, size = [], [], [], 0
+    transitions, payoffs, size = [], [], np.count_nonzero(observed)
     for action, state in pairs:
-        for rows, row in (
-            (transitions, tables["t"].chances(action, state, start)),
-            (
-                sightings,
-                observed[action, state],
-            ),
-        ):
-            columns = np.flatnonzero(row)
-            rows.append((columns, row[columns]))
-            size += len(columns)
-        check_size(len(states), len(actions), size)
-        payoffs.append(tables["r"].payoffs(action, state, transitions[-1][0], observed[action]))
+        successors, chances = _without_zeros(tables["t"].chances(action, state, start))
+        check_size(len(states), len(actions), size := size + len(successors))
+        transitions.append((successors, chances))
+        payoffs.append(tables["r"].payoffs(action, state, successors, observed[action]))
     return Model(
         states=states.names,
         visible=(*observations.names, START),
@@ -83,11 +75,16 @@ def _model(headers: dict[str, Statement], entries: list[Statement]) -> Model:
         goals=frozenset(),
         transitions=Sparse.of(transitions),
         payoffs=sign * np.concatenate(payoffs),
-        sightings=Sparse.of(sightings),
+        sightings=Sparse.of([_without_zeros(observed[pair]) for pair in pairs]),
         discount=discount,
         start=len(observations),
         start_chances=start,
     )
+
+
+def _without_zeros(row: Floats) -> tuple[Ints, Floats]:
+    columns = np.flatnonzero(row)
+    return columns, row[columns]
 
 
 def _words(statement: Statement) -> list[str]:
