@@ -1,5 +1,6 @@
 """A snapshot of one run, for everything that shows it."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -104,9 +105,11 @@ class Frame:
         def between(old: Floats, new: Floats) -> Floats:
             return old + (new - old) * share
 
+        unwound = self.poses.copy()  # a game's headings wrap round, and should turn the short way
+        unwound[:, 2] -= math.tau * np.round((self.poses[:, 2] - earlier.poses[:, 2]) / math.tau)
         return replace(
             self,
-            poses=between(earlier.poses, self.poses),
+            poses=between(earlier.poses, unwound),
             crates=between(earlier.crates, self.crates),
             ranges=np.where(
                 earlier.touched == self.touched, between(earlier.ranges, self.ranges), self.ranges

@@ -11,6 +11,7 @@ from scenes.cli.console import (
     print_record,
     print_table,
     progress_bar,
+    say,
 )
 from scenes.cli.options import SPEC_HELP, Abstract, AsJson, Assignments, Force, SceneName, Ticks
 from scenes.cli.outputs import Outputs
@@ -68,7 +69,9 @@ def run(
     if not (headless or abstract or picture or save_map):
         from scenes.viewer import watch
 
-        results = watch(scenes, seed, ticks is not None or as_json, outputs.recordings, force)
+        results, recordings = watch(scenes, seed, ticks is not None or as_json, outputs.recordings, force)
+        for path in recordings:
+            say(f"Wrote {path}")
     elif driven := [scene.brain.name for scene in scenes if scene.brain.needs_window]:
         raise UserError(f"the brain '{driven[0]}' needs a window; leave out --headless, or pick another")
     elif picture or record or save_map:

@@ -52,7 +52,8 @@ def frame_messages(frame: Frame) -> Iterator[Message]:
         else:
             felt = (ranges * np.exp(1j * angles))[frame.touched[animat] > 0].astype("<c8")
             fields = [
-                PackedElementField(name=name, offset=4 * at, type="FLOAT32") for at, name in enumerate("xy")
+                PackedElementField(name=name, offset=4 * at, type=PackedElementField.FLOAT32)
+                for at, name in enumerate("xy")
             ]
             cloud = PointCloud(
                 frame_id=_FRAME, pose=pose.pose, point_stride=8, fields=fields, data=felt.tobytes()
@@ -89,7 +90,7 @@ def _grid_message(cells: NDArray[np.int8], side: float, x: float, y: float, yaw:
         column_count=cells.shape[1],
         row_stride=cells.shape[1],
         cell_stride=1,
-        fields=[PackedElementField(name="occupancy", offset=0, type="INT8")],
+        fields=[PackedElementField(name="occupancy", offset=0, type=PackedElementField.INT8)],
         data=cells.tobytes(),
     )
     message.cell_size.x = message.cell_size.y = side

@@ -48,6 +48,9 @@ def tick_fields(take: Take, frame: Frame) -> Fields:
 class Recorder:
     """It begins at the run's present tick. Call `capture` after each one that follows."""
 
+    _fields: Fields
+    """Those of the latest tick in this segment."""
+
     def __init__(self, take: Take, path: Path, overwrite: bool = False) -> None:
         self.path, self._take = path, take
         files = dict(bundle_of(take.opening_scene))
@@ -100,7 +103,7 @@ class Recorder:
         self._container.close(None if cut_short else Ending(result=self._take.result))
 
     def _begin_segment(self) -> None:
-        self._fields: Fields = {}
+        self._fields = {}
         self._overlays: dict[int, Overlay] = {}
         self._path: list[Floats] = []
         self._events: list[Event] = []

@@ -67,7 +67,9 @@ def changes(fields: Fields, before: Mapping[str, Any]) -> Fields:
 
 def revive(changed: Fields) -> Fields:
     """The fields of one message, with the program's own types in place of JSON's."""
-    fields = changed | {name: np.array(changed[name], _ARRAYS[name]) for name in _ARRAYS.keys() & changed}
+    fields: Fields = changed | {
+        name: np.array(changed[name], _ARRAYS[name]) for name in _ARRAYS.keys() & changed
+    }
     if "crates" in fields:
         fields["crates"] = fields["crates"].reshape(-1, 4)
     if "props" in fields:

@@ -6,8 +6,10 @@ from scenes.picture import palette
 from scenes.picture.camera import Bounds
 from scenes.picture.shapes import Box, Shape, Text, panel
 from scenes.viewer.column import PADDING, brief, shorten, text_width
+from scenes.viewer.controls import CONTROLS, LIVE_CONTROLS, REPLAY_CONTROLS
 from scenes.viewer.lineup import Lineup
 from scenes.viewer.playback import Playback
+from scenes.viewer.replay import Replay
 from world.percepts import TICK
 
 TOP_BAR = 44
@@ -17,25 +19,6 @@ REASON = 30
 _CAPTION_LINES = 3
 _GUTTER = 28
 
-CONTROLS = (
-    ("Space", "pause or play"),
-    (".", "step one tick"),
-    ("+  −", "faster, slower"),
-    ("R  N", "restart; restart with the next seed"),
-    ("Drag", "pan, or move an animat"),
-    ("Wheel", "zoom, or scroll a panel"),
-    ("Arrows", "pan, or drive as the human brain"),
-    ("F  0", "follow the animat; show the whole world"),
-    ("Tab", "select the next animat"),
-    ("Click", "select an animat, or one of two brains"),
-    ("V", "show only what it senses or believes"),
-    ("T", "reveal or hide a game's true world"),
-    ("O", "hide or show a planner's map and route"),
-    ("P", "hide or show the panels"),
-    ("S", "save the sliders as a new scene file"),
-    ("H", "hide or show this help"),
-    ("Q  Esc", "quit"),
-)
 _ENDINGS = {
     "goal": ("Reached the goal", palette.GOAL),
     "done": ("Done", palette.GOAL),
@@ -45,25 +28,26 @@ _ENDINGS = {
 _GAME_ENDINGS = {"goal": "Won", "dead": "Dead"}
 
 
-def top_bar(lineup: Lineup, width: float, height: float) -> list[Shape]:
+def top_bar(lineup: Lineup[Playback], width: float, height: float) -> list[Shape]:
     playback = lineup.focused
-    scene, y = playback.scene, height - TOP_BAR / 2
-    facts = [f"brain {Path(scene.brain.name).name}", f"seed {playback.seed}"]
-    if scene.map:
-        facts.insert(0, scene.map.name)
+    billing, y = playback.billing, height - TOP_BAR / 2
+    facts = [f"brain {billing.short_brain.partition(',')[0]}", f"seed {billing.seed}"]
+    if billing.map:
+        facts.insert(0, Path(billing.map).name)
     if (animats := len(playback.frame.poses)) > 1:
         facts.append(f"animat {playback.selected + 1} of {animats}")
     pace, colour = ("paused", palette.AMBER) if lineup.paused else (f"{lineup.speed:g}×", palette.ACCENT)
-    clock = f"{lineup.tick * TICK:.1f} s of {scene.ticks * TICK:g}"
-    if scene.game:  # it ends by its own rules, long before the tick limit
-        clock = f"{lineup.tick * TICK:.1f} s"
-    progress = width * lineup.tick / scene.ticks
+    clock, unit = (f"action {lineup.tick}", 1) if billing.abstract else (f"{lineup.tick * TICK:.1f} s", TICK)
+    if lineup.length:
+        clock += f" of {lineup.length * unit:g}"
+    progress = width * lineup.tick / lineup.length if lineup.length else 0
     return [
         panel(0, height - TOP_BAR, width, height, palette.PANEL),
         panel(0, height - TOP_BAR, width, height - TOP_BAR + 2, palette.WELL),
         panel(0, height - TOP_BAR, progress, height - TOP_BAR + 2, palette.ACCENT),
-        Text(PADDING, y, shorten(Path(scene.name).stem, 200, 19), palette.INK, 17, bold=True),
-        Text(256, y, shorten("  ·  ".join(facts), width - 500), palette.DIM_INK),
+        Text(PADDING, y, shorten(Path(billing.scene).stem, 200, 19), palette.INK, 17, bold=True),
+        Text(256, y, shorten("  ·  ".join(facts), width - 580), palette.DIM_INK),
+        Text(width - 250, y, "● REC" if lineup.is_recording else "", palette.ALARM, 13, "right", bold=True),
         Text(width - 96, y, clock, palette.INK, 13, "right"),
         Text(width - PADDING, y, pace, colour, 14, "right", bold=True),
     ]
@@ -90,7 +74,7 @@ def caption(playback: Playback, view: Bounds, focused: bool) -> list[Shape]:
         ending = playback.outcome + (f" at {playback.frame.tick * TICK:.1f} s" if room > 260 else "")
         shapes.append(Text(right, top - 17, ending, _ENDINGS[playback.outcome][1], 12, "right", bold=True))
         room -= text_width(ending, 14)
-    name = shorten(playback.scene.spec.removeprefix(f"{Path(playback.scene.brain.name).parent}/"), room, 17)
+    name = shorten(playback.billing.short_brain, room, 17)
     shapes.append(Text(left, top - 17, name, palette.ACCENT if focused else palette.INK, 15, bold=True))
     columns = max(int((right - left + _GUTTER) / 190), 1)
     width = (right - left + _GUTTER) / columns
@@ -118,20 +102,23 @@ def ending_card(playback: Playback, view: Bounds) -> list[Shape]:
     if not playback.outcome:
         return []
     title, colour = _ENDINGS[playback.outcome]
-    if playback.scene.game:
+    if playback.billing.game:
         title = (
             f"{_GAME_ENDINGS.get(playback.outcome, title)}: score {brief(playback.survey.measures['score'])}"
         )
     x, y = (view[0] + view[2]) / 2, view[3] - 56
+    hint = "R plays it again" if isinstance(playback, Replay) else "R restarts  ·  N takes the next seed"
     return [
         Box(x, y, 320, 72, palette.PANEL.faded(0.94), 10),
         Text(x, y + 12, title, colour, 19, "center", bold=True),
-        Text(x, y - 15, "R restarts  ·  N takes the next seed", palette.INK, 13, "center"),
+        Text(x, y - 15, hint, palette.INK, 13, "center"),
     ]
 
 
-def help_card(width: float, height: float) -> list[Shape]:
-    x, card_height = width / 2, 26 * len(CONTROLS) + 76
+def help_card(width: float, height: float, replaying: bool) -> list[Shape]:
+    controls = [*(REPLAY_CONTROLS if replaying else LIVE_CONTROLS), *CONTROLS]
+    line = min(26, (height - 80) / len(controls))
+    x, card_height = width / 2, line * len(controls) + 76
     top = (height + card_height) / 2
     shapes: list[Shape] = [
         panel(0, 0, width, height, palette.PANEL.faded(0.6)),
@@ -139,8 +126,8 @@ def help_card(width: float, height: float) -> list[Shape]:
         Box(x, height / 2, 460, card_height, palette.PANEL, 12),
         Text(x, top - 30, "Controls", palette.INK, 17, "center", bold=True),
     ]
-    for row, (keys, meaning) in enumerate(CONTROLS):
-        y = top - 68 - 26 * row
+    for row, (keys, meaning) in enumerate(controls):
+        y = top - 68 - line * row
         shapes += [
             Text(x - 130, y, keys, palette.ACCENT, 13, "right", bold=True),
             Text(x - 110, y, meaning, palette.INK),

@@ -1,35 +1,31 @@
-"""The runs in a window: one, or two with different brains, on one clock."""
+"""The runs in a window: one or two, on one clock."""
 
 import time
 from collections.abc import Sequence
+from typing import Generic, TypeVar
 
-from animats import whiskers
-from animats.brains import split_spec
 from scenes.frame import Frame
-from scenes.scene import COMMON_PARAMETERS, Scene
 from scenes.viewer.playback import Playback
-from world.parameters import Value
 from world.percepts import TICK
+
+Watched = TypeVar("Watched", bound=Playback, covariant=True)
 
 SPEEDS = (0.125, 0.25, 0.5, 1, 2, 4, 8, 16, 32, 64)
 _LONGEST_CATCH_UP = 0.04  # seconds of simulating between two pictures, so that the window stays responsive
 _SURVEY_INTERVAL = 0.25  # seconds
 
 
-class Lineup:
-    def __init__(self, scenes: Sequence[Scene], seed: int) -> None:
-        self.playbacks = [Playback(scene, seed) for scene in scenes]
+class Lineup(Generic[Watched]):
+    def __init__(self, playbacks: Sequence[Watched]) -> None:
+        self.playbacks = playbacks
         self.focus = 0
         """Which run the panels show."""
         self.paused = False
         self.speed: float = 1
         self._owed = self._survey_age = 0.0
-        own_keys = {key for scene in scenes for key in split_spec(scene.spec)[1]}
-        self.shared_keys = {parameter.key for parameter in COMMON_PARAMETERS} - own_keys
-        """The parameters that change for all runs at once: all but those that tell the brains apart."""
 
     @property
-    def focused(self) -> Playback:
+    def focused(self) -> Watched:
         return self.playbacks[self.focus]
 
     @property
@@ -37,17 +33,21 @@ class Lineup:
         return max(playback.frame.tick for playback in self.playbacks)
 
     @property
+    def length(self) -> int | None:
+        """In ticks. A game ends by its own rules, long before its tick limit."""
+        return None if self.focused.billing.game else self.focused.billing.tick_limit
+
+    @property
     def finished(self) -> bool:
-        return all(playback.simulation.finished for playback in self.playbacks)
+        return all(playback.finished for playback in self.playbacks)
 
     @property
     def has_human(self) -> bool:
-        return any(playback.is_human for playback in self.playbacks)
+        return False
 
-    def restart(self, seed: int) -> None:
-        """Begin again, keeping any changed parameters. If one run cannot begin, none does."""
-        self.playbacks = [Playback(playback.scene, seed) for playback in self.playbacks]
-        self._owed = 0.0
+    @property
+    def is_recording(self) -> bool:
+        return False
 
     def advance(self, seconds: float) -> None:
         """Let real time pass."""
@@ -74,11 +74,3 @@ class Lineup:
 
     def change_speed(self, notches: int) -> None:
         self.speed = SPEEDS[min(max(SPEEDS.index(self.speed) + notches, 0), len(SPEEDS) - 1)]
-
-    def set_value(self, key: str, value: Value) -> None:
-        playbacks = self.playbacks if key in self.shared_keys else [self.focused]
-        scenes = [playback.scene.with_values({key: value}) for playback in playbacks]
-        for scene in scenes:
-            whiskers.layout(scene.settings)  # refuses a count that does not suit a list of lengths
-        for playback, scene in zip(playbacks, scenes, strict=True):
-            playback.retune(scene)

@@ -1,6 +1,7 @@
 """The panel that shows what the selected animat is thinking, and how the run is going."""
 
 from collections.abc import Mapping, Sequence
+from typing import cast
 
 import numpy as np
 
@@ -27,7 +28,8 @@ def add_mind(column: Column, playback: Playback) -> None:
         _add_values(column, thought.memory)
     for gauge in thought.gauges:
         _add_gauge(column, gauge)
-    _add_speed_plot(column, playback.speeds, playback.scene.settings[body.SPEED])
+    if not playback.billing.abstract:
+        _add_speed_plot(column, playback.speeds, cast(float, playback.settings[body.SPEED.key]))
     column.heading("Measures")
     for name, value in playback.survey.measures.items():
         if y := column.row(19):

@@ -25,14 +25,13 @@ class Stage:
         self._overlay_shown: object = None
 
     def draw(self, playback: Playback, frame: Frame, camera: Camera, view: Bounds) -> None:
-        screen, placement = self._screen, playback.placement
-        corner = placement.terrain.bounds[:2]
-        if placement is not self._terrain_shown:
-            self._terrain.show(terrain_shapes(placement.pictured, placement.goal), corner)
-            self._terrain_shown = placement
-        if (
-            overlay := (screen.overlay_of(playback), screen.senses_only, screen.reveals(playback))
-        ) != self._overlay_shown:
+        screen, scenery = self._screen, playback.scenery
+        corner = scenery.terrain.bounds[:2]
+        if scenery is not self._terrain_shown:
+            self._terrain.show(terrain_shapes(scenery.terrain, scenery.goal), corner)
+            self._terrain_shown = scenery
+        overlay = screen.overlay_of(playback), screen.senses_only, screen.reveals(playback) and frame.graph
+        if overlay != self._overlay_shown:
             shapes, self._overlay_texts = _split(screen.overlay_shapes(playback))
             self._overlay.show(shapes, corner)
             self._overlay_shown = overlay

@@ -8,6 +8,7 @@ import numpy as np
 
 from scenes.picture.camera import Bounds, Camera, enclosing
 from scenes.viewer.lineup import Lineup
+from scenes.viewer.playback import Playback
 
 GAP = 2
 _FOLLOW_ZOOM = 70.0
@@ -17,7 +18,7 @@ _SMALLEST_BODY = 3.0  # pixels of radius; a world that would make it smaller ope
 class Views:
     """Positions are in pixels from the window's bottom left."""
 
-    def __init__(self, lineup: Lineup, area: Bounds) -> None:
+    def __init__(self, lineup: Lineup[Playback], area: Bounds) -> None:
         self._lineup = lineup
         self.following, self._fitted = False, True
         self.lay_out(area)

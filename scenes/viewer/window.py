@@ -6,8 +6,11 @@ from pyglet.window import key
 
 from scenes.picture import palette
 from scenes.picture.camera import Camera
+from scenes.viewer.keys import obey
 from scenes.viewer.lineup import Lineup
+from scenes.viewer.live import LiveLineup
 from scenes.viewer.painter import Layer, shape_program
+from scenes.viewer.playback import Playback
 from scenes.viewer.screen import Screen
 from scenes.viewer.stage import Stage
 from world.errors import UserError
@@ -20,18 +23,18 @@ _PANEL_INTERVAL = 0.08  # seconds; text is slow to lay out, and cannot be read a
 
 
 class ViewerWindow:
-    def __init__(self, lineup: Lineup, close_at_end: bool = False) -> None:
+    def __init__(self, lineup: Lineup[Playback]) -> None:
         monitor = pyglet.display.get_display().get_default_screen()
         wanted = _SIZE[0] + _WIDTH_OF_ANOTHER_VIEW * (len(lineup.playbacks) - 1)
         width, height = min(wanted, monitor.width * 19 // 20), min(_SIZE[1], monitor.height * 9 // 10)
         # Sizes and pointer positions are then in points on every platform, whatever the framebuffer's size.
         pyglet.options.dpi_scaling = "stretch"
         self.window = pyglet.window.Window(
-            width, height, f"animats: {lineup.focused.scene.name}", resizable=True
+            width, height, f"animats: {lineup.focused.billing.scene}", resizable=True
         )
         self.window.set_minimum_size(*_SMALLEST)
         self.lineup, self.screen = lineup, Screen(lineup, width, height)
-        self._close_at_end = close_at_end
+        self._close_at_end = False
         program = shape_program()
         self._stages = [Stage(program, self.screen) for _ in lineup.playbacks]
         self._interface, self._cards = Layer(program), Layer(program)
@@ -40,7 +43,8 @@ class ViewerWindow:
         self.window.push_handlers(self)
         self.window.push_handlers(self._arrows)
 
-    def run(self) -> None:
+    def run(self, close_at_end: bool = False) -> None:
+        self._close_at_end = close_at_end
         pyglet.clock.schedule_interval(self.update, 1 / 60)
         try:
             pyglet.app.run(1 / 60)
@@ -53,17 +57,16 @@ class ViewerWindow:
             self._arrows[key.UP] - self._arrows[key.DOWN],
             self._arrows[key.LEFT] - self._arrows[key.RIGHT],
         )
-        if self.lineup.has_human:
+        if isinstance(self.lineup, LiveLineup) and self.lineup.has_human:
             for playback in self.lineup.playbacks:
                 playback.steer(up, left)
         elif up or left:
             self.screen.views.pan(left * _PAN_SPEED * seconds, -up * _PAN_SPEED * seconds)
-        if self.screen.held != "animat":
-            try:
-                self.lineup.advance(min(seconds, 0.25))
-            except UserError as error:  # a slider may have caused it, and can put it right
-                self.lineup.paused = True
-                self.screen.notify(str(error))
+        try:
+            self.screen.advance(min(seconds, 0.25))
+        except UserError as error:  # a slider may have caused it, and can put it right
+            self.lineup.paused = True
+            self.screen.notify(str(error))
         self._interface_age += seconds
         if self._interface_age >= _PANEL_INTERVAL or self.screen.held:
             self.refresh_panels()
@@ -102,6 +105,8 @@ class ViewerWindow:
         if symbol == key.TAB:
             playback = self.lineup.focused
             playback.select(playback.selected + (-1 if modifiers & key.MOD_SHIFT else 1))
+        elif symbol in (key.HOME, key.END):
+            self.on_text("<" if symbol == key.HOME else ">")
         elif symbol == key.ESCAPE:
             self.on_text("h" if self.screen.show_help else "q")
             return pyglet.event.EVENT_HANDLED
@@ -110,44 +115,12 @@ class ViewerWindow:
     def on_text(self, text: str) -> None:
         """Commands go by the character typed, so that they work on any keyboard layout."""
         try:
-            self._obey(text.lower())
+            if text.lower() == "q":
+                pyglet.app.exit()
+            else:
+                obey(text.lower(), self.screen)
         except UserError as error:
             self.screen.notify(str(error))
-
-    def _obey(self, character: str) -> None:
-        screen, lineup = self.screen, self.lineup
-        match character:
-            case " ":
-                lineup.paused = not lineup.paused
-            case ".":
-                lineup.paused = True
-                lineup.step()
-            case "+" | "=" | "-":
-                lineup.change_speed(-1 if character == "-" else 1)
-            case "r":
-                lineup.restart(lineup.focused.seed)
-            case "n":
-                lineup.restart(lineup.focused.seed + 1)
-                screen.views.frame_world(closely=screen.senses_only)
-            case "f":
-                screen.views.toggle_follow()
-            case "0":
-                screen.views.fit()
-            case "v":
-                screen.senses_only = not screen.senses_only
-            case "t":
-                screen.show_truth = not screen.show_truth
-            case "o":
-                screen.show_overlay = not screen.show_overlay
-            case "p":
-                screen.show_panels = not screen.show_panels
-                screen.lay_out(screen.width, screen.height)
-            case "s":
-                screen.notify(f"Saved. Run it with: animats run {lineup.focused.save()}")
-            case "h" | "?":
-                screen.show_help = not screen.show_help
-            case "q":
-                pyglet.app.exit()
 
     def on_mouse_motion(self, x: int, y: int, dx: int, dy: int) -> None:
         self.screen.hover(x, y)

@@ -11,8 +11,13 @@ import numpy as np
 import pytest
 
 from scenes.picture import palette
+from scenes.recording.reader import Recording
+from scenes.recording.recorder import record
+from scenes.recording.verify import first_difference
 from scenes.scene_file import load_scene, load_scenes
-from scenes.viewer.lineup import Lineup
+from scenes.take import Take
+from scenes.viewer.live import LiveLineup
+from scenes.viewer.replay import ReplayLineup
 from tests.scenes.test_overlays import BELIEVED, ROOM, SEEN, mapping
 from world.percepts import Touch
 
@@ -30,10 +35,10 @@ def display():
 
 
 class User:
-    def __init__(self, *scenes):
+    def __init__(self, lineup):
         from scenes.viewer.window import ViewerWindow
 
-        self.viewer = ViewerWindow(Lineup(scenes, 0))
+        self.viewer = ViewerWindow(lineup)
         self.window, self.screen, self.lineup = self.viewer.window, self.viewer.screen, self.viewer.lineup
         self.do("windowfocus", self.window._window, *self.to(700, 400))
 
@@ -94,7 +99,7 @@ def watching(display, tmp_path, monkeypatch):
     users = []
 
     def watching(name, *brains, change=lambda scene: scene, **options):
-        users.append(User(*map(change, load_scenes(name, brains, **options))))
+        users.append(User(LiveLineup([*map(change, load_scenes(name, brains, **options))], 0)))
         return users[-1]
 
     yield watching
@@ -119,9 +124,9 @@ def test_pause_step_speed_and_restart(watching):
     user.wait(1)
     assert user.playback.frame.tick in (32, 33)
     user.do("key", "r")
-    assert (user.playback.frame.tick, user.playback.seed) == (0, 0)
+    assert (user.playback.frame.tick, user.playback.take.seed) == (0, 0)
     user.do("key", "n")
-    assert user.playback.seed == 1
+    assert user.playback.take.seed == 1
 
 
 def test_the_world_the_whiskers_and_the_firing_rule_are_shown(watching):
@@ -188,7 +193,7 @@ def test_an_animat_can_be_dragged_but_not_into_a_drop(watching):
     user.drag(user.where((12, 6)), user.where((12, 1)))
     assert user.playback.frame.poses[0, :2] == pytest.approx((12, 6), abs=0.03)
     user.wait(1.05)
-    assert user.playback.simulation.measured(0)["distance"] < 0.5
+    assert user.playback.take.simulation.measured(0)["distance"] < 0.5
     assert user.playback.frame.poses[0, 0] == pytest.approx(12.4, abs=0.1)
 
 
@@ -203,7 +208,7 @@ def test_a_human_drives_and_sees_only_what_is_sensed(watching):
     user.do("keydown", "Up")
     user.wait(10)
     user.do("keyup", "Up", "key", "v")
-    assert user.playback.result()["outcome"] == "dead"
+    assert user.playback.take.stop()["outcome"] == "dead"
     assert user.pixels_of(palette.FLOOR) > 1000
 
 
@@ -240,7 +245,7 @@ def test_an_overlay_lies_over_the_world_or_stands_alone_or_is_hidden(watching, r
 
 def test_an_overlay_is_fetched_seldom_and_only_after_a_tick(watching, room):
     user = watching(room, change=mapping)
-    fetched_at = user.playback.simulation.animats.brain.fetched_at
+    fetched_at = user.playback.take.simulation.animats.brain.fetched_at
     for _ in range(40):
         user.wait(0.05)
     assert 5 <= len(fetched_at) <= 9
@@ -263,13 +268,13 @@ def test_two_brains_share_a_clock_and_one_may_end_first(watching, brain):
     user.wait(1.05)
     user.do("key", "space", "period")
     assert ticks() == [11, 11]
-    user.lineup.playbacks[0].simulation.stop()
+    user.lineup.playbacks[0].take.simulation.stop()
     user.do("key", "plus", "space")
     user.wait(1)
     assert ticks()[0] == 11 and ticks()[1] in (31, 32) and not user.lineup.finished
     assert {"timeout at 1.1 s", "stalker", f"{ticks()[1] / 10} s of 90"} <= user.texts().keys()
     user.do("key", "n")
-    assert ticks() == [0, 0] and [playback.seed for playback in user.lineup.playbacks] == [1, 1]
+    assert ticks() == [0, 0] and [playback.take.seed for playback in user.lineup.playbacks] == [1, 1]
 
 
 def test_two_views_share_a_camera_and_keep_to_their_sides(watching, room):
@@ -321,3 +326,67 @@ def test_the_command_opens_a_window_and_gives_the_headless_result(display, brain
         subprocess.check_output(command + more, timeout=120) for more in ([], ["--headless"])
     )
     assert json.loads(watched) == json.loads(headless)
+
+
+def test_a_games_secrets_are_hidden_until_revealed_and_its_reason_is_shown(watching, write):
+    user = watching("wumpus", map_file=write("size 4\nwumpus 4 4\ngold 4 1\npit 1 4", ".txt"))
+    user.wait(0.5)
+    assert user.playback.frame.thought.reason in user.texts() and "T reveals" in user.screen.message()
+    gold = (3.5, 0.5)
+    assert list(palette.ITEM[:3]) != user.colour_at(gold)
+    user.do("key", "t")
+    assert list(palette.ITEM[:3]) == user.colour_at(gold)
+
+
+def test_the_true_maze_is_drawn_only_when_revealed(watching):
+    user = watching("twisty", "greedy")
+    user.wait(1)
+    assert user.pixels_of(palette.ITEM) == 0 < user.pixels_of(palette.HOME)
+    user.do("key", "t")
+    assert user.pixels_of(palette.ITEM) > 50
+
+
+def test_what_a_watcher_does_is_recorded_and_verifies(watching, tmp_path):
+    user = watching("stairs", "human", values={"world.start": [6, 3]})
+    user.do("key", "v", "0", "keydown", "Up")
+    user.wait(0.55)
+    count = user.slider("whiskers.count")
+    user.drag((count.x_of(13), count.y), (count.x_of(4), count.y))
+    user.do("key", "c")
+    user.wait(1)
+    user.do("keyup", "Up")
+    user.drag(user.where(user.lineup.shown_frames()[0].poses[0, :2]), user.where((12, 6)))
+    user.drag((count.x_of(4), count.y), (count.x_of(30), count.y))
+    user.wait(1)
+    user.do("key", "c")
+    recording = Recording(tmp_path / "stairs-seed0.mcap")
+    assert (recording.first, recording.last, recording.result, recording.cut_short) == (5, 25, None, False)
+    assert {event.kind for event in recording.events} == {"drag", "retune"}
+    assert recording.frame(5).ranges.shape == (1, 4) and recording.settings(25)["whiskers.count"] > 25
+    assert recording.frame(25).poses[0, :2] == pytest.approx((12, 6), abs=0.3)
+    assert first_difference(recording) is None
+
+
+def test_a_replay_can_be_scrubbed_stepped_and_skipped(display, tmp_path):
+    for name, ticks in (("long", 300), ("short", 100)):
+        record(Take.of(load_scene("gunnar", ticks=ticks), 1), tmp_path / f"{name}.mcap")
+    long, short = Recording(tmp_path / "long.mcap"), Recording(tmp_path / "short.mcap")
+    user = User(ReplayLineup([long, short]))
+
+    def ticks():
+        return [replay.frame.tick for replay in user.lineup.playbacks]
+
+    user.wait(1.05)
+    user.do("key", "comma", "comma", "period")
+    assert ticks() == [9, 9] and user.lineup.paused
+    user.do("key", "bracketright", "bracketright", "bracketleft")
+    assert ticks()[0] == next(event.tick for event in long.events if event.tick > 9)
+    track = user.screen.timeline
+    user.drag((track.x_of(50), track.bottom + 20), (track.x_of(250), track.bottom + 20))
+    user.wait(0.05)
+    assert ticks() == [250, 100] and [replay.outcome for replay in user.lineup.playbacks] == [None, "timeout"]
+    assert np.array_equal(user.playback.trail, [long.frame(tick).poses[:, :2] for tick in range(251)])
+    assert user.pixels_of(palette.BODY, 0) > 100 < user.pixels_of(palette.BODY, 1)
+    user.do("key", "Home")
+    assert ticks() == [0, 0]
+    user.window.close()

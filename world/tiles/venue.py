@@ -36,8 +36,11 @@ class TileVenue:
     def props(self) -> tuple[Prop, ...]:
         if self._props is None:
             game, board = self._game, self._game.board
+            at_start = np.zeros_like(board.homes)
+            at_start[board.start] = True
             self._props = (
-                *self._on(board.homes, Thing.HOME, secret=False),
+                *self._on(board.homes & at_start, Thing.HOME, secret=False),
+                *self._on(board.homes & ~at_start, Thing.HOME, self._secret),
                 *self._on(board.pits, Thing.PIT, self._secret),
                 *self._on(board.enemies & ~game.enemies, Thing.DEAD_ENEMY, self._secret),
                 *self._on(game.enemies, Thing.ENEMY, self._secret),

@@ -1,0 +1,147 @@
+"""Runs that are simulated as they are watched, and what the watcher does to them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from animats import whiskers
+from animats.brains import split_spec
+from scenes.frame import Frame
+from scenes.inputs import Drag, Retune, Steer
+from scenes.scene import COMMON_PARAMETERS, Scene
+from scenes.scene_toml import save_scene
+from scenes.take import BodyTake
+from scenes.viewer.lineup import Lineup
+from scenes.viewer.playback import Playback, Survey
+from world.parameters import Value
+
+if TYPE_CHECKING:
+    from scenes.recording.recorder import Recorder
+
+
+class LiveRun(Playback):
+    def __init__(self, scene: Scene, seed: int, recorded: list[Path]) -> None:
+        """The path of each recording that it finishes is added to `recorded`."""
+        self._recorded = recorded
+        self.take = BodyTake(scene, seed)
+        super().__init__(self.take.billing, self.take.scenery)
+        self.recorder: Recorder | None = None
+        self._steering = Steer(0, 0, 0)
+        self._refresh()
+        self._remember(self.frame)
+
+    @property
+    def scene(self) -> Scene:
+        return self.take.scene
+
+    @property
+    def finished(self) -> bool:
+        return self.take.result is not None
+
+    @property
+    def outcome(self) -> str | None:
+        return str(self.take.result["outcome"]) if self.take.result else None
+
+    @property
+    def settings(self) -> Mapping[str, Value]:
+        return {parameter.key: self.scene.settings[parameter] for parameter in self.scene.parameters}
+
+    def steer(self, forward: float, left: float) -> None:
+        if (
+            self.scene.brain.needs_window
+            and (steering := Steer(self.selected, forward, left)) != self._steering
+        ):
+            self._steering = steering
+            self.take.apply(steering)
+
+    def retune(self, key: str, value: Value) -> None:
+        if self.settings[key] != self.scene.with_values({key: value}).settings.chosen[key]:
+            self.take.apply(Retune({key: value}))
+            self._refresh()
+
+    def move_selected(self, x: float, y: float) -> None:
+        """Put the selected animat at a point, if there is room for it."""
+        if not self.finished and self.take.has_room(self.selected, x, y):
+            self.take.apply(Drag(self.selected, x, y))
+            self.trail.clear()
+            self._refresh()
+
+    def save(self) -> Path:
+        """Write the scene as it now stands to a new file in the working folder."""
+        path = _unused(f"{Path(self.scene.name).stem.partition('-tuned')[0]}-tuned", ".toml")
+        save_scene(replace(self.scene, seed=self.take.seed), path)
+        return path
+
+    def start_recording(self, path: Path | None = None, overwrite: bool = False) -> None:
+        """From the present tick, into `path` or else a new file in the working folder."""
+        from scenes.recording.recorder import Recorder  # slow to import
+
+        path = path or _unused(f"{Path(self.scene.name).stem}-seed{self.take.seed}", ".mcap")
+        self.recorder = Recorder(self.take, path, overwrite)
+
+    def stop_recording(self, cut_short: bool = False) -> None:
+        recorder, self.recorder = self.recorder, None
+        if recorder:
+            recorder.close(cut_short)
+            self._recorded.append(recorder.path)
+
+    def _advance(self) -> None:
+        self.take.tick()
+        if self.recorder:
+            try:
+                self.recorder.capture()
+            except BaseException:
+                self.stop_recording(cut_short=True)
+                raise
+        if self.finished:
+            self.stop_recording()
+
+    def _present_frame(self) -> Frame:
+        return self.take.frame(self.selected)
+
+    def _new_survey(self) -> Survey:
+        return Survey(self.take.ticks, lambda: self.take.overlay(self.selected), self.take.measures)
+
+
+class LiveLineup(Lineup[LiveRun]):
+    def __init__(self, scenes: Sequence[Scene], seed: int) -> None:
+        self.recorded: list[Path] = []
+        super().__init__([LiveRun(scene, seed, self.recorded) for scene in scenes])
+        own_keys = {key for scene in scenes for key in split_spec(scene.spec)[1]}
+        self.shared_keys = {parameter.key for parameter in COMMON_PARAMETERS} - own_keys
+        """The parameters that change for all runs at once: all but those that tell the brains apart."""
+
+    @property
+    def has_human(self) -> bool:
+        return any(run.scene.brain.needs_window for run in self.playbacks)
+
+    @property
+    def is_recording(self) -> bool:
+        return any(run.recorder for run in self.playbacks)
+
+    def restart(self, seed: int) -> None:
+        """Begin again, keeping any changed parameters. If one run cannot begin, none does."""
+        runs = [LiveRun(run.scene, seed, self.recorded) for run in self.playbacks]
+        self.stop_recording()
+        self.playbacks, self._owed = runs, 0.0
+
+    def stop_recording(self, cut_short: bool = False) -> list[Path]:
+        """Returns the files that this finishes."""
+        earlier = len(self.recorded)
+        for run in self.playbacks:
+            run.stop_recording(cut_short)
+        return self.recorded[earlier:]
+
+    def set_value(self, key: str, value: Value) -> None:
+        runs = self.playbacks if key in self.shared_keys else [self.focused]
+        for run in runs:  # refuses a count that does not suit a list of lengths
+            whiskers.layout(run.scene.with_values({key: value}).settings)
+        for run in runs:
+            run.retune(key, value)
+
+
+def _unused(stem: str, ending: str) -> Path:
+    paths = (Path(f"{stem}{f'-{number}' if number > 1 else ''}{ending}") for number in count(1))
+    return next(path for path in paths if not path.exists())

@@ -1,0 +1,92 @@
+"""Recordings in the viewer."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping, Sequence
+
+from scenes.frame import Frame
+from scenes.recording.reader import Recording
+from scenes.viewer.lineup import Lineup
+from scenes.viewer.playback import PLOT_TICKS, Playback, Survey
+from world.errors import UserError
+from world.parameters import Value
+
+_SPEED_WITHOUT_A_BODY = 0.25  # ten actions a second are too many to follow
+
+
+class Replay(Playback):
+    def __init__(self, recording: Recording) -> None:
+        if not recording.scenery:
+            raise UserError(f"{recording.path}: a model has no floor to show; export the run as .csv instead")
+        super().__init__(recording.billing, recording.scenery)
+        self.recording = recording
+        self.seek(recording.first)
+
+    @property
+    def finished(self) -> bool:
+        return self._tick == self.recording.last
+
+    @property
+    def outcome(self) -> str | None:
+        return str(self.recording.result["outcome"]) if self.finished and self.recording.result else None
+
+    @property
+    def settings(self) -> Mapping[str, Value]:
+        return self.recording.settings(self._tick)
+
+    def seek(self, tick: int) -> None:
+        """It takes as long wherever it goes, in a recording of any length."""
+        recording = self.recording
+        self._tick = min(max(tick, recording.first), recording.last)
+        recent = max(self._tick - PLOT_TICKS + 1, recording.first)
+        for past in (self.trail, self.echoes, self.speeds):
+            past.clear()
+        if recent > recording.first and not recording.frame(recent).graph:
+            self.trail.extend(recording.path_between(self._tick - (self.trail.maxlen or 0), recent - 1))
+        for earlier in range(recent, self._tick + 1):
+            self._remember(recording.frame(earlier, self.selected))
+        self._refresh()
+
+    def _advance(self) -> None:
+        self._tick += 1
+
+    def _present_frame(self) -> Frame:
+        return self.recording.frame(self._tick, self.selected)
+
+    def _new_survey(self) -> Survey:
+        recording, tick = self.recording, self._tick
+        return Survey(tick, lambda: recording.overlay(tick, self.selected), lambda: recording.measures(tick))
+
+
+class ReplayLineup(Lineup[Replay]):
+    """One clock runs from the earliest tick of any recording to the latest."""
+
+    def __init__(self, recordings: Sequence[Recording]) -> None:
+        super().__init__([Replay(recording) for recording in recordings])
+        self.first = self._tick = min(recording.first for recording in recordings)
+        self.last = max(recording.last for recording in recordings)
+        if all(recording.billing.abstract for recording in recordings):
+            self.speed = _SPEED_WITHOUT_A_BODY
+
+    @property
+    def tick(self) -> int:
+        return self._tick
+
+    @property
+    def length(self) -> int:
+        return self.last
+
+    def step(self) -> None:
+        self._tick = min(self._tick + 1, self.last)
+        for replay in self.playbacks:
+            if replay.frame.tick < self._tick:
+                replay.step()
+
+    def seek(self, tick: int) -> None:
+        self._tick, self._owed = min(max(tick, self.first), self.last), 0.0
+        for replay in self.playbacks:
+            replay.seek(self._tick)
+
+    def skip_to_event(self, forward: bool) -> None:
+        ticks = [self.first, *(event.tick for event in self.focused.recording.events), self.last]
+        number = bisect_right(ticks, self._tick) if forward else bisect_left(ticks, self._tick) - 1
+        self.seek(ticks[min(max(number, 0), len(ticks) - 1)])

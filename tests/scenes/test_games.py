@@ -1,0 +1,117 @@
+"""Games with a body, against the same games without one."""
+
+import numpy as np
+import pytest
+
+from animats.planned.chamber_walker import ChamberWalker
+from scenes.experiments.batches import run_all
+from scenes.games import GAMES
+from scenes.match import Match, play
+from scenes.roster import brain_for, brains_of, describe_all_brains
+from scenes.scene_file import load_scene
+from scenes.simulation import Run, Simulation
+from scenes.take import Take
+from world.errors import UserError
+from world.overlays import Thing
+from world.survey import Lattice, regions
+from world.twisty.moves import RoomKind
+
+SHORT_MAZE = {"maze.turns": 25, "maze.rooms": 6, "tokens.count": 2}
+SMALL_CAVE = {"cave.width": 9, "cave.height": 8}
+POOR_SENSES = {"whiskers.count": 5, "whiskers.length": 0.6, "whiskers.noise": 0.05, "control.period": 0.3}
+
+
+@pytest.mark.parametrize(
+    ("name", "brain", "values", "seeds"),
+    [
+        ("wumpus", None, {}, 24),
+        ("wumpus", None, POOR_SENSES, 8),
+        ("board", None, {}, 8),
+        ("board", "board-robot", {}, 8),
+        ("caves", None, SMALL_CAVE, 4),
+        ("twisty", None, SHORT_MAZE, 4),
+        ("twisty", "random", SHORT_MAZE | POOR_SENSES, 3),
+        ("twisty", "greedy", SHORT_MAZE | {"body.radius": 0.1}, 2),
+        ("hunt", None, {}, 6),
+        ("hunt", None, POOR_SENSES, 2),
+    ],
+)
+def test_a_seed_scores_the_same_with_a_body_and_without(name, brain, values, seeds):
+    scene = load_scene(name, brain, values=values)
+    with_bodies = Simulation([Run.of(scene, seed) for seed in range(seeds)]).finish()
+    for seed, embodied in enumerate(with_bodies):
+        abstract = play(scene, seed)
+        assert abstract["outcome"] != "timeout" and embodied["ticks"] >= abstract.pop("ticks")
+        assert abstract.items() <= embodied.items()
+    assert sum(result["distance"] for result in with_bodies) > seeds
+
+
+@pytest.mark.parametrize("name", ["wumpus", "twisty", "hunt", "gunnar"])
+def test_stepping_an_abstract_run_gives_what_playing_it_does(name):
+    scene = load_scene(name, ticks=60, abstract=True)
+    for seed in range(4):
+        take = Take.of(scene, seed)
+        while not take.result:
+            take.frame(), take.overlay(0), take.measures()
+            take.tick()
+        assert [take.result] == run_all([scene], range(seed, seed + 1), workers=1)
+
+
+def test_every_chamber_is_entered_alike_and_its_open_doorways_are_found():
+    take = Take.of(load_scene("twisty", "random", values={"maze.turns": 60, "maze.rooms": 4}), 0)
+    game, arrivals, kinds = take.match.game, set(), set()
+    while not take.result:
+        kind, walkers = game.percept.room, take.simulation.animats.brain._walkers
+        take.tick()
+        if take.frame().carried:
+            arrivals.add(tuple(take.frame().poses[0].round(9)))
+            assert isinstance(walkers[0], ChamberWalker)
+            assert walkers[0].open_doorways() == list(range(kind.exits))
+            kinds.add(kind)
+    assert len(arrivals) == 1 and kinds == set(RoomKind)
+
+
+def test_a_token_is_put_on_the_stand_by_a_body_that_is_there():
+    take = Take.of(load_scene("twisty", "greedy", values=SHORT_MAZE), 0)
+
+    def stand():
+        return next(prop for prop in take.frame().props if prop.thing is Thing.TOKEN)
+
+    while not stand().label:
+        take.tick()
+    assert not take.frame().carried and np.hypot(*(take.frame().poses[0, :2] - stand()[1:3])) < 0.5
+
+
+def test_the_house_has_the_models_doors_and_no_others():
+    from world.beliefs.hunt import hunt_of
+    from world.beliefs.rooms import PITCH
+
+    scene = load_scene("hunt-large")
+    hunt, terrain = hunt_of(scene.settings), Match(scene, 0).venue.placement.terrain
+    free, doors = terrain.grid.free, set()
+    for room in range(hunt.rows * hunt.columns):
+        bottom, left = (PITCH * index for index in divmod(room, hunt.columns))
+        doors |= {(room - 1, room)} if free[bottom + 1 : bottom + PITCH, left].any() else set()
+        doors |= {(room - hunt.columns, room)} if free[bottom, left + 1 : left + PITCH].any() else set()
+    assert doors == set(hunt.doors)
+    assert len(np.unique(regions(terrain, Lattice.over(terrain, 0.1), 0.3))) == 2
+
+
+@pytest.mark.parametrize("game", ["", *GAMES])
+def test_a_brain_that_does_not_fit_says_which_do(game):
+    for name in describe_all_brains().keys() - set(brains_of(game)):
+        with pytest.raises(UserError, match=f"'{name}'.*choose from {brains_of(game)[0]}"):
+            brain_for(name, game)
+
+
+@pytest.mark.parametrize(
+    ("scene", "text", "ending", "message"),
+    [
+        ("stalker", "size 4\nwumpus 1 3\ngold 2 3", ".txt", "a wumpus world; play it with"),
+        ("stalker", "2,5\n1,2\n2,1", ".maze", "a token maze; play it with"),
+        ("hunt", "states: 2", ".POMDP", "add --abstract"),
+    ],
+)
+def test_a_map_in_the_wrong_scene_points_to_the_right_one(write, scene, text, ending, message):
+    with pytest.raises(UserError, match=message):
+        Run.of(load_scene(scene, map_file=write(text, ending)), 0)
