@@ -13,7 +13,7 @@ from scenes.catalog import CATALOG
 from scenes.games import GAMES
 from scenes.layout import Layout
 from scenes.limits import MAX_SEED, MAX_TICKS
-from scenes.measures import ALWAYS_MEASURED, COSTLY, MEASURES
+from scenes.measures import ALWAYS_MEASURED, MEASURE_NAMES, USUAL_MEASURES
 from scenes.roster import brain_for, default_brain
 from scenes.scene import COMMON_PARAMETERS, Scene
 from world import placement
@@ -31,11 +31,12 @@ class _Header(Schema):
     about: str = ""
     game: str = ""
     brain: str = ""
+    rivals: list[str] = []
     map: str = ""
     seed: int = Field(0, ge=0, le=MAX_SEED)
     ticks: int = Field(3000, ge=1, le=MAX_TICKS)
     ticks_per_square_metre: float = Field(0, ge=0, le=MAX_TICKS)
-    measures: list[str] = [name for name in MEASURES if name not in COSTLY]
+    measures: list[str] = list(USUAL_MEASURES)
     layout: Layout = Field(default_factory=Layout)
 
 
@@ -54,8 +55,8 @@ def read_scene(name: str) -> Scene:
         if (game := header.game.lower()) and game not in GAMES:
             raise UserError(f"game: {unknown('game', header.game, GAMES)}")
         for measure in header.measures:
-            if measure.lower() not in MEASURES:
-                raise UserError(f"measures: {unknown('measure', measure, MEASURES)}")
+            if measure.lower() not in MEASURE_NAMES:
+                raise UserError(f"measures: {unknown('measure', measure, MEASURE_NAMES)}")
         if header.map and not (path.parent / header.map).is_file():
             raise UserError(f"map: there is no file {path.parent / header.map}")
         if game and header.layout.model_fields_set:
@@ -83,6 +84,14 @@ def read_scene(name: str) -> Scene:
         scene = scene.with_values(goal | values).with_values(brain_values)
         files = {each.key: scene.settings[each] for each in scene.parameters if _names_file(each)}
         return scene.with_values({key: path.parent / str(file) for key, file in files.items() if file})
+
+
+def rivals_of(name: str) -> list[str]:
+    """The brains that a scene compares when none is asked for. Their files are relative to the scene's."""
+    read_scene(name)  # which checks the file
+    path = CATALOG.get(name.lower(), Path(name))
+    specs: list[str] = read_toml(path, FORMAT).get("rivals", [])
+    return [str(path.parent / spec) if "." in spec.partition(",")[0] else spec for spec in specs]
 
 
 def _check_keys(values: Mapping[str, object], scene: Scene) -> None:

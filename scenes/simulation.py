@@ -10,7 +10,8 @@ from animats.planned.player import PlayerBrain
 from animats.population import Population
 from scenes.games.kind import Measured
 from scenes.match import Match
-from scenes.measures import COSTLY, MEASURES
+from scenes.measures import COSTLY, MEASURES, PATH_EFFICIENCY
+from scenes.measures.efficiency import path_efficiency
 from scenes.results import Result, result_of
 from scenes.scene import Scene
 from world.arrays import Bools, Floats
@@ -66,7 +67,9 @@ class Simulation:
         self.results: dict[int, Result] = {}
         """By run, as each one ends."""
         self._limit = scene.ticks
-        self._measures = {name: MEASURES[name](bodies, self.animats) for name in scene.measures}
+        self._measures = {
+            name: MEASURES[name](bodies, self.animats) for name in scene.measures if name in MEASURES
+        }
         self._first_rows = np.searchsorted(bodies.run[: bodies.animats], range(len(runs) + 1)).tolist()
         self._goals = Zones.of([runs[run].placement.goal for run in bodies.run[: bodies.animats]])
 
@@ -150,8 +153,11 @@ class Simulation:
         for run in runs:
             if run not in self.results:
                 self.bodies.retire(run)
-                scene, seed, *_ = self.runs[run]
-                self.results[run] = result_of(scene, seed, outcome, self.ticks, self.measured(run))
+                (scene, seed, placement, _), measured = self.runs[run], dict(self.measured(run))
+                if PATH_EFFICIENCY in scene.measures and not placement.goal.is_empty:
+                    journey = scene.settings[body.RADIUS], measured["distance"] or 0, outcome == "goal"
+                    measured[PATH_EFFICIENCY] = path_efficiency(placement, *journey)
+                self.results[run] = result_of(scene, seed, outcome, self.ticks, measured)
 
 
 @allocating_kernel

@@ -8,8 +8,8 @@ from world.edges import WALLS_AND_LEDGES, EdgeIndex, any_within
 from world.kernels import kernel
 from world.physics.bodies import COS, SIN, VX, VY, Bodies, X, Y
 
-_SLOWEST = 0.2
-_WIDEST_GAP = 0.5
+SLOWEST = 0.2
+WIDEST_GAP = 0.5
 
 
 class Following:
@@ -30,8 +30,8 @@ class Following:
 @kernel
 def _count(index: EdgeIndex, terrain: Ints, state: Floats, facing: Floats, size: Floats, ticks: Ints) -> None:
     for row in range(len(ticks)):
-        if state[row, VX] * facing[row, COS] + state[row, VY] * facing[row, SIN] >= _SLOWEST:
-            reach = size[row] + _WIDEST_GAP
+        if state[row, VX] * facing[row, COS] + state[row, VY] * facing[row, SIN] >= SLOWEST:
+            reach = size[row] + WIDEST_GAP
             ticks[row] += any_within(
                 index, terrain[row], state[row, X], state[row, Y], reach, WALLS_AND_LEDGES
             )

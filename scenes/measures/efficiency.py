@@ -1,0 +1,122 @@
+"""How a run's path compares with the shortest route that its body could have taken."""
+
+import heapq
+import math
+from functools import lru_cache
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from world.arrays import Bools, Floats, Ints
+from world.edges import WALLS_AND_LEDGES, EdgeIndex, any_within, index_of
+from world.kernels import allocating_kernel, kernel
+from world.placement import Placement
+from world.survey import Lattice
+from world.terrain import Terrain, covers
+
+_STEPS_A_RADIUS = 2
+_PULLS = 3
+_MOVES = np.array(
+    [(up, across) for up in range(-2, 3) for across in range(-2, 3) if math.gcd(up, across) == 1]
+)
+
+
+def path_efficiency(placement: Placement, radius: float, distance: float, arrived: bool) -> float | None:
+    """The shortest route's length over the distance travelled, or 0 for a run that did not arrive."""
+    if len(placement.poses) > 1:
+        return None
+    if not arrived:
+        return 0.0
+    x, y, _ = placement.poses[0].tolist()
+    shortest = shortest_route(placement.terrain, radius, (x, y), placement.goal)
+    # The run itself shows that there is a route of its own length.
+    return shortest / distance if shortest < distance else 1.0
+
+
+@lru_cache(maxsize=4)
+def shortest_route(terrain: Terrain, radius: float, start: tuple[float, float], goal: BaseGeometry) -> float:
+    """How far a disc must travel until its centre is in the goal; inf if it cannot get there.
+
+    A search on a lattice decides which way round each obstacle to go. That route is then pulled taut.
+    """
+    lattice, free = _room_to_stand(terrain, radius)
+    spots, cells = lattice.points(free), np.flatnonzero(free)
+    arrived = np.zeros(free.size, bool)
+    arrived[cells] = covers(goal.buffer(lattice.step), *spots.T)  # a goal may be thinner than a step
+    first = cells[np.square(spots - start).sum(axis=1).argmin()]
+    if not len(steps := _search(free, arrived, first, _MOVES)):
+        return math.inf
+    route, index = np.vstack([start, spots[np.searchsorted(cells, steps)]]), index_of(terrain)
+    route = np.vstack([route, _nearest(goal, route[-1])])
+    for _ in range(_PULLS):
+        for _ in range(2):  # from either end in turn
+            points = shapely.get_coordinates(shapely.LineString(route).segmentize(radius / 4))[::-1].copy()
+            route = points[_corners(index, points, radius)]
+        entry = _nearest(goal, route[-2])
+        if _is_clear(index, route[-2], entry, radius):
+            route[-1] = entry
+    return float(np.hypot(*np.diff(route, axis=0).T).sum())
+
+
+@lru_cache(maxsize=4)
+def _room_to_stand(terrain: Terrain, radius: float) -> tuple[Lattice, Bools]:
+    lattice = Lattice.over(terrain, radius / _STEPS_A_RADIUS)
+    return lattice, lattice.fitting(terrain, radius)
+
+
+def _nearest(area: BaseGeometry, point: Floats) -> Floats:
+    nearest: Floats = shapely.get_coordinates(shapely.shortest_line(area, shapely.Point(point)))[0]
+    return nearest
+
+
+@allocating_kernel
+def _search(free: Bools, arrived: Bools, first: int, moves: Ints) -> Ints:
+    """Dijkstra's algorithm. Gives the cells, numbered along the rows, from `first` to one that has arrived."""
+    rows, columns = free.shape
+    lengths, parents = np.full(free.size, np.inf), np.full(free.size, -1)
+    lengths[first], queue = 0.0, [(0.0, first)]
+    while queue:
+        length, cell = heapq.heappop(queue)
+        if arrived[cell]:
+            steps = [cell]
+            while steps[-1] != first:
+                steps.append(parents[steps[-1]])
+            return np.array(steps[::-1])
+        if length > lengths[cell]:
+            continue
+        for move in range(len(moves)):
+            up, across = moves[move, 0], moves[move, 1]
+            row, column = cell // columns + up, cell % columns + across
+            if 0 <= row < rows and 0 <= column < columns and free[row, column]:
+                neighbour, further = row * columns + column, length + math.sqrt(up * up + across * across)
+                if further < lengths[neighbour]:
+                    lengths[neighbour], parents[neighbour] = further, cell
+                    heapq.heappush(queue, (further, neighbour))
+    return np.empty(0, np.int64)
+
+
+@allocating_kernel
+def _corners(index: EdgeIndex, points: Floats, radius: float) -> Ints:
+    """Which points to keep, if from each the disc goes straight to as late a one as it can."""
+    kept, last = [0], len(points) - 1
+    while kept[-1] < last:
+        here, reached, stride = kept[-1], kept[-1] + 1, 1
+        while stride:
+            if reached + stride <= last and _is_clear(index, points[here], points[reached + stride], radius):
+                reached, stride = reached + stride, stride * 2
+            else:
+                stride //= 2
+        kept.append(reached)
+    return np.array(kept)
+
+
+@kernel
+def _is_clear(index: EdgeIndex, start: Floats, end: Floats, radius: float) -> bool:
+    dx, dy = end[0] - start[0], end[1] - start[1]
+    samples = int(math.sqrt(dx * dx + dy * dy) / radius * 3) + 1
+    for sample in range(1, samples):
+        x, y = start[0] + dx * sample / samples, start[1] + dy * sample / samples
+        if any_within(index, 0, x, y, radius * 0.99, WALLS_AND_LEDGES):
+            return False
+    return True

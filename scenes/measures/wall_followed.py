@@ -1,0 +1,71 @@
+"""How much different wall animats pass. Unlike `following`, it gains nothing from creeping or circling."""
+
+import numpy as np
+
+from animats.population import Population
+from scenes.measures.following import SLOWEST, WIDEST_GAP
+from world.arrays import Bytes, Floats, Ints
+from world.edges import EdgeIndex, cast_ray
+from world.kernels import kernel
+from world.physics.bodies import COS, SIN, VX, VY, Bodies, X, Y
+
+_SQUARE = 0.25
+_LEFT, _BOTTOM, _COLUMNS, _ROWS, _FIRST_BIT = range(5)
+
+
+class WallFollowed:
+    """Metres of wall or ledge that were alongside while following, each stretch counted once.
+
+    The world is cut into squares, and a run keeps one bit for each.
+    """
+
+    def __init__(self, bodies: Bodies, animats: Population) -> None:
+        self._bodies = bodies
+        first_rows = bodies.members[bodies.member_offsets[:-1]]
+        bounds = np.array([bodies.terrain_of(row).bounds for row in first_rows])
+        corners = np.floor(bounds[:, :2] / _SQUARE)
+        shapes = np.floor(bounds[:, 2:] / _SQUARE) - corners + 1
+        ends = np.cumsum(shapes.prod(axis=1))
+        sheets = np.column_stack([corners, shapes, ends - shapes.prod(axis=1)]).astype(np.int64)
+        self._sheets = sheets[bodies.run[: bodies.animats]]
+        self._bits = np.zeros(int(ends[-1]) // 8 + 1, np.uint8)
+        self._squares = np.zeros(bodies.animats, np.int64)
+
+    def update(self) -> None:
+        bodies = self._bodies
+        body = bodies.state, bodies.facing, bodies.size
+        _mark(bodies.edges, bodies.terrain, *body, self._sheets, self._bits, self._squares)
+
+    def value(self, animats: slice, ticks: int) -> float:
+        return int(self._squares[animats].sum()) * _SQUARE
+
+
+@kernel
+def _mark(
+    index: EdgeIndex,
+    terrain: Ints,
+    state: Floats,
+    facing: Floats,
+    size: Floats,
+    sheets: Ints,
+    bits: Bytes,
+    squares: Ints,
+) -> None:
+    for row in range(len(squares)):
+        x, y, cos, sin = state[row, X], state[row, Y], facing[row, COS], facing[row, SIN]
+        if state[row, VX] * cos + state[row, VY] * sin < SLOWEST:
+            continue
+        reach = size[row] + WIDEST_GAP
+        left, _ = cast_ray(index, terrain[row], x, y, -sin, cos, reach)
+        right, _ = cast_ray(index, terrain[row], x, y, sin, -cos, left)
+        if right == reach:
+            continue
+        # Just short of the wall, which may lie on the very border of two squares.
+        to_wall = 0.999 * (-right if right < left else left)
+        column = int((x - sin * to_wall) // _SQUARE) - sheets[row, _LEFT]
+        line = int((y + cos * to_wall) // _SQUARE) - sheets[row, _BOTTOM]
+        if 0 <= column < sheets[row, _COLUMNS] and 0 <= line < sheets[row, _ROWS]:
+            bit = sheets[row, _FIRST_BIT] + line * sheets[row, _COLUMNS] + column
+            if not bits[bit >> 3] >> (bit & 7) & 1:
+                bits[bit >> 3] |= 1 << (bit & 7)
+                squares[row] += 1
