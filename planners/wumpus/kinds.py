@@ -1,12 +1,11 @@
 """The players of the games with dangers by name, with their parameters."""
 
-from planners.planner import Planner, PlannerKind
+from planners.planner import PlannerKind
+from planners.wumpus.board_robot import BoardRobot
+from planners.wumpus.player import CavePlayer
 from planners.wumpus.reasoner import Reasoner
 from world.parameters import Parameter, Settings
-from world.tiles.moves import Action, TilePercept
 from world.tiles.rules import TileRules
-
-CavePlanner = Planner[TilePercept, Action]
 
 MAX_RISK = Parameter(
     "risk.max",
@@ -18,12 +17,19 @@ MAX_RISK = Parameter(
 )
 
 
-def _reasoner(rules: TileRules, settings: Settings, _seed: int) -> CavePlanner:
+def _reasoner(rules: TileRules, settings: Settings, _seed: int) -> CavePlayer:
     return Reasoner(rules, settings[MAX_RISK])
 
 
-CAVE_PLANNERS: dict[str, PlannerKind[TileRules, CavePlanner]] = {
+def _board_robot(rules: TileRules, _settings: Settings, _seed: int) -> CavePlayer:
+    return BoardRobot(rules)
+
+
+CAVE_PLANNERS: dict[str, PlannerKind[TileRules, CavePlayer]] = {
     "reasoner": PlannerKind(
         "Infers where pits and enemies are, and shoots or takes a risk when it pays", (MAX_RISK,), _reasoner
+    ),
+    "board-robot": PlannerKind(
+        "The classroom robot: safe tiles only, up before right, and home by retracing", (), _board_robot
     ),
 }

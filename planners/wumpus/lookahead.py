@@ -15,14 +15,18 @@ from planners.wumpus.clues import cache_size
 from planners.wumpus.knowledge import Knowledge
 from planners.wumpus.sheet import Tiles, spots
 
-import os
+_MOST_EFFORT = 12
+"""In halves of a bit: this follows a turn of events down to a chance of 1 in 64."""
+_MOST_EFFORT_IF_SOLVABLE = 18
+"""The estimate does not know that the gold can be reached, so it is called on later."""
+_EFFORT_TIMES_TILES = 300
+"""In a larger room each state is dearer and comes up less often, so the search is shallower."""
+_MOST_VENTURES_AHEAD = 4
 
-_EFFORT = int(os.environ.get("EFF", 10))
-_R = float(os.environ.get("R", 2.5))
-_K = float(os.environ.get("K", 0.7))
-_ST = float(os.environ.get("ST", 2))
-_FL = float(os.environ.get("FL", 1))
+# For the estimate.
 _RINGS = 6
+_PITS_THAT_BLOCK = 2.5
+_CHANCE_TO_FREE = 0.7
 
 
 class Venture(NamedTuple):
@@ -44,10 +48,10 @@ class LookAhead:
         self._loss = costs.death + (0.0 if rules.quest else costs.home_reward)
         self._loot = 0.0 if rules.quest else rules.items.chance * max(0.0, costs.item_reward - costs.grab)
         """What an unknown tile of a cave holds on average."""
-        self._walk = _ST * costs.move + costs.turn
+        self._walk = 2 * costs.move + costs.turn
         """About what one more tile costs, with its share of the way back."""
         pit_chance = rules.pits.chance + (rules.pits.count or 0) / sheet.all.bit_count()
-        self._spread = (1 - pit_chance) ** _R * (1 - rules.walls)
+        self._spread = (1 - pit_chance) ** _PITS_THAT_BLOCK * (1 - rules.walls)
         """About the chance that exploring gets one tile further."""
         self._value = lru_cache(cache_size(sheet))(self._best_value)
         self._arrivals = lru_cache(cache_size(sheet) // 2)(self._list_arrivals)
@@ -55,7 +59,11 @@ class LookAhead:
 
     def worth(self, known: Knowledge, venture: Venture) -> float:
         """The expected gain from a venture and from all that follows it, without the way there."""
-        effort = _EFFORT - round(_FL * math.log2(len(known.floors))) if self._belief.is_small else 0
+        effort = 0
+        if self._belief.is_small:
+            most = _MOST_EFFORT_IF_SOLVABLE if self._rules.solvable else _MOST_EFFORT
+            effort = min(most, _EFFORT_TIMES_TILES // self._sheet.all.bit_count())
+            effort -= round(math.log2(len(known.floors)))
         return self._worth(self._belief.near(known, venture.target)[0], venture, effort)
 
     def _list_ventures(self, known: Knowledge) -> tuple[Venture, ...]:
@@ -85,7 +93,7 @@ class LookAhead:
             return self._estimate(known, safe)
         if safe:  # all of them will be entered, so their order changes only the walking
             return max(0.0, self._worth(known, Venture(safe & -safe), effort) - self._walk)
-        ventures = self.ventures(known)[:4]
+        ventures = self.ventures(known)[:_MOST_VENTURES_AHEAD]
         return max([0.0, *(self._worth(known, it, effort - len(ventures)) - self._walk for it in ventures)])
 
     def _worth(self, known: Knowledge, venture: Venture, effort: int) -> float:
@@ -147,7 +155,7 @@ class LookAhead:
         guarded = frontier & known.maybe_enemy & ~known.pits.maybe if known.arrows else 0
         beyond = known.floor & ~(known.visited | frontier)
         total = 0.0
-        for ring, weight in ((safe, 1.0), (guarded, _K)):
+        for ring, weight in ((safe, 1.0), (guarded, _CHANCE_TO_FREE)):
             gain = 0.0
             for _ in range(_RINGS):
                 if not ring:

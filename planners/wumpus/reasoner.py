@@ -1,61 +1,31 @@
 """A player that explores what is proven safe, and then shoots, takes a risk or goes home, whichever pays."""
 
-from collections.abc import Callable
 from functools import lru_cache, partial
-from typing import NamedTuple
 
-from planners.explorer.lattice import START, STEPS, Pose, Tile, row_and_column
-from planners.explorer.search import Prices, Route, Search
+from planners.explorer.lattice import START, STEPS, Tile, row_and_column
+from planners.explorer.search import Prices, Search
 from planners.wumpus import reasons
-from planners.wumpus.drawing import draw
+from planners.wumpus.belief import Belief
+from planners.wumpus.drawing import Odds
+from planners.wumpus.knowledge import Knowledge
 from planners.wumpus.lookahead import LookAhead, Venture
-from planners.wumpus.notebook import Notebook
 from planners.wumpus.order import next_safe_route
-from planners.wumpus.sheet import spots
-from world.overlays import Overlay
-from world.tiles.moves import Action, TilePercept
+from planners.wumpus.player import CavePlayer, Plan
+from planners.wumpus.sheet import Tiles, spots
+from world.overlays import Thing
+from world.tiles.moves import Action
 from world.tiles.rules import TileRules
 
 _shared_look_ahead = lru_cache(maxsize=4)(LookAhead)
 
 
-class Plan(NamedTuple):
-    route: Route
-    explain: Callable[[], str]
-
-
-class Reasoner:
-    """It plays one game. Each action that `decide` returns must be carried out before the next call."""
-
+class Reasoner(CavePlayer):
     def __init__(self, rules: TileRules, max_risk: float) -> None:
-        self.notebook = Notebook(rules)
+        super().__init__(rules)
         self._max_risk = max_risk
-        self._prices = Prices.of(rules.costs)
-        self._plan = Plan(Route(), str)
-        self._explain: Callable[[], str] = str
 
-    @property
-    def reason(self) -> str:
-        return self._explain()
-
-    def decide(self, percept: TilePercept) -> Action:
-        book = self.notebook
-        if book.observe(percept):
-            self._plan.route.clear()
-        if percept.item:
-            book.last_action, self._explain = Action.GRAB, partial(reasons.grabbing, book)
-            return Action.GRAB
-        if not self._plan.route:
-            self._plan = self._next_plan()
-        book.last_action, self._explain = self._plan.route.popleft(), self._plan.explain
-        return book.last_action
-
-    def idle(self, interrupted: Callable[[], bool]) -> None:
-        """Nothing can be done before the next percept."""
-
-    def overlay(self) -> Overlay:
-        """In tiles, x east and y north, with the centre of the start at (0, 0)."""
-        return draw(self.notebook, self._plan.route)
+    def _odds(self, shown: Tiles) -> Odds:
+        return _exact_odds(self.notebook.belief, self.notebook.known, shown)
 
     def _next_plan(self) -> Plan:
         book = self.notebook
@@ -114,3 +84,14 @@ class Reasoner:
         route = next(search.route_to(tile, heading) for _, tile, heading in search if tile in homes)
         route.append(Action.STOP)
         return Plan(route, partial(reasons.leaving, book, self._max_risk))
+
+
+@lru_cache(maxsize=2)
+def _exact_odds(belief: Belief, known: Knowledge, shown: Tiles) -> Odds:
+    """Kept, since a viewer asks many times between two percepts."""
+    if not belief.is_possible(known):
+        return {}
+    odds = {thing: belief.chances(known, thing, shown) for thing in (Thing.PIT, Thing.ENEMY, Thing.ITEM)}
+    if not belief.logic.rules.quest:
+        odds[Thing.ITEM] = dict.fromkeys(spots(shown), belief.logic.rules.items.chance)
+    return odds

@@ -49,7 +49,7 @@ class SolvableWorlds:
             math.inf if kind.spread.count is None else math.comb(kind.allowed.bit_count(), kind.spread.count)
             for kind in (logic.pits, logic.enemies)
         )
-        return logic.sheet.bits <= 64 and len(logic.at_first.floors) == 1 and layouts <= MOST_LAYOUTS
+        return logic.sheet.bits <= 64 and logic.rules.size_is_known and layouts <= MOST_LAYOUTS
 
     def log_count(self, known: Knowledge) -> float:
         """Of the worlds that agree with the knowledge, which are all equally likely."""

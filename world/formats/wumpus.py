@@ -2,29 +2,18 @@
 
 import re
 from pathlib import Path
-from typing import NamedTuple
 
 from world.errors import UserError, located, unknown
 from world.formats.sizing import Lines, text_lines
+from world.tiles.board import Place, WumpusWorld
 from world.tiles.rules import MAX_ROOM_SIDE
 
-Place = tuple[int, int]
-"""Row and column from 0, with row 0 at the bottom."""
+__all__ = ["WumpusWorld", "parse", "read_wumpus", "recognises"]
 
 _Row = tuple[int, list[str]]
 """A line's number and its words."""
 
 _KEYWORDS = ("size", "wumpus", "gold", "pit")
-
-
-class WumpusWorld(NamedTuple):
-    """The start is at the bottom left."""
-
-    width: int
-    height: int
-    wumpus: Place
-    gold: Place
-    pits: frozenset[Place]
 
 
 def recognises(lines: Lines) -> bool:
@@ -72,7 +61,13 @@ def _parse_irvine(rows: list[_Row]) -> WumpusWorld:
     (count,) = _numbers(*rows[3], 1, "the number of pits")
     if count != len(rows) - 4:
         raise UserError(f"line {rows[3][0]}: it announces {count} pits, but {len(rows) - 4} follow")
-    return _world(width, height, 0, rows[1], rows[2], rows[4:])
+    pits = [row for row in rows[4:] if not _fits_only_transposed(*_numbers(*row, 2, "a pit"), width, height)]
+    return _world(width, height, 0, rows[1], rows[2], pits)
+
+
+def _fits_only_transposed(x: int, y: int, width: int, height: int) -> bool:
+    """Irvine's generator writes a pit's row first, and its simulator skips the pits that so fall outside."""
+    return 0 <= x < height and 0 <= y < width and not (x < width and y < height)
 
 
 def _world(

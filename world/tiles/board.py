@@ -1,6 +1,7 @@
 """The layout of a tile world, generated or taken from a map."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,19 @@ WALLS = Parameter("tiles.walls", 0.3, "The chance that an inner tile is a wall",
 ITEMS = Parameter("tiles.items", 0.1, "The chance that a clear tile holds an item", low=0, high=1, live=False)
 HOMES = Parameter("tiles.homes", 0.0, "The chance that a clear tile is a home", low=0, high=1, live=False)
 PARAMETERS = (WIDTH, HEIGHT, WALLS, ITEMS, HOMES)
+
+Place = tuple[int, int]
+"""Row and column from 0, with row 0 at the bottom."""
+
+
+class WumpusWorld(NamedTuple):
+    """A room as a file gives it. The start is at the bottom left."""
+
+    width: int
+    height: int
+    wumpus: Place
+    gold: Place
+    pits: frozenset[Place]
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,16 +12,13 @@ from world.parameters import Parameter, Settings, Value
 from world.streams import stream
 from world.tiles import board as plain
 from world.tiles import cave_parameters as cave
-from world.tiles.board import Board
+from world.tiles.board import Board, Place, WumpusWorld
 from world.tiles.game import TileGame
 from world.tiles.moves import EAST, NORTH, OFFSETS, Costs
 from world.tiles.rules import MAX_CAVE_SIDE, Room, Spread, TileRules
 
 if TYPE_CHECKING:
-    from world.formats.wumpus import WumpusWorld
-
-Floor = tuple[Bools, tuple[int, int] | None]
-"""A map's free cells, and its start if it has one."""
+    from world.tiles.floors import Floor
 
 _MOST_DRAWS = 1000
 
@@ -39,7 +36,7 @@ class CaveGame:
     def start(self, settings: Settings, seed: int, layout: "WumpusWorld | Floor | None" = None) -> TileGame:
         settings = self._with_defaults(settings)
         rules = self._rules(settings)
-        if layout is not None and len(layout) != 2:
+        if isinstance(layout, WumpusWorld):
             return _game_in(layout, rules)
         if rules.room is None:
             return TileGame(_draw_cave(rules, settings, seed, layout), rules)
@@ -101,7 +98,7 @@ def _draw_room(rules: TileRules, room: Room, random: np.random.Generator) -> Boa
     raise UserError("the gold can hardly ever be reached; use fewer dangers or a larger board")
 
 
-def _draw_cave(rules: TileRules, settings: Settings, seed: int, floor: Floor | None) -> Board:
+def _draw_cave(rules: TileRules, settings: Settings, seed: int, floor: "Floor | None") -> Board:
     """The plain game's board, with dangers. In a generated one they replace walls, which so tell nothing."""
     random = stream(seed, "dangers")
     if floor is None:
@@ -119,7 +116,7 @@ def _draw_cave(rules: TileRules, settings: Settings, seed: int, floor: Floor | N
     return replace(board, walls=walls, homes=board.homes | start, pits=pits, enemies=enemies)
 
 
-def _game_in(world: "WumpusWorld", rules: TileRules) -> TileGame:
+def _game_in(world: WumpusWorld, rules: TileRules) -> TileGame:
     """A file may break the game's promises, and the player is told only those that it keeps."""
     shape = world.height, world.width
     gold, wumpus, home = (_marked(shape, [place]) for place in (world.gold, world.wumpus, (0, 0)))
@@ -161,7 +158,7 @@ def _scatter(spread: Spread, allowed: Bools, random: np.random.Generator) -> Boo
     return allowed & (draws <= (places[spread.count - 1] if spread.count else -1))
 
 
-def _marked(shape: tuple[int, ...], places: Iterable[tuple[int, int]]) -> Bools:
+def _marked(shape: tuple[int, ...], places: Iterable[Place]) -> Bools:
     marks = np.zeros(shape, bool)
     for row, column in places:
         if 0 <= row < shape[0] and 0 <= column < shape[1]:

@@ -25,6 +25,9 @@ KILL_REWARD = Parameter("reward.kill", 0.0, "The reward for hitting an enemy", l
 EAST, NORTH, WEST, SOUTH = range(4)
 """Headings, in quarter turns anticlockwise."""
 
+DIRECTIONS = ("right", "up", "left", "down")
+"""The headings as they look on a board."""
+
 START_HEADING = NORTH
 
 TILE_IN_RADII = 5

@@ -58,3 +58,7 @@ class TileRules:
     arrow_range: int = 0
     """How many tiles an arrow flies unless it meets a wall or an enemy, or 0 for no limit."""
     dead_stink: bool = False
+
+    @property
+    def size_is_known(self) -> bool:
+        return self.room is not None and len(self.room.widths) == len(self.room.heights) == 1
