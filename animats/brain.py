@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from planners.planner import Planner
 from world.arrays import Bools, Floats, Words
@@ -48,3 +48,7 @@ class BrainKind:
     """How many runs may share one population."""
     planner: Callable[[Any, Settings, int], Planner[Any, Any]] | None = None
     """If the brain plays a game, makes its planner from the rules, the settings and a seed."""
+    origin: Literal["own", "python", "withheld", "outside"] = "own"
+    """Who decides: animats, a user's code, code that may not be run, or whoever drives a puppet."""
+    class_name: str = ""
+    """Of a user's code."""

@@ -29,12 +29,15 @@ def bundle_of(scene: Scene) -> Bundle:
     return {SCENE_FILE: scene_text(scene, include).encode(), **files}
 
 
-def scene_from(bundle: Bundle, folder: Path, abstract: bool = False) -> Scene:
-    """Unpack into an empty folder, which must last for as long as the scene is in use."""
+def scene_from(bundle: Bundle, folder: Path, abstract: bool = False, brain: str | None = None) -> Scene:
+    """Unpack into an empty folder, which must last for as long as the scene is in use.
+
+    Code in a bundle is run only if `brain` names it.
+    """
     for name, content in bundle.items():
         path = (folder / name).resolve()
         if not path.is_relative_to(folder.resolve()):
             raise UserError(f"the file name {name!r:.60} leads out of the bundle")
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
-    return load_scene(str(folder / SCENE_FILE), abstract=abstract)
+    return load_scene(str(folder / SCENE_FILE), brain, abstract=abstract)

@@ -1,13 +1,40 @@
 """A scene's game together with the planner that plays it."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import Any
 
+from animats.custom.blame import returned
+from planners.planner import Planner
 from scenes.games import GAMES
 from scenes.games.kind import Measured
 from scenes.results import Result, result_of
 from scenes.scene import Scene
+from world.errors import UserError
 from world.streams import stream_seed
 from world.venues import Venue
+
+
+class _Checked:
+    """A planner whose actions are checked as soon as they are chosen, before a body sets out on one."""
+
+    def __init__(self, planner: Planner[Any, Any], name: str, check: Callable[[object], object]) -> None:
+        self._planner, self._name, self._check = planner, name, check
+        self.idle, self.overlay = planner.idle, planner.overlay
+        self.latest: tuple[int, object] = 0, None
+        """How many actions it has chosen, and the last of them."""
+
+    @property
+    def reason(self) -> str:
+        return self._planner.reason
+
+    def decide(self, percept: object, /) -> object:
+        given = self._planner.decide(percept)
+        try:
+            self.latest = self.latest[0] + 1, self._check(given)
+        except UserError as error:
+            raise returned(self._name, f"at action {self.latest[0]}", given, str(error)) from None
+        return self.latest[1]
 
 
 class Match:
@@ -18,6 +45,14 @@ class Match:
         self._kind, self._settings = GAMES[scene.game], scene.settings
         self.game = scene.start(seed)
         self.planner = scene.brain.planner(self.game.rules, scene.settings, stream_seed(seed, "brain"))
+        self.checked: _Checked | None = None
+        """If the decisions come from outside animats, what stands between them and the game."""
+        if scene.brain.origin != "own":
+            self.checked = _Checked(
+                self.planner, scene.brain.name, partial(self._kind.action_from, self.game)
+            )
+        self.player: Planner[Any, Any] = self.checked or self.planner
+        """What to ask for actions."""
         self._last_action: object = None
 
     @cached_property
@@ -41,7 +76,7 @@ class Match:
 def play(scene: Scene, seed: int) -> Result:
     """Without a body. The tick limit counts actions."""
     match = Match(scene, seed)
-    game, planner = match.game, match.planner
+    game, planner = match.game, match.player
     while not game.outcome and game.actions < scene.ticks:
         game.act(planner.decide(game.percept))
     return result_of(scene, seed, game.outcome or "timeout", game.actions, match.standing())

@@ -25,12 +25,17 @@ def describe_all_brains() -> dict[str, str]:
     return lines
 
 
-def brain_for(name: str, game: str, folder: Path = Path()) -> BrainKind:
-    """A built-in brain, or the rule file at `name`, taken from `folder`."""
+def brain_for(name: str | type, game: str, folder: Path = Path()) -> BrainKind:
+    """A built-in brain, a rule file taken from `folder`, or a user's class, whose file is then run."""
     # These load numba, which listing the brains does not need.
+    from animats.custom.kinds import python_brain
+    from animats.custom.source import Source, names_code
     from animats.planned.kinds import game_brain
     from scenes.games import GAMES
 
+    if not isinstance(name, str) or names_code(name):
+        source = Source.named(name) if isinstance(name, str) else Source.of(name)
+        return python_brain(source, game, GAMES[game].walker if game else None)
     word, fitting = name.lower(), brains_of(game)
     if not game and (word in fitting or word.endswith(".toml")):
         return find_brain(name, folder)
@@ -40,6 +45,13 @@ def brain_for(name: str, game: str, folder: Path = Path()) -> BrainKind:
         raise unknown("brain", name, fitting)
     misfit = f"does not play the game '{game}'" if game else f"plays only {', '.join(_games_of(word))}"
     raise UserError(f"the brain '{name}' {misfit}; choose from {', '.join(fitting)}")
+
+
+def puppet_for(name: str, game: str) -> BrainKind:
+    from animats.custom.kinds import puppet_brain
+    from scenes.games import GAMES
+
+    return puppet_brain(name, GAMES[game].walker if game else None)
 
 
 def _games_of(name: str) -> list[str]:

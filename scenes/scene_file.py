@@ -17,8 +17,8 @@ from world.errors import UserError, located
 
 
 def load_scene(
-    name: str,
-    brain: str | None = None,
+    name: str | Scene,
+    brain: str | type | None = None,
     map_file: Path | None = None,
     values: Mapping[str, object] | None = None,
     ticks: int | None = None,
@@ -29,15 +29,21 @@ def load_scene(
 
 
 def load_scenes(
-    name: str,
-    brains: Sequence[str],
+    source: str | Scene,
+    brains: Sequence[str | type],
     map_file: Path | None = None,
     values: Mapping[str, object] | None = None,
     ticks: int | None = None,
     abstract: bool = False,
 ) -> list[Scene]:
     """The scene once for each brain, or with its own. Each takes those of `values` that it knows."""
-    base = read_scene(name)
+    base = source if isinstance(source, Scene) else read_scene(source)
+    name = base.name
+    if base.brain.origin == "withheld" and not brains:
+        raise UserError(
+            f"{name}: its brain is Python code, which a scene file alone never loads; "
+            f"if you trust it, add --brain {base.brain.name}"
+        )
     if map_file:  # what was placed by hand belongs to the world that the map replaces
         base = replace(
             base, map=map_file, layout=Layout(), about="", settings=base.settings | {placement.START.key: ()}
@@ -50,7 +56,9 @@ def load_scenes(
     if ticks:
         base = replace(base, ticks=ticks, ticks_per_square_metre=0)
     with located("--brain"):
-        specs = [split_spec(spec) for spec in brains]
+        specs: list[tuple[str | type, dict[str, str]]] = [
+            split_spec(spec) if isinstance(spec, str) else (spec, {}) for spec in brains
+        ]
     variants = [
         (_with_brain(base, spec, brain), own) for spec, (brain, own) in zip(brains, specs, strict=True)
     ]
@@ -72,12 +80,16 @@ def load_scenes(
     return scenes
 
 
-def _with_brain(scene: Scene, spec: str, name: str) -> Scene:
+def _with_brain(scene: Scene, spec: str | type, name: str | type) -> Scene:
     """Settings for the scene's own brain carry over where the new one has the same parameter."""
-    swapped = replace(scene, brain=checked(brain_for(name, scene.game)), spec=spec)
-    shared = {parameter.key for parameter in swapped.brain.parameters} & scene.settings.chosen.keys()
+    brain = checked(brain_for(name, scene.game))
+    swapped = replace(scene, brain=brain, spec=spec if isinstance(spec, str) else brain.name)
+    shared = {parameter.key for parameter in brain.parameters} & scene.settings.chosen.keys()
+    values: dict[str, object] = {key: scene.settings.chosen[key] for key in shared}
     with located(scene.name):
-        return swapped.with_values({key: scene.settings.chosen[key] for key in shared})
+        if scene.brain.origin == "withheld" and scene.brain.class_name == brain.class_name:
+            values |= split_spec(scene.spec)[1]
+        return swapped.with_values(values)
 
 
 def _check_options(values: Mapping[str, object], known: set[str], game: str) -> None:

@@ -9,6 +9,8 @@ from pydantic import Field
 
 from animats.brain import BrainKind
 from animats.brains import split_spec
+from animats.custom.kinds import withheld_brain
+from animats.custom.source import names_code
 from scenes.catalog import CATALOG
 from scenes.games import GAMES
 from scenes.layout import Layout
@@ -48,42 +50,53 @@ def read_scene(name: str) -> Scene:
     with located(name):
         if path.suffix.lower() != ".toml" and path.is_file():
             raise UserError("a scene is a catalog name or a .toml file; give a map with --map")
-        document = read_toml(path, FORMAT)
-        if "rules" in document:
-            raise UserError("this is a rule file; give it with --brain, after a scene such as stalker")
-        header = _Header.parse({key: document.pop(key) for key in _Header.model_fields if key in document})
-        if (game := header.game.lower()) and game not in GAMES:
-            raise UserError(f"game: {unknown('game', header.game, GAMES)}")
-        for measure in header.measures:
-            if measure.lower() not in MEASURE_NAMES:
-                raise UserError(f"measures: {unknown('measure', measure, MEASURE_NAMES)}")
-        if header.map and not (path.parent / header.map).is_file():
-            raise UserError(f"map: there is no file {path.parent / header.map}")
-        if game and header.layout.model_fields_set:
-            raise UserError("layout: a game's world is generated or comes from a map, and takes no layout")
-        spec = header.brain or default_brain(game)
-        with located("brain"):
-            brain_name, brain_values = split_spec(spec)
-            brain = checked(brain_for(brain_name, game, path.parent))
-        scene = Scene(
-            name=name,
-            brain=brain,
-            spec=spec,
-            game=game,
-            ticks=header.ticks,
-            ticks_per_square_metre=header.ticks_per_square_metre,
-            measures=tuple(dict.fromkeys([*ALWAYS_MEASURED, *map(str.lower, header.measures)])),
-            about=header.about,
-            seed=header.seed,
-            map=path.parent / header.map if header.map else None,
-            layout=header.layout,
-        )
-        values = dict(_flatten(document))
-        _check_keys(values, scene)
-        goal = {placement.GOAL.key: True} if header.layout.goals else {}
-        scene = scene.with_values(goal | values).with_values(brain_values)
-        files = {each.key: scene.settings[each] for each in scene.parameters if _names_file(each)}
-        return scene.with_values({key: path.parent / str(file) for key, file in files.items() if file})
+        return scene_from_table(read_toml(path, FORMAT), name, path.parent)
+
+
+def scene_from_table(document: dict[str, Any], name: str, folder: Path) -> Scene:
+    """The files that it names are taken from `folder`."""
+    if "rules" in document:
+        raise UserError("this is a rule file; give it with --brain, after a scene such as stalker")
+    header = _Header.parse({key: document.pop(key) for key in _Header.model_fields if key in document})
+    if (game := header.game.lower()) and game not in GAMES:
+        raise UserError(f"game: {unknown('game', header.game, GAMES)}")
+    for measure in header.measures:
+        if measure.lower() not in MEASURE_NAMES:
+            raise UserError(f"measures: {unknown('measure', measure, MEASURE_NAMES)}")
+    if header.map and not (folder / header.map).is_file():
+        raise UserError(f"map: there is no file {folder / header.map}")
+    if game and header.layout.model_fields_set:
+        raise UserError("layout: a game's world is generated or comes from a map, and takes no layout")
+    for rival in header.rivals:
+        with located("rivals"):
+            if names_code(split_spec(rival)[0]):
+                raise UserError(f"a scene file alone never loads code; give {rival} with --brain")
+    spec = header.brain or default_brain(game)
+    with located("brain"):
+        brain_name, brain_values = split_spec(spec)
+        if names_code(brain_name):  # a scene file alone never loads code
+            brain, brain_values = withheld_brain(os.path.normpath(folder / brain_name)), {}
+        else:
+            brain = checked(brain_for(brain_name, game, folder))
+    scene = Scene(
+        name=name,
+        brain=brain,
+        spec=spec,
+        game=game,
+        ticks=header.ticks,
+        ticks_per_square_metre=header.ticks_per_square_metre,
+        measures=tuple(dict.fromkeys([*ALWAYS_MEASURED, *map(str.lower, header.measures)])),
+        about=header.about,
+        seed=header.seed,
+        map=folder / header.map if header.map else None,
+        layout=header.layout,
+    )
+    values = dict(_flatten(document))
+    _check_keys(values, scene)
+    goal = {placement.GOAL.key: True} if header.layout.goals else {}
+    scene = scene.with_values(goal | values).with_values(brain_values)
+    files = {each.key: scene.settings[each] for each in scene.parameters if _names_file(each)}
+    return scene.with_values({key: folder / str(file) for key, file in files.items() if file})
 
 
 def rivals_of(name: str) -> list[str]:
@@ -132,7 +145,7 @@ def scene_text(scene: Scene, name_of: Callable[[str, Path], str]) -> str:
         "format": FORMAT,
         "about": scene.about,
         **({"game": scene.game} if scene.game else {}),
-        "brain": name_of("brain", scene.brain.file) if scene.brain.file else scene.brain.name,
+        "brain": _brain_text(scene, name_of),
         **({"map": name_of("map", scene.map)} if scene.map else {}),
         "seed": scene.seed,
         "ticks": scene.ticks,
@@ -140,6 +153,8 @@ def scene_text(scene: Scene, name_of: Callable[[str, Path], str]) -> str:
         "measures": scene.measures,
     }
     for parameter in scene.parameters:
+        if scene.brain.origin != "own" and parameter in scene.brain.parameters:
+            continue
         *tables, last = parameter.key.split(".")
         table = document
         for name in tables:
@@ -153,16 +168,27 @@ def scene_text(scene: Scene, name_of: Callable[[str, Path], str]) -> str:
     return tomli_w.dumps(document)
 
 
+def _brain_text(scene: Scene, name_of: Callable[[str, Path], str]) -> str:
+    """A Python brain's settings follow its name, since they cannot be checked without running its code."""
+    brain = scene.brain
+    if brain.origin == "outside":
+        return default_brain(scene.game)
+    file = name_of("brain", brain.file) if brain.file else None
+    if brain.origin == "own":
+        return file or brain.name
+    settings = [f"{each.key}={str(scene.settings[each]).lower()}" for each in brain.parameters]
+    return ",".join([f"{file or 'unsaved.py'}:{brain.class_name}", *settings])
+
+
 def _names_file(parameter: Parameter[Value]) -> bool:
     return isinstance(parameter.default, str) and not parameter.choices
 
 
 def checked(brain: BrainKind) -> BrainKind:
-    """A rule file's parameters must fit into a scene file beside all the rest."""
+    """A user's parameters must fit into a scene file beside all the rest."""
     tables = {parameter.key.partition(".")[0] for parameter in COMMON_PARAMETERS}
     for parameter in brain.parameters:
         if (word := parameter.key.partition(".")[0]) in (*tables, *_Header.model_fields, "format"):
-            raise UserError(
-                f"{brain.name}: parameters.{parameter.key}: scenes use the name '{word}'; pick another"
-            )
+            place = f"parameters.{parameter.key}" if brain.origin == "own" else f"parameter {parameter.key}"
+            raise UserError(f"{brain.name}: {place}: scenes use the name '{word}'; pick another")
     return brain

@@ -59,7 +59,7 @@ class Simulation:
         self._matches = [run.match for run in runs if run.match]
         """One for each run, or none. A game has one player, so runs and rows are numbered alike."""
         for match in self._matches:
-            cast(PlayerBrain, self.animats.brain).seat(match.planner, match.game.rules)
+            cast(PlayerBrain, self.animats.brain).seat(match.player, match.game.rules)
             self.animats.cues.append(match.game.percept)
         self.ticks = 0
         self.carried_at = -1

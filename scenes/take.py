@@ -139,7 +139,10 @@ class BodyTake(Take):
 
 
 class AbstractTake(Take):
-    """A tick is an action. The next one is already chosen, so that pictures show the reason for it."""
+    """A tick is an action. The next one is already chosen, so that pictures show the reason for it.
+
+    A puppet alone is asked at the last moment, since whoever drives it must first see the percept.
+    """
 
     match: Match
 
@@ -160,6 +163,8 @@ class AbstractTake(Take):
         return self._result
 
     def tick(self) -> None:
+        if self.scene.brain.origin == "outside":
+            self._action = self.match.player.decide(self.match.game.percept)
         self.match.act(self._action)
         if self._venue:
             self._venue.follow(self._action)
@@ -190,5 +195,5 @@ class AbstractTake(Take):
     def _choose(self) -> None:
         if self.match.game.outcome or self.ticks >= self.scene.ticks:
             self.stop()
-        else:
-            self._action = self.match.planner.decide(self.match.game.percept)
+        elif self.scene.brain.origin != "outside":
+            self._action = self.match.player.decide(self.match.game.percept)

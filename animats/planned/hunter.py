@@ -1,12 +1,12 @@
 """A belief planner with a body. The pilot takes it from room to room over the occupancy grid."""
 
 import math
-from typing import TYPE_CHECKING
 
 from animats import body
 from animats.planned.courier import Courier
 from animats.planned.pilot import Senses
 from planners.frontier.planner import Goal
+from planners.planner import Planner
 from world.beliefs.hunt import Hunt, hunt_of
 from world.beliefs.model import Model
 from world.beliefs.rooms import ROOM, centre_of
@@ -14,15 +14,13 @@ from world.overlays import Overlay, Prop, Thing
 from world.parameters import Settings
 from world.percepts import Thought
 
-if TYPE_CHECKING:
-    from planners.lookahead.planner import BeliefPlanner
-
+_SOURCES = {"table": "look the decision up in the table", "search": "search the tree"}
 _ARRIVED = 3  # radii from the middle of a room
 _PAUSE = 1.0  # seconds that an action within a room takes
 
 
 class Hunter:
-    def __init__(self, planner: "BeliefPlanner", rules: Model, settings: Settings, senses: Senses) -> None:
+    def __init__(self, planner: Planner[int, int], rules: Model, settings: Settings, senses: Senses) -> None:
         self._planner = planner
         self._hunt, self._radius = hunt_of(settings), settings[body.RADIUS]
         self._room = self._hunt.room_of(rules.start)
@@ -47,13 +45,12 @@ class Hunter:
         return 0.0, 0.0
 
     def thought(self) -> Thought:
-        planner = self._planner
+        planner, reason = self._planner, f"heard: {self._hunt.cue_of(self._visible)}. {self._planner.reason}"
+        if (source := getattr(planner, "source", "")) not in _SOURCES:
+            return Thought(reason=reason)
+        steps, values = tuple(_SOURCES.values()), getattr(planner, "values", {})
         return Thought(
-            ("look the decision up in the table", "search the tree"),
-            {"table": 0, "search": 1}.get(planner.source, -1),
-            heading="How it decided",
-            reason=f"heard: {self._hunt.cue_of(planner.visible)}. {planner.reason}",
-            values=planner.values,
+            steps, list(_SOURCES).index(source), heading="How it decided", reason=reason, values=values
         )
 
     def overlay(self) -> Overlay:
@@ -63,7 +60,7 @@ class Hunter:
         )
 
     def _begin_action(self, visible: int) -> None:
-        self._action, self.deed = self._planner.decide(visible), None
+        self._visible, self._action, self.deed = visible, self._planner.decide(visible), None
         room = self._hunt.target(self._room, self._action)
         self._pause = _PAUSE if room == self._room else 0.0
         self._room = room
@@ -74,8 +71,12 @@ class Hunter:
         return x * self._radius, y * self._radius, self._radius
 
 
-def prey_chances(planner: "BeliefPlanner", hunt: Hunt, radius: float) -> tuple[Prop, ...]:
-    """The planner's belief over rooms, in metres."""
+def prey_chances(planner: object, hunt: Hunt, radius: float) -> tuple[Prop, ...]:
+    """The planner's belief over rooms, in metres, if it is one that keeps a belief."""
+    from planners.lookahead.planner import BeliefPlanner  # slow to import, and other games do not need it
+
+    if not isinstance(planner, BeliefPlanner):
+        return ()
     props = []
     for hidden, chance in enumerate(planner.belief.tolist()):
         x, y = centre_of(hunt.prey_room(planner.visible, hidden), hunt.columns)

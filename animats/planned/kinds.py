@@ -1,6 +1,8 @@
 """The planning brains, as users name them."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from animats.brain import BrainKind
 from animats.planned.pilot import LOOK_AHEAD
@@ -9,16 +11,26 @@ from animats.planned.roaming import PATIENCE, HybridBrain, PlannedBrain
 from planners.explorer import TILE_PLANNERS
 from planners.explorer.kinds import PRIORITIES, PRUNING, RIGHT_RULE
 from planners.frontier.planner import Strategy
+from planners.planner import Planner
 from planners.players import PLAYERS, new_planner
 from world.occupancy import RESOLUTION
-from world.parameters import Settings
+from world.parameters import Parameter, Settings, Value
 
 _MOST_RUNS = 8  # each animat keeps a grid of its own
 
 
 def game_brain(game: str, name: str, walker: WalkerKind) -> BrainKind:
-    parameters, build = (*PLAYERS[game][name].parameters, RESOLUTION), partial(PlayerBrain, walker)
-    return BrainKind(name, parameters, build, most_runs=_MOST_RUNS, planner=partial(new_planner, game, name))
+    return player_brain(name, PLAYERS[game][name].parameters, partial(new_planner, game, name), walker)
+
+
+def player_brain(
+    name: str,
+    parameters: tuple[Parameter[Value], ...],
+    planner: Callable[[Any, Settings, int], Planner[Any, Any]],
+    walker: WalkerKind,
+) -> BrainKind:
+    build = partial(PlayerBrain, walker)
+    return BrainKind(name, (*parameters, RESOLUTION), build, most_runs=_MOST_RUNS, planner=planner)
 
 
 def roaming_brain(name: str) -> BrainKind:

@@ -20,4 +20,4 @@ Ticks = Annotated[
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Abstract = Annotated[bool, Option("--abstract", help="Play the scene's game without a body or a window.")]
 Force = Annotated[bool, Option("--force", help="Overwrite the output file if it exists.")]
-SPEC_HELP = "A brain's name or a rule file, then any settings: stalker,spin.release=false"
+SPEC_HELP = "A brain's name, a rule file or file.py:Class, then any settings: stalker,spin.release=false"

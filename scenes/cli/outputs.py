@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from scenes.cli.console import check_output, progress_bar, say
 from world.errors import UserError, located
@@ -87,11 +87,11 @@ def _numbered(path: Path | None, runs: int) -> list[Path]:
 
 
 def _believed_maze(take: "Take", path: Path) -> bytes:
-    from planners.twisty import TwistyPlanner
+    from scenes.games.twisty import believed_by
     from world.formats.twisty import believed_text
 
     assert take.match
     with located(path):
-        if not (believed := cast(TwistyPlanner, take.match.planner).believed_map()):
+        if not (believed := believed_by(take.match.planner)):
             raise UserError(f"the brain '{take.scene.brain.name}' keeps no map")
         return believed_text(believed, path.suffix).encode()

@@ -6,7 +6,7 @@ from pathlib import Path
 from animats import body
 from animats.planned.tile_walker import TileWalker
 from scenes.games.kind import GameKind, Measured
-from scenes.games.tiles import name_of, overlay_of, read_floor
+from scenes.games.tiles import action_from, name_of, overlay_of, read_floor
 from scenes.map_file import MapFile
 from world.errors import located
 from world.formats import is_wumpus_world
@@ -39,6 +39,15 @@ def _measures(game: TileGame, planner: object) -> Measured:
 
 
 CAVES = {
-    name: GameKind(cave.parameters, partial(_start, cave), _venue, TileWalker, overlay_of, name_of, _measures)
+    name: GameKind(
+        cave.parameters,
+        partial(_start, cave),
+        _venue,
+        TileWalker,
+        overlay_of,
+        action_from,
+        name_of,
+        _measures,
+    )
     for name, cave in CAVE_GAMES.items()
 }

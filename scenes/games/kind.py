@@ -1,11 +1,13 @@
 """What joins a game's rules to scenes and bodies."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any, Generic, TypeVar
 
 from animats.planned.player import WalkerKind
 from scenes.map_file import MapFile
+from world.errors import UserError, unknown
 from world.games import Game
 from world.overlays import Overlay
 from world.parameters import Parameter, Settings, Value
@@ -24,9 +26,22 @@ class GameKind(Generic[Played]):
     walker: WalkerKind
     overlay_of: Callable[[Any, Settings, float, float], Overlay]
     """A planner's beliefs in metres when it has no walker to draw them, given x and y of the start."""
+    action_from: Callable[[Played, Any], object]
+    """The action that a user's code or a remote agent means, if it is legal now. Raises UserError if not."""
     name_of: Callable[[Played, Any], str]
     """An action in words."""
     measures: Callable[[Played, Any], Measured]
     """What a result holds beside the actions and the score, given the game and its planner."""
     maps_have_floors: bool = True
     """Whether a game from a map file can be played with a body."""
+
+
+def number_of(action: object, names: Sequence[str]) -> int:
+    """The number of an action that is given by its name or its number."""
+    if isinstance(action, str):
+        if action in names:
+            return names.index(action)
+        raise unknown("action", action[:40], names)
+    if isinstance(action, bool) or not (isinstance(action, Integral) and 0 <= int(action) < len(names)):
+        raise UserError(f"an action is a name, such as '{names[0]}', or a number below {len(names)}")
+    return int(action)

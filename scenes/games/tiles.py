@@ -6,7 +6,7 @@ from typing import Any
 from animats import body
 from animats.planned.tile_walker import TileWalker
 from planners.planner import Planner
-from scenes.games.kind import GameKind, Measured
+from scenes.games.kind import GameKind, Measured, number_of
 from scenes.map_file import MapFile
 from world.errors import located
 from world.formats import read_map
@@ -38,6 +38,11 @@ def overlay_of(planner: Planner[Any, Any], settings: Settings, x: float, y: floa
     return planner.overlay().placed(x, y, moves.TILE_IN_RADII * settings[body.RADIUS])
 
 
+def action_from(game: TileGame, given: object) -> moves.Action:
+    names = [action.name.lower() for action in moves.Action]
+    return moves.Action(number_of(given, names))
+
+
 def name_of(game: TileGame, action: moves.Action) -> str:
     return action.name.lower()
 
@@ -47,5 +52,12 @@ def _measures(game: TileGame, planner: object) -> Measured:
 
 
 TILES = GameKind(
-    (*board.PARAMETERS, *moves.PARAMETERS), _start, _venue, TileWalker, overlay_of, name_of, _measures
+    (*board.PARAMETERS, *moves.PARAMETERS),
+    _start,
+    _venue,
+    TileWalker,
+    overlay_of,
+    action_from,
+    name_of,
+    _measures,
 )

@@ -1,17 +1,22 @@
 """The token maze."""
 
+from numbers import Integral
+from operator import index
+from typing import Any
+
 from animats import body
 from animats.planned.chamber_walker import ChamberWalker
 from planners.twisty import TwistyPlanner
 from scenes.games.kind import GameKind, Measured
 from scenes.map_file import MapFile
+from world.errors import UserError
 from world.formats.twisty import read_maze
 from world.overlays import Overlay
 from world.parameters import Settings
 from world.twisty.chamber import Chamber
 from world.twisty.game import PARAMETERS, TwistyGame, start_twisty
 from world.twisty.maze import map_exact
-from world.twisty.moves import TwistyMove, letter
+from world.twisty.moves import BelievedMap, TwistyMove, letter
 
 
 def _start(settings: Settings, seed: int, file: MapFile | None) -> TwistyGame:
@@ -26,13 +31,33 @@ def _overlay_of(planner: TwistyPlanner, settings: Settings, x: float, y: float) 
     return planner.overlay()
 
 
+def _action_from(game: TwistyGame, given: Any) -> TwistyMove:
+    try:
+        parts = [given] if isinstance(given, Integral) else given
+        exit, drop, take = TwistyMove(**parts) if isinstance(parts, dict) else TwistyMove(*parts)
+        move = TwistyMove(
+            index(exit), None if drop is None else index(drop), {False: False, True: True}[take]
+        )
+    except (TypeError, KeyError):
+        raise UserError("a move is an exit's number, or has the parts exit, drop and take") from None
+    if fault := game.fault_in(move):
+        raise UserError(fault)
+    return move
+
+
 def _name_of(game: TwistyGame, move: TwistyMove) -> str:
     errand = "take, " if move.take else "" if move.drop is None else f"drop {letter(move.drop)}, "
     return f"{errand}exit {move.exit}"
 
 
-def _measures(game: TwistyGame, planner: TwistyPlanner) -> Measured:
-    believed = planner.believed_map()
+def believed_by(planner: object) -> BelievedMap | None:
+    """A user's player keeps none that we can read."""
+    believed: BelievedMap | None = getattr(planner, "believed_map", lambda: None)()
+    return believed
+
+
+def _measures(game: TwistyGame, planner: object) -> Measured:
+    believed = believed_by(planner)
     return {
         "rooms": len(game.visited),
         "passages": len(game.crossed),
@@ -41,4 +66,4 @@ def _measures(game: TwistyGame, planner: TwistyPlanner) -> Measured:
     }
 
 
-TWISTY = GameKind(PARAMETERS, _start, _venue, ChamberWalker, _overlay_of, _name_of, _measures)
+TWISTY = GameKind(PARAMETERS, _start, _venue, ChamberWalker, _overlay_of, _action_from, _name_of, _measures)

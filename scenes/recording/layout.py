@@ -57,6 +57,8 @@ class Sealed(Schema):
 class Header(Sealed):
     billing: Billing
     animats: int = Field(ge=1)
+    foreign: bool
+    """Whether the decisions came from outside animats, and so count as inputs."""
     inputs_before: int = Field(ge=0)
     """How many of the inputs were made before the recording began."""
     versions: dict[str, str]

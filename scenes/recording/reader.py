@@ -54,6 +54,7 @@ class Recording:
         assert self._index.header
         self.billing, self.animats = self._index.header.billing, self._index.header.animats
         self.versions, self.inputs_before = self._index.header.versions, self._index.header.inputs_before
+        self.foreign = self._index.header.foreign
         self._outlines = [outline for _, outline in self._index.segments]
         self.first, self.last = self._outlines[0].first, self._outlines[-1].last
         self.cut_short = self._index.ending is None

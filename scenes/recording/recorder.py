@@ -9,6 +9,7 @@ from typing import Self
 
 import numpy as np
 
+from animats.custom.source import names_code
 from scenes.bundle import bundle_of
 from scenes.frame import Frame
 from scenes.inputs import Drag, Steer
@@ -53,12 +54,15 @@ class Recorder:
 
     def __init__(self, take: Take, path: Path, overwrite: bool = False) -> None:
         self.path, self._take = path, take
-        files = dict(bundle_of(take.opening_scene))
+        # A user's code stays out of a file that may be sent to anyone. Verifying needs only its decisions.
+        bundle = bundle_of(take.opening_scene)
+        files = {name: content for name, content in bundle.items() if not names_code(name)}
         if take.scenery:
             files[SCENERY_FILE] = scenery_json(take.scenery)
         header = Header(
             billing=take.billing,
             animats=take.animats,
+            foreign=take.scene.brain.origin != "own",
             inputs_before=len(take.inputs),
             versions={"python": platform.python_version(), **{name: version(name) for name in _PACKAGES}},
             checksums={name: zlib.crc32(content) for name, content in files.items()},
@@ -84,6 +88,8 @@ class Recorder:
         frame, whole = take.frame(), not self._path or take.result is not None
         action = self._new_action()
         fields = tick_fields(take, frame) | {"action": action, "settings": self._settings()}
+        if take.match and take.match.checked:
+            fields["chosen"] = take.match.checked.latest
         # The costly measures keep their values from the start of the segment.
         fields["measures"] = {**self._fields.get("measures", {}), **take.measures(costly=whole)}
         self._container.add_json(TICK_CHANNEL, frame.tick, changes(fields, self._fields))

@@ -1,7 +1,8 @@
 """Simulating a recorded run again, to find the first tick that comes out differently."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -9,18 +10,22 @@ from typing import NamedTuple
 import numpy as np
 from pydantic_core import from_json
 
+from animats.custom.puppets import Puppet, PuppetPlanner
 from scenes.bundle import scene_from
+from scenes.episode import puppet_of, with_puppet
 from scenes.inputs import Input
 from scenes.recording.container import as_json
 from scenes.recording.reader import Recording
 from scenes.recording.recorder import tick_fields
 from scenes.recording.ticks import Fields, revive
+from scenes.roster import default_brain
 from scenes.take import BodyTake, Take
 from world.errors import UserError
 
 _COMPARED = ("poses", "crates", "ranges", "touched", "bumped", "requests", "commands", "firing", "props")
 """What happened, and not how it was worded."""
 _NAMES = ("scene", "map", "brain")
+_BRAINS_OWN = ("outcome",)  # only the brain knows that it is done
 
 
 class Difference(NamedTuple):
@@ -34,11 +39,33 @@ def first_difference(
     """None if every tick, and the result, is the same to the last bit."""
     with TemporaryDirectory() as folder:
         try:
-            scene = scene_from(recording.bundle, Path(folder), recording.billing.abstract)
-            return _simulate(recording, Take.of(scene, recording.billing.seed), progress)
+            return _simulate(recording, _take_of(recording, Path(folder)), progress)
         except UserError as error:
             cause = str(error).replace(f"{folder}/", "").removeprefix(f"{recording.path}: ")
             raise UserError(f"{recording.path}: {cause}") from None
+
+
+def _take_of(recording: Recording, folder: Path) -> Take:
+    """The decisions of a user's code or a remote agent are played back from the recording."""
+    billing = recording.billing
+    if not recording.foreign:
+        return Take.of(scene_from(recording.bundle, folder, billing.abstract), billing.seed)
+    if recording.first:
+        raise UserError("it began in mid-run, so it lacks the earlier decisions of its brain")
+    scene = scene_from(recording.bundle, folder, billing.abstract, default_brain(billing.game))
+    take = Take.of(with_puppet(scene), billing.seed)
+    if isinstance(puppet := puppet_of(take), PuppetPlanner):
+        puppet.choose = partial(next, _chosen_actions(recording), None)
+    return take
+
+
+def _chosen_actions(recording: Recording) -> Iterator[object]:
+    seen = 0
+    for tick in range(recording.last + 1):
+        count, action = recording.fields(tick)["chosen"]
+        if count > seen:
+            seen = count
+            yield action
 
 
 def _simulate(recording: Recording, take: Take, progress: Callable[[float], None]) -> Difference | None:
@@ -57,11 +84,13 @@ def _simulate(recording: Recording, take: Take, progress: Callable[[float], None
             return Difference(take.ticks + 1, f"the run has already ended, as '{take.result['outcome']}'")
         while inputs and inputs[0][0] <= take.ticks:
             _apply(inputs.popleft()[1], take)
+        if recording.foreign and isinstance(puppet := puppet_of(take), Puppet):
+            puppet.commands[:] = recording.fields(take.ticks + 1)["requests"]
         take.tick()
         progress(1)
-    result = take.stop()
+    result, excused = take.stop(), (*_NAMES, *(_BRAINS_OWN if recording.foreign else ()))
     for key, value in (recording.result or {}).items():
-        if key not in _NAMES and result.get(key) != value:
+        if key not in excused and result.get(key) != value:
             return Difference(take.ticks, f"the result's {key} is {result.get(key)}, and was {value}")
     return None
 

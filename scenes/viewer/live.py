@@ -26,7 +26,7 @@ class LiveRun(Playback):
         """The path of each recording that it finishes is added to `recorded`."""
         self._recorded = recorded
         self.take = BodyTake(scene, seed)
-        super().__init__(self.take.billing, self.take.scenery)
+        super().__init__(self.take.billing, self.take.scenery, foreign=scene.brain.origin != "own")
         self.recorder: Recorder | None = None
         self._steering = Steer(0, 0, 0)
         self._refresh()

@@ -41,7 +41,8 @@ class Playback(ABC):
     frame: Frame
     survey: Survey
 
-    def __init__(self, billing: Billing, scenery: Scenery) -> None:
+    def __init__(self, billing: Billing, scenery: Scenery, foreign: bool) -> None:
+        self.gives_reasons = foreign or bool(billing.game)
         self.billing, self.scenery, self.selected = billing, scenery, 0
         self.trail: deque[Floats] = deque(maxlen=max(_TRAIL_POINTS // len(scenery.starts), 30))
         self.echoes: deque[Floats] = deque(maxlen=_ECHO_TICKS)

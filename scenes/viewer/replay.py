@@ -17,7 +17,7 @@ class Replay(Playback):
     def __init__(self, recording: Recording) -> None:
         if not recording.scenery:
             raise UserError(f"{recording.path}: a model has no floor to show; export the run as .csv instead")
-        super().__init__(recording.billing, recording.scenery)
+        super().__init__(recording.billing, recording.scenery, recording.foreign)
         self.recording = recording
         self.seek(recording.first)
 

@@ -47,7 +47,7 @@ class Screen:
         self.show_help, self.show_panels, self.senses_only = False, True, lineup.has_human
         self.show_overlay, self.show_truth = True, False
         self._paired = len(lineup.playbacks) > 1
-        self._reason_height = bars.REASON if any(each.billing.game for each in lineup.playbacks) else 0
+        self._reason_height = bars.REASON if any(each.gives_reasons for each in lineup.playbacks) else 0
         self._foot = bars.BOTTOM_BAR + (timeline.HEIGHT if isinstance(lineup, ReplayLineup) else 0)
         self.sliders: list[Slider] = []
         self.held: Slider | str | None = None
@@ -186,7 +186,7 @@ class Screen:
             shape
             for playback, view in zip(self.lineup.playbacks, self.views.bounds, strict=True)
             for shape in bars.reason_bar(playback.frame.thought.reason, view)
-            if playback.billing.game
+            if playback.gives_reasons
         ]
 
     def _footer_shapes(self) -> list[Shape]:

@@ -1,0 +1,1 @@
+"""Brains that users write in Python, or drive from outside."""

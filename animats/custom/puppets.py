@@ -1,0 +1,51 @@
+"""Brains that do as they are told from outside: by a program, a remote agent or a recording."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from world.arrays import Bools, Floats, Words
+from world.overlays import Overlay
+from world.parameters import Settings
+from world.percepts import Percept, Thought
+
+
+class Puppet:
+    """Whoever drives it writes `commands`, and may write the rest."""
+
+    def __init__(self, streams: Words) -> None:
+        self.streams = streams
+        self.commands = np.zeros((len(streams), 2))
+        self.done: set[int] = set()
+        self.reason = ""
+        self.drawing: Overlay | None = None
+
+    def configure(self, settings: Sequence[Settings]) -> None:
+        pass
+
+    def decide(self, percept: Percept, due: Bools, requests: Floats) -> None:
+        np.copyto(requests, self.commands, where=due[:, None])
+
+    def thought(self, row: int) -> Thought:
+        return Thought(reason=self.reason)
+
+    def overlay(self, row: int) -> Overlay | None:
+        return self.drawing
+
+
+class PuppetPlanner:
+    """Whoever drives it sets `choose`, and may set the rest."""
+
+    def __init__(self, rules: object, settings: Settings, seed: int) -> None:
+        self.choose: Callable[[], object] = lambda: None
+        self.reason = ""
+        self.drawing: Overlay | None = None
+
+    def decide(self, percept: object, /) -> object:
+        return self.choose()
+
+    def idle(self, interrupted: Callable[[], bool], /) -> None:
+        pass
+
+    def overlay(self) -> Overlay:
+        return self.drawing or Overlay()
