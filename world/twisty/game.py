@@ -20,7 +20,7 @@ class TwistyGame:
         self.rules = rules
         self._original = maze
         self._listings = [random.permutation(len(row)).tolist() for row in maze.exits]
-        """Each exit's position in the original. Passages pair up by that, so that labels give nothing away."""
+        """Each exit's position in the original, by which passages pair up: labels give nothing away."""
         exits = (
             tuple(row[at] for at in order) for row, order in zip(maze.exits, self._listings, strict=True)
         )
@@ -46,7 +46,7 @@ class TwistyGame:
 
     def act(self, move: TwistyMove) -> None:
         """Raises ValueError, and changes nothing, if the move is illegal."""
-        if fault := self._fault(move):
+        if fault := self.fault_in(move):
             raise ValueError(f"illegal move {move}: {fault}")
         if move.take:
             self.held.add(self.token_in.pop(self.room))
@@ -64,7 +64,7 @@ class TwistyGame:
     def graph(self) -> Graph:
         return graph_of(self.maze, self.room, self.token_in)
 
-    def _fault(self, move: TwistyMove) -> str | None:
+    def fault_in(self, move: TwistyMove) -> str | None:
         if self.outcome:
             return "the game is over"
         if move.exit not in range(len(self.maze.exits[self.room])):
