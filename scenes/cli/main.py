@@ -4,14 +4,18 @@ import gc
 import io
 import os
 import sys
+from typing import Annotated
 
 import typer
 
+from scenes.cli.board import board
 from scenes.cli.compare import compare
 from scenes.cli.listing import list_all
 from scenes.cli.maps import describe_map
+from scenes.cli.maze import write_maze
 from scenes.cli.plan import plan
 from scenes.cli.precalculate import precalculate
+from scenes.cli.replay import replay
 from scenes.cli.run import run
 from world.errors import UserError
 
@@ -25,9 +29,29 @@ app = typer.Typer(
 app.command("list")(list_all)
 app.command("run")(run)
 app.command("compare")(compare)
+app.command("replay")(replay)
 app.command("map")(describe_map)
+app.command("maze")(write_maze)
+app.command("board")(board)
 app.command("plan")(plan)
 app.command("precalculate")(precalculate)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"animats {version('animats')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from scenes.cli.console import announce_compilation, check_output, print_record, say
+from scenes.cli.game_maps import describe_game_map
 from scenes.cli.options import AsJson, Force
 from world.errors import UserError, located
 from world.files import write_whole
@@ -17,7 +18,7 @@ _TOLERANCE = 0.01  # some scenario files give two decimals
 
 
 def describe_map(
-    file: Annotated[Path, Argument(help="A ROS, Moving AI, micromouse, image or ASCII map.")],
+    file: Annotated[Path, Argument(help="Any file that `run --map` takes.")],
     scen: Annotated[
         Path | None,
         Option(metavar="FILE", help="Find the shortest route for each row of this Moving AI scenario file."),
@@ -31,6 +32,15 @@ def describe_map(
     from world.grid import Cell
 
     check_output(out, "a picture", [".png"], force)
+    if not scen and (described := describe_game_map(file)):
+        facts, draw = described
+        if out:
+            from scenes.picture.figures import side_by_side
+
+            write_whole(out, side_by_side([draw()]), force)
+            say(f"Wrote {out}")
+        print_record(facts, as_json)
+        return
     terrain = read_map(file)
     assert terrain.grid, "every map file has cells"
     if scen and not (terrain.solids.is_empty and terrain.drops.is_empty):

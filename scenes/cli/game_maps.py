@@ -1,0 +1,81 @@
+"""What `animats map` says of the files that games take as maps, and how it draws them."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from world.errors import UserError
+
+if TYPE_CHECKING:
+    from scenes.picture.figures import Figure
+
+Description = tuple[dict[str, object], "Callable[[], Figure]"]
+"""Facts, and a function that draws the file."""
+
+
+def describe_game_map(path: Path) -> Description | None:
+    """None if it is an ordinary map."""
+    from world.formats import is_wumpus_world
+
+    if path.suffix.lower() == ".maze":
+        return _token_maze(path)
+    if path.suffix.lower() in (".pomdp", ".toml"):
+        return _model(path)
+    return _wumpus_world(path) if path.suffix.lower() in (".txt", ".map") and is_wumpus_world(path) else None
+
+
+def _token_maze(path: Path) -> Description:
+    from world.formats.twisty import read_maze
+    from world.twisty.maze import graph_of
+
+    maze = read_maze(path)
+
+    def draw() -> "Figure":
+        from scenes.picture.figures import Figure
+        from scenes.picture.graph_view import GRAPH_LEGEND, graph_shapes
+
+        bounds = 0.0, 0.0, 10.0, 8.0
+        shapes = graph_shapes(graph_of(maze, 0, {}), "Reachable", bounds)
+        return Figure(shapes, bounds, path.name, GRAPH_LEGEND[:2])
+
+    passages = {passage for room in range(len(maze.exits)) for passage in maze.passages(room)}
+    facts = {"rooms": len(maze.exits), "reachable": len(maze.reachable()), "passages": len(passages)}
+    return {**facts, "turns": maze.turns}, draw
+
+
+def _wumpus_world(path: Path) -> Description:
+    from world.formats.wumpus import read_wumpus
+
+    world = read_wumpus(path)
+
+    def draw() -> "Figure":
+        from scenes.match import Match
+        from scenes.picture.figures import Figure
+        from scenes.picture.prop_view import prop_shapes
+        from scenes.picture.terrain_view import terrain_shapes
+        from scenes.scene_file import load_scene
+
+        venue = Match(load_scene("wumpus", map_file=path), 0).venue
+        terrain = venue.placement.terrain
+        return Figure(
+            [*terrain_shapes(terrain, terrain.goal), *prop_shapes(venue.props())], terrain.bounds, path.name
+        )
+
+    return {"width": world.width, "height": world.height, "pits": len(world.pits)}, draw
+
+
+def _model(path: Path) -> Description:
+    from world.formats.models import read_model
+
+    model = read_model(path)
+
+    def draw() -> "Figure":
+        raise UserError(f"{path}: a model has no floor to draw")
+
+    hidden = max(map(len, model.possible))
+    return {
+        "visible": len(model.visible),
+        "most_hidden": hidden,
+        "actions": len(model.actions),
+        "discount": model.discount,
+    }, draw

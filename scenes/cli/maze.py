@@ -1,0 +1,34 @@
+"""`animats maze`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from scenes.cli.console import check_output, say
+from scenes.cli.options import Assignments, Force
+from scenes.limits import MAX_SEED
+from world.errors import located
+from world.files import write_whole
+
+
+def write_maze(
+    out: Annotated[Path, Argument(metavar="OUT", help="The .maze file to write.")],
+    seed: Annotated[int, Option(min=0, max=MAX_SEED, metavar="N", help="Picks the maze.")] = 0,
+    assignments: Assignments = None,
+    force: Force = False,
+) -> None:
+    """Save the token maze that `run twisty` generates for these settings and this seed."""
+    from dataclasses import replace
+
+    from animats.brains import parse_assignments
+    from world.formats.twisty import maze_text
+    from world.parameters import Settings, check_values
+    from world.twisty.families import PARAMETERS, TURNS, generate
+
+    check_output(out, "a token maze", [".maze"], force)
+    with located("--set"):
+        settings = Settings(check_values(parse_assignments(assignments or []), PARAMETERS))
+    maze = generate(settings, seed)
+    write_whole(out, maze_text(replace(maze, turns=settings[TURNS] or maze.turns)).encode(), force)
+    say(f"Wrote {out}")

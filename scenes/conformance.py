@@ -1,0 +1,92 @@
+"""A check that users run on their own brains."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from animats.custom.base import Player
+from animats.custom.blame import BrainError
+from animats.custom.source import Source, declared_by
+from scenes.catalog import CATALOG
+from scenes.match import play
+from scenes.results import Result
+from scenes.scene import Scene
+from scenes.scene_file import load_scene
+from scenes.scene_toml import read_scene
+from scenes.simulation import Run, Simulation
+from world.errors import UserError
+from world.parameters import Parameter, Value, show
+
+_TICKS = 300
+_SEEDS = (0, 1, 2)
+_FREE_FORM_SCENES = ("stalker", "race", "crowd")
+
+
+def check_brain(brain: type | str, scene: str | None = None) -> list[str]:
+    """Try a class, or `file.py:Class`, in `scene` or else in catalog scenes that suit it.
+
+    Returns a line for each check that it passed. Raises BrainError at the first that it fails.
+    """
+    source = Source.named(brain) if isinstance(brain, str) else Source.of(brain)
+    mind = source.load()
+    passed = []
+    for name in [scene] if scene else _scenes_for(mind):
+        loaded = load_scene(name, brain, ticks=_TICKS)
+        passed += [f"{name}: {check}" for check in _checks(loaded, list(declared_by(mind).values()))]
+    return passed
+
+
+def _scenes_for(mind: type) -> list[str]:
+    if not issubclass(mind, Player):
+        return list(_FREE_FORM_SCENES)
+    games = (mind.games,) if isinstance(mind.games, str) else mind.games
+    scene_of = {read_scene(name).game: name for name in reversed(CATALOG)}
+    if not games or not scene_of.keys() >= set(games):
+        raise UserError(
+            f"{mind.__name__}: give a scene, or list in `games` some of {', '.join(sorted(scene_of)[1:])}"
+        )
+    return [scene_of[game] for game in games]
+
+
+def _checks(scene: Scene, parameters: list[Parameter[Value]]) -> Iterator[str]:
+    def require(holds: bool, fault: str) -> None:
+        if not holds:
+            raise BrainError(f"{scene.brain.name}: in {scene.name}, {fault}")
+
+    alone = [_results(scene, (seed,))[0] for seed in _SEEDS]
+    yield "gives valid commands"
+    require(
+        [_results(scene, (seed,))[0] for seed in _SEEDS] == alone,
+        "the same seed gave two results; draw only from its own random stream, and make lists and other "
+        "state in `start`, not in the class or module",
+    )
+    yield "gives the same result for the same seed"
+    require(
+        _results(scene, _SEEDS) == alone,
+        "a run changed when others ran beside it; do not let rows or instances share state",
+    )
+    yield "is the same alone and in a batch"
+    if scene.game:
+        for seed, result in zip(_SEEDS, alone, strict=True):
+            abstract = play(replace(scene, ticks=int(result["actions"] or 0)), seed)
+            require(
+                abstract["score"] == result["score"],
+                "it played differently with a body; no action may depend on `idle`",
+            )
+        yield "plays the same with a body and without"
+    for parameter in parameters:
+        for value in _extremes(parameter):
+            try:
+                _results(scene.with_values({parameter.key: value}), _SEEDS[:1])
+            except BrainError as error:
+                raise BrainError(f"with {parameter.key} = {show(value)}: {error}") from None
+        yield f"takes {parameter.key} over its whole range"
+
+
+def _results(scene: Scene, seeds: tuple[int, ...]) -> list[Result]:
+    return Simulation([Run.of(scene, seed) for seed in seeds]).finish()
+
+
+def _extremes(parameter: Parameter[Value]) -> tuple[Value, ...]:
+    if isinstance(parameter.default, bool):
+        return False, True
+    return parameter.choices or (parameter.low, parameter.high)
