@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from planners.lookahead.table import Index, nearest_rule
-from planners.lookahead.updates import Branches, Dynamics, branch, normalise, span
+from planners.lookahead.updates import Branches, Dynamics, branch, is_ending, normalise, span
 from world.arrays import Floats, Ints
 from world.kernels import inlined, kernel
 
@@ -16,7 +16,10 @@ _GRAIN = 2.0**44
 
 
 class Graph(NamedTuple):
-    """Nodes are beliefs, in breadth-first order. A choice is a node's action, and links lead on from it."""
+    """Nodes are beliefs, in breadth-first order. A choice is a node's action, and links lead on from it.
+
+    An ending is worth nothing, and gets no node.
+    """
 
     level_ends: Ints
     """For each number of actions, the nodes that so many can reach."""
@@ -91,6 +94,8 @@ def grow(
                 if max(links + count, choices + 1) > len(graph.targets):
                     return False
                 for seen in branches.visible[:count]:
+                    if is_ending(dynamics, seen):
+                        continue
                     after = branches.weights[span(dynamics.slot_starts, seen)]
                     graph.chances[links] = normalise(after)
                     graph.targets[links] = target = _find_or_add(graph, nodes, seen, after)

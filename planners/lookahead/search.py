@@ -4,11 +4,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from planners.lookahead.closings import Closings, closings_of
 from planners.lookahead.graph import Graph, grow
 from planners.lookahead.kinds import MAX_DEPTH
 from planners.lookahead.table import Index, Table, nearest_rule
 from planners.lookahead.updates import Branches, check_belief, dynamics_of
-from planners.lookahead.values import UNSTORED_DEPTH, back_up, value_actions, value_fringe
+from planners.lookahead.values import back_up, value_directly
 from world.arrays import Floats
 from world.beliefs.model import Model
 from world.errors import UserError
@@ -50,6 +51,10 @@ class Lookahead:
         self._index = table.index if table else Index.empty(model)
         self._dynamics = dynamics_of(model)
         self._branches = Branches.of(model)
+        closings = None if table and table.depth == 1 else closings_of(model)
+        self._closings = closings or Closings.empty()
+        self._direct_depth = 2 if closings else 1
+        """How many actions before the horizon the graph can end."""
         self._legal = [tuple(model.actions[action] for action in actions) for actions in model.legal]
 
     def decide(self, visible: int, belief: Floats, depth: int) -> Decision:
@@ -68,22 +73,28 @@ class Lookahead:
         self._check(visible, belief)
         if not 0 <= depth <= MAX_DEPTH:
             raise UserError(f"the depth should be from 0 to {MAX_DEPTH}, not {depth}")
-        known = self._dynamics, self._branches, self._index
         legal, by_depth, values = self._legal[visible], np.empty(depth), np.zeros(len(self._model.actions))
-        for shallow in range(1, min(depth, UNSTORED_DEPTH) + 1):
-            by_depth[shallow - 1] = value_actions(*known, visible, belief, shallow, values)
-        nodes = 1
-        if depth > UNSTORED_DEPTH:
-            graph = self._graph(visible, belief, depth)
-            nodes = int(graph.level_ends[-1])
-            fringe = np.empty(nodes)
-            for first in range(0, nodes, _NODES_BETWEEN_INTERRUPTS):
-                value_fringe(graph, *known, first, fringe[first : first + _NODES_BETWEEN_INTERRUPTS], values)
-            back_up(graph, self._model.discount, self._index, fringe, np.empty(nodes), by_depth, values)
+        nodes = self._evaluate(visible, belief, by_depth, values) if depth else 0
         values = values[: len(legal)]
         best = float(values.max())
-        action = self._model.legal[visible][np.argmax(values >= best - self.tolerance(best))]
+        action = self._model.legal[visible][(values >= best - self.tolerance(best)).argmax()]
         return Decision(action, best, legal, values, by_depth, "search", nodes)
+
+    def _evaluate(self, visible: int, belief: Floats, by_depth: Floats, action_values: Floats) -> int:
+        """Fill in the belief's values, and give the number of nodes."""
+        direct = min(self._direct_depth, len(by_depth) - 1)
+        graph = self._graph(visible, belief, len(by_depth), len(by_depth) - direct)
+        known = graph, self._dynamics, self._closings, self._index
+        values = np.zeros(graph.level_ends[-1])
+        for depth in range(1, direct + 1):
+            count = len(values) if depth == direct else 1
+            for first in range(0, count, _NODES_BETWEEN_INTERRUPTS):
+                value_directly(*known, depth, first, values[first:count][:_NODES_BETWEEN_INTERRUPTS])
+            by_depth[depth - 1] = values[0]
+        back_up(
+            graph, self._model.discount, self._index, values, np.empty_like(values), by_depth, action_values
+        )
+        return len(values)
 
     def tolerance(self, value: float) -> float:
         """How far below `value` rounding alone can put an equal one."""
@@ -96,9 +107,9 @@ class Lookahead:
                 f"there is nothing to decide: the game is over at '{self._model.visible[visible]}'"
             )
 
-    def _graph(self, visible: int, belief: Floats, depth: int) -> Graph:
+    def _graph(self, visible: int, belief: Floats, depth: int, levels: int) -> Graph:
         for size in _GRAPH_SIZES:
-            graph = Graph.empty(size, depth - UNSTORED_DEPTH)
+            graph = Graph.empty(size, levels)
             complete = grow(graph, self._dynamics, self._branches, self._index, visible, belief, depth)
             # Each further action of depth follows the links of one more level.
             expanded = graph.level_ends[: np.count_nonzero(graph.level_ends)][:-1]
@@ -107,7 +118,7 @@ class Lookahead:
                 return graph
             if complete:
                 break
-        deepest = UNSTORED_DEPTH + np.count_nonzero(followed <= _MOST_LINKS_FOLLOWED)
+        deepest = self._direct_depth + np.count_nonzero(followed <= _MOST_LINKS_FOLLOWED)
         raise UserError(
             f"a search to depth {depth} at '{self._model.visible[visible]}' is too large; "
             f"the deepest that fits there is {deepest}"

@@ -117,6 +117,11 @@ def span(starts: Ints, row: int) -> slice:
 
 
 @inlined
+def is_ending(dynamics: Dynamics, visible: int) -> bool:
+    return bool(dynamics.legal_starts[visible] == dynamics.legal_starts[visible + 1])
+
+
+@inlined
 def normalise(weights: Floats) -> float:
     """Make a belief of them, and give the sum that they had."""
     total = 0.0
