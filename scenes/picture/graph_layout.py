@@ -15,14 +15,16 @@ _WORK = 4_000_000  # pairs of places times rounds
 def lay_out(count: int, links: tuple[tuple[int, int], ...]) -> Floats:
     """x and y for each place, from -1 to 1.
 
-    This is stress majorisation. Each place starts from a spot that follows from its number, so that a graph
-    that has changed a little looks much as before, with no memory of earlier pictures.
+    This is stress majorisation, from classical scaling. That is turned to match spots that follow from the
+    places' numbers, so a graph that has changed a little looks much as before, with no memory of the past.
     """
-    numbers = np.arange(count)
-    places = np.sqrt(numbers + 0.5) * np.exp(1j * _GOLDEN_ANGLE * numbers)
     if count == 1:
         return np.zeros((1, 2))
-    wanted = _steps_between(count, links)
+    wanted, numbers = _steps_between(count, links), np.arange(count)
+    spots = np.column_stack([np.cos(_GOLDEN_ANGLE * numbers), np.sin(_GOLDEN_ANGLE * numbers)])
+    scaled = _classical_scaling(wanted)
+    left, _, right = np.linalg.svd(scaled.T @ (-spots / (1 + numbers[:, None])))
+    places = (scaled @ left @ right + 0.05 * spots) @ np.array([1, 1j])
     weights = 1 / wanted**2
     np.fill_diagonal(weights, 0)
     for _ in range(min(_WORK // count**2, 150)):
@@ -31,8 +33,16 @@ def lay_out(count: int, links: tuple[tuple[int, int], ...]) -> Floats:
         places = (places + (weights * pulls).sum(axis=1) / weights.sum(axis=1)) / 2
     points: Floats = places.view(np.float64).reshape(-1, 2)
     low, high = points.min(axis=0), points.max(axis=0)
-    scaled: Floats = (points - (low + high) / 2) / max((high - low).max() / 2, 1.2)
-    return scaled
+    fitted: Floats = (points - (low + high) / 2) / max((high - low).max() / 2, 1.2)
+    return fitted
+
+
+def _classical_scaling(steps: Floats) -> Floats:
+    squares = steps**2 - np.eye(len(steps))
+    squares = squares - squares.mean(axis=0)
+    values, vectors = np.linalg.eigh((squares.mean(axis=1, keepdims=True) - squares) / 2)
+    points: Floats = vectors[:, -2:] * np.sqrt(values[-2:].clip(0))
+    return points
 
 
 def _steps_between(count: int, links: tuple[tuple[int, int], ...]) -> Floats:

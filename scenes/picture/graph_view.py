@@ -35,7 +35,8 @@ def graph_shapes(graph: Graph, title: str, bounds: Bounds) -> list[Shape]:
     centre = (left + right) / 2, (bottom + top) / 2 - 0.035 * side
     reach = (right - left) / 2 - 0.08 * side, (top - bottom) / 2 - 0.115 * side
     points = lay_out(len(graph.labels), tuple(sorted(set(graph.links)))) * reach + centre
-    diameter = side * min(0.07, 0.3 / math.sqrt(len(points)))
+    lengths = [math.dist(points[start], points[end]) for start, end in graph.links if start != end]
+    diameter = min(side * min(0.07, 0.3 / math.sqrt(len(points))), 0.65 * float(np.median(lengths or [side])))
     shapes: list[Shape] = [
         panel(*bounds, palette.PANEL, 0.02 * side),
         Text(left + 0.04 * side, top - 0.05 * side, title, palette.INK, 14, height=0.045 * side),
