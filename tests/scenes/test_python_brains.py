@@ -1,0 +1,238 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from scenes import Brain, BrainError, Episode, Player, PopulationBrain, UserError, parameter
+from scenes.conformance import check_brain
+from scenes.inputs import Retune
+from scenes.match import play
+from scenes.recording.reader import Recording
+from scenes.recording.recorder import record
+from scenes.recording.verify import first_difference
+from scenes.scene_file import load_scene
+from scenes.scene_toml import rivals_of, save_scene
+from scenes.simulation import Run, Simulation
+from scenes.take import Take
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+DODGER, COWARD, TIMID = (
+    f"{EXAMPLES}/{name}" for name in ("dodger.py:Dodger", "braitenberg.py:Coward", "timid.py:Timid")
+)
+
+
+def result_of(scene, seed=0):
+    return Simulation([Run.of(scene, seed)]).finish()[0]
+
+
+@pytest.fixture
+def coded(write):
+    """The spec of a class B with the given body."""
+
+    def coded(body, base="Brain"):
+        return str(write(f"from scenes import *\nclass B({base}):\n{body}", ".py")) + ":B"
+
+    return coded
+
+
+@pytest.mark.parametrize("spec", [DODGER, COWARD, TIMID])
+def test_the_examples_conform_and_their_commands_run(spec):
+    assert len(check_brain(spec)) >= 4
+    command = Path(spec.partition(".py")[0] + ".py").read_text().split('"""')[1].split()[1:]
+    more = ["--headless"] if command[0] == "run" else ["--seeds", "2"]
+    ran = subprocess.run(
+        [sys.executable, "-m", "scenes", *command, *more, "--ticks", "50", "--json"],
+        cwd=EXAMPLES.parent,
+        capture_output=True,
+    )
+    assert ran.returncode == 0 and json.loads(ran.stdout), ran.stderr
+
+
+def test_one_animat_many_animats_and_stepping_by_hand_agree():
+    class One(Brain):
+        turn = parameter(1.0, 0, 3)
+
+        def decide(self, percept):
+            return 0.4, self.turn * (percept.ranges[6] < 0.8) + self.random.normal()
+
+    class Many(PopulationBrain):
+        turn = parameter(1.0, 0, 3)
+
+        def decide(self, percepts):
+            noise = [random.normal() for random in self.randoms]
+            return np.column_stack(
+                [np.full(len(noise), 0.4), self.turn * (percepts.ranges[:, 6] < 0.8) + noise]
+            )
+
+    values = {"control.period": 0.3, "world.animats": 3, "world.crates": 1}
+    one, many = (
+        result_of(load_scene("crowd", kind, values=values | {"turn": 2}, ticks=200), 4)
+        for kind in (One, Many)
+    )
+    episode = Episode(load_scene("crowd", values=values, ticks=200), 4, "One")
+    randoms = [np.random.default_rng(seed) for seed in episode.seeds]
+    while not episode.result:
+        pairs = zip(episode.percepts, randoms, strict=True)
+        episode.step(*[(0.4, 2.0 * (percept.ranges[6] < 0.8) + random.normal()) for percept, random in pairs])
+    assert one == many | {"brain": "One"} == episode.result and one["distance"] > 5
+
+
+@pytest.mark.parametrize("abstract", [False, True])
+@pytest.mark.parametrize("name", ["wumpus", "twisty", "hunt"])
+def test_a_planner_driven_from_outside_scores_as_it_does_inside(name, abstract):
+    scene = load_scene(name, "greedy" if name == "twisty" else None, abstract=abstract, ticks=400)
+    episode = Episode(scene, 5)
+    planner = scene.brain.planner(episode.rules, scene.settings, episode.seeds[0])
+    while not episode.result:
+        episode.step(planner.decide(episode.percept))
+    inside = play(scene, 5) if abstract else result_of(scene, 5)
+    assert [episode.result[key] for key in ("ticks", "score")] == [inside["ticks"], inside["score"]]
+
+
+@pytest.mark.parametrize("kind", [Brain, PopulationBrain])
+def test_kept_percepts_do_not_change_and_parameters_follow_the_sliders(kind):
+    kept = []
+
+    class Keeper(kind):
+        pace = parameter(0.3, 0, 1)
+
+        def decide(self, percept):
+            kept.append((percept, repr(percept), float(np.ravel(self.pace)[0])))
+            return (0.5, 0.4) if kind is Brain else [(0.5, 0.4)]
+
+    take = Take.of(load_scene("stalker", Keeper, ticks=80), 0)
+    while not take.result:
+        if take.ticks == 40:
+            take.apply(Retune({"pace": 0.9, "whiskers.count": 4}))
+        take.tick()
+    assert (
+        all(repr(percept) == text for percept, text, _ in kept) and len({text for _, text, _ in kept}) == 80
+    )
+    assert [(pace, np.size(percept.ranges)) for percept, _, pace in kept[39:41]] == [(0.3, 13), (0.9, 4)]
+
+
+def test_a_brain_can_end_its_run_and_is_recorded_without_its_code(coded, tmp_path):
+    spec = coded(
+        " def decide(self, p):\n  self.done, self.reason = p.tick == 30, 'SECRET'.lower()\n  return 0.5, 1"
+    )
+    assert record(Take.of(load_scene("stalker", spec), 0), tmp_path / "a.mcap")["outcome"] == "done"
+    recording = Recording(tmp_path / "a.mcap")
+    assert recording.last == 31 and recording.frame(5).thought.reason == "secret"
+    assert not any(b"SECRET" in content for content in recording.bundle.values())
+    Path(spec.removesuffix(":B")).unlink()
+    assert first_difference(recording) is None
+
+
+@pytest.mark.parametrize("abstract", [False, True])
+def test_a_players_recording_verifies_from_its_choices(tmp_path, abstract):
+    class Guesser(Player):
+        def decide(self, percept):
+            return {"exit": self.random.integers(percept.room.exits), "take": percept.token is not None}
+
+    record(Take.of(load_scene("twisty", Guesser, abstract=abstract, ticks=150), 0), tmp_path / "a.mcap")
+    assert first_difference(Recording(tmp_path / "a.mcap")) is None
+
+
+@pytest.mark.parametrize(
+    ("body", "base", "message"),
+    [
+        (
+            " def decide(self, p):\n  return 1, 1 / (7 - p.tick)",
+            "Brain",
+            r"failed at tick 7:\n.*\n.*line 4, in decide\n.*\n(.*\n)?ZeroDiv",
+        ),
+        (
+            " def decide(self, p):\n  return 1, [0, float('nan')][p.tick == 3]",
+            "Brain",
+            r"at tick 3, decide returned \(1, nan\)",
+        ),
+        (" def decide(self, p):\n  pass", "Brain", "at tick 0, decide returned None"),
+        (" def decide(self, p):\n  return '12'", "Brain", "two finite numbers"),
+        (" def decide(self, p):\n  exit(3)", "Brain", "SystemExit"),
+        (" def decide(self, p):\n  return 1, 2", "PopulationBrain", r"the shape should be \(1, 2\)"),
+        (
+            " def decide(self, p):\n  return p.ranges[:, :2] * 1e308 * 9",
+            "PopulationBrain",
+            "at tick 0.*finite",
+        ),
+        (" def decide(self, p)\n  pass", "Brain", r"failed to load:\n.*line 3"),
+        (" def __init__(self, x): pass\n def decide(self, p): pass", "Brain", "failed to start"),
+        (" def think(self, p): pass", "Brain", "needs a method `decide`"),
+        (
+            " gap = parameter(0.5)\n def decide(self, p): pass",
+            "Brain",
+            "parameter gap: a number needs its range",
+        ),
+        (" gap = parameter(5.0, 0, 1)\n def decide(self, p): pass", "Brain", "the default 5 is out of range"),
+        (" seed = parameter(0.5, 0, 1)\n def decide(self, p): pass", "Brain", "scenes use the name 'seed'"),
+        (" body = parameter(0.5, 0, 1)\n def decide(self, p): pass", "Brain", "use this name themselves"),
+        (" def decide(self, p): pass", "Player", "plays only games"),
+        (" pass", "object", "has no class derived"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:overflow")
+def test_a_broken_brain_is_reported_with_its_own_traceback(coded, body, base, message):
+    with pytest.raises(UserError, match=message) as caught:
+        result_of(load_scene("stalker", coded(body, base)))
+    assert "adapters.py" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "action", "message"),
+    [
+        ("wumpus", "'mvoe'", "did you mean 'move'"),
+        ("wumpus", "9", "a number below 6"),
+        ("twisty", "5", "no such exit"),
+        ("twisty", "{'exit': 0, 'take': True}", "holds no token"),
+        ("twisty", "0.5", "an exit's number"),
+        ("hunt", "'west'", "the legal actions are"),
+    ],
+)
+def test_an_illegal_action_is_reported_before_a_body_sets_out(coded, name, action, message):
+    with pytest.raises(BrainError, match=f"at action 0, decide returned .*{message}"):
+        result_of(load_scene(name, coded(f" def decide(self, p): return {action}", "Player")))
+
+
+def test_a_scene_file_alone_never_loads_code(tmp_path, write):
+    (tmp_path / "mine.py").write_text(
+        f"open({str(tmp_path / 'ran')!r}, 'w')\n" + (EXAMPLES / "dodger.py").read_text()
+    )
+    with pytest.raises(UserError, match=r"never loads; if you trust it, add --brain .*mine\.py:Dodger"):
+        load_scene(str(write('brain = "mine.py:Dodger"')))
+    with pytest.raises(UserError, match="never loads code"):
+        rivals_of(str(write('rivals = ["stalker", "mine.py:Dodger,gap=0.5"]')))
+    assert load_scene(str(write('brain = "mine.py:Dodger"')), "wander").brain.name == "wander"
+    assert not (tmp_path / "ran").exists()
+
+    spec = f"{tmp_path}/mine.py:Dodger"
+    save_scene(load_scene("stairs", f"{spec},gap=0.45"), tmp_path / "saved.toml")
+    assert load_scene(str(tmp_path / "saved.toml"), spec).settings.chosen["gap"] == 0.45
+
+
+@pytest.mark.parametrize(
+    ("body", "base", "message"),
+    [
+        (
+            " def decide(self, p):\n  import random\n  return 0.5, random.random()",
+            "Brain",
+            "the same seed gave two",
+        ),
+        (
+            " seen = []\n def decide(self, p):\n  self.seen.append(1)\n  return 0.5, len(self.seen) % 7",
+            "Brain",
+            "two results",
+        ),
+        (
+            " def decide(self, p):\n  return p.ranges[:, :2] - p.ranges.mean()",
+            "PopulationBrain",
+            "others ran beside",
+        ),
+        (" n = parameter(1, 0, 5)\n def decide(self, p):\n  return 0.5, 1 / self.n", "Brain", "with n = 0"),
+    ],
+)
+def test_the_conformance_check_finds_the_usual_mistakes(coded, body, base, message):
+    with pytest.raises(BrainError, match=message):
+        check_brain(coded(body, base))
