@@ -3,7 +3,7 @@
 import math
 from functools import lru_cache
 
-from planners.wumpus.clues import NEVER, Clues, Hidden, cache_size, log_sum
+from planners.wumpus.clues import NEVER, Cases, Hidden, cache_size, log_sum
 from planners.wumpus.knowledge import Knowledge, Logic
 from planners.wumpus.sheet import Tiles, spots
 from planners.wumpus.solvable import SolvableWorlds
@@ -22,7 +22,7 @@ class Belief:
         self.uses_every_promise = counts or not logic.rules.solvable
         self.log_weight = lru_cache(cache_size(logic.sheet))(self._log_weight)
         self.settled = lru_cache(cache_size(logic.sheet) // 10)(self._settled)
-        self._is_tractable = lru_cache(maxsize=100)(Hidden.is_tractable)
+        self._bearing_everywhere = lru_cache(maxsize=8)(_signals_bearing_everywhere)
 
     def is_possible(self, known: Knowledge) -> bool:
         return self.log_weight(self.near(known, 0)[0]) > NEVER
@@ -57,20 +57,19 @@ class Belief:
         """Without the signals that do not bear on a tile, and whether its chances are still exact."""
         if self.is_small:
             return known, not known.blurred
-        linked = len(known.floors) > 1
-        pits, exact = self._near(self.logic.pits, known.pits, spot, linked)
-        cases = [
-            self._near(self.logic.enemies, case, spot, linked or len(known.enemies) > 1)
-            for case in known.enemies
-        ]
-        exact = exact and not known.blurred and all(whole for _, whole in cases)
-        return known._replace(pits=pits, enemies=tuple(case for case, _ in cases)), exact
+        one_floor = len(known.floors) == 1
+        (pits,), pits_exact = self._near(self.logic.pits, (known.pits,), spot, one_floor)
+        enemies, enemies_exact = self._near(self.logic.enemies, known.enemies, spot, one_floor)
+        return known._replace(pits=pits, enemies=enemies), pits_exact and enemies_exact and not known.blurred
 
-    def _near(self, hidden: Hidden, clues: Clues, spot: Tiles, linked: bool) -> tuple[Clues, bool]:
-        """A fixed count, an unknown size or a choice of cases links all parts, so none may be left out."""
-        if not linked and hidden.spread.count is None:
-            return hidden.near(clues, spot)
-        return (clues, True) if self._is_tractable(hidden, clues) else (hidden.near(clues, spot)[0], False)
+    def _near(self, hidden: Hidden, cases: Cases, spot: Tiles, one_floor: bool) -> tuple[Cases, bool]:
+        always, exact = self._bearing_everywhere(hidden, cases, one_floor)
+        kept = []
+        for case, signals in zip(cases, always, strict=True):
+            near, whole = hidden.signals_near(case, spot)
+            kept.append(case._replace(signals=signals | near))
+            exact &= whole
+        return tuple(kept), exact
 
     def _settled(self, known: Knowledge) -> Knowledge:
         """With the frontier cleared where only a count or a promise proves that it is safe."""
@@ -104,3 +103,23 @@ class Belief:
             + log_sum([logic.enemies.log_chance(case, floor) for case in known.enemies])
             for floor in known.floors
         )
+
+
+def _signals_bearing_everywhere(hidden: Hidden, cases: Cases, one_floor: bool) -> tuple[list[Tiles], bool]:
+    """For each case, the signals that matter to every tile, and whether none of them had to be left out.
+
+    A fixed count or an unknown size links all parts. Otherwise only those count that tell the cases apart.
+    """
+    if hidden.spread.count is not None or not one_floor:
+        exact = all(map(hidden.is_tractable, cases))
+        return [case.signals * exact for case in cases], exact
+    differing = 0
+    for case in cases:
+        differing |= hidden.sheet.beside(case.maybe ^ cases[0].maybe) | case.signals ^ cases[0].signals
+    kept, exact = [0] * len(cases), True
+    for number, case in enumerate(cases):
+        for spot in spots(differing & case.signals):
+            if not spot & kept[number]:
+                signals, whole = hidden.signals_near(case, spot)
+                kept[number], exact = kept[number] | signals, exact and whole
+    return kept, exact

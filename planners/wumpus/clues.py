@@ -27,6 +27,9 @@ class Clues(NamedTuple):
     """The tiles that must have one of `maybe` beside them."""
 
 
+Cases = tuple[Clues, ...]
+"""They exclude one another: a scream does not tell on which tile the arrow hit."""
+
 _CONTRADICTION = Clues(maybe=0, taken=0, signals=1)
 
 
@@ -83,8 +86,8 @@ class Hidden:
         """For each signal, the tiles that could explain it."""
         return [self.sheet.beside(spot) & clues.maybe for spot in spots(clues.signals)]
 
-    def near(self, clues: Clues, spot: Tiles) -> tuple[Clues, bool]:
-        """Only the signals of the parts at and beside a tile, and whether that is all of them.
+    def signals_near(self, clues: Clues, spot: Tiles) -> tuple[Tiles, bool]:
+        """The signals of the parts at and beside a tile, and whether that is all of them.
 
         Of a part that is too large it keeps the nearest. Leaving signals out never makes a tile seem safe.
         """
@@ -94,7 +97,7 @@ class Hidden:
             signals = beside(tiles) & clues.signals
             more = tiles | beside(signals) & clues.maybe
             if more == tiles or more.bit_count() > LARGEST_EXACT_PART:
-                return clues._replace(signals=signals), more == tiles
+                return signals, more == tiles
             tiles = more
 
     def is_tractable(self, clues: Clues) -> bool:

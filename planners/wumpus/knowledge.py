@@ -1,17 +1,19 @@
 """What follows from the percepts by plain logic. Knowledge is a value, so look-ahead can imagine more."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import reduce
 from operator import or_
 from typing import NamedTuple
 
 from planners.explorer.lattice import START, tile_at
-from planners.wumpus.clues import Clues, Hidden
+from planners.wumpus.clues import Cases, Clues, Hidden
 from planners.wumpus.sheet import Sheet, Tiles
 from world.tiles.moves import TilePercept
 from world.tiles.rules import NONE, TileRules
 
-_MOST_CASES = 64
+_MOST_CASES = 32
 
 
 class Knowledge(NamedTuple):
@@ -19,8 +21,7 @@ class Knowledge(NamedTuple):
     floors: tuple[Tiles, ...]
     """One for each size that a room may still have. For a cave, all that is not known to be wall."""
     pits: Clues
-    enemies: tuple[Clues, ...]
-    """Cases that exclude one another: a scream does not tell on which tile the arrow hit."""
+    enemies: Cases
     gold: Clues
     arrows: int
     blurred: bool = False
@@ -80,7 +81,7 @@ class Logic:
             known.blurred,
         )
 
-    def smelled(self, cases: tuple[Clues, ...], spot: Tiles, stench: bool) -> tuple[Clues, ...]:
+    def smelled(self, cases: Cases, spot: Tiles, stench: bool) -> Cases:
         return self._plausible([self.enemies.sensed(case, spot, stench) for case in cases])
 
     def searched(self, gold: Clues, spot: Tiles, found: bool, glimmer: bool) -> Clues:
@@ -114,6 +115,16 @@ class Logic:
         after = known._replace(enemies=self._plausible(cases), arrows=known.arrows - 1)
         return after if len(after.enemies) <= _MOST_CASES else _blurred(after)
 
+    def without_repeats(self, known: Knowledge) -> Knowledge:
+        """Where the dead leave no trace, cases that differ only in where they fell are equally likely."""
+        if len(known.enemies) < 2 or len(known.floors) > 1 or self.rules.dead_stink:
+            return known
+        alike = defaultdict(list)
+        for case in known.enemies:
+            alike[case._replace(taken=case.taken.bit_count())].append(case)
+        repeats = math.gcd(*map(len, alike.values()))
+        return known._replace(enemies=tuple(case for group in alike.values() for case in group[::repeats]))
+
     def copy_from(self, smaller: Sheet, known: Knowledge) -> Knowledge:
         """Knowledge of a cave, from a sheet that it has outgrown."""
 
@@ -140,7 +151,7 @@ class Logic:
             line.append(spot)
         return line, not (spot or self.rules.room)
 
-    def _plausible(self, cases: Iterable[Clues]) -> tuple[Clues, ...]:
+    def _plausible(self, cases: Iterable[Clues]) -> Cases:
         return tuple(filter(self.enemies.is_plausible, cases))
 
 

@@ -37,6 +37,7 @@ class Notebook:
         self.homes: set[Tile] = set()
         self.stale: set[Tile] = set()
         """Tiles whose stench may have vanished with a kill, since they were last visited."""
+        self.shots: list[Pose] = []
         self.last_action: Action | None = None
 
     def observe(self, percept: TilePercept) -> bool:
@@ -48,6 +49,7 @@ class Notebook:
             return True
         if self.last_action is Action.SHOOT:
             self.known = logic.shot(self.known, logic.sheet.spot(tile), heading, percept.scream)
+            self.shots.append(self.pose)
             self.stale.add(tile)
             if percept.scream and not self.rules.dead_stink:
                 self.stale |= self._stenches_by_the_line_of_fire()
@@ -60,15 +62,19 @@ class Notebook:
         self.sensed[tile] = percept
         if percept.home:
             self.homes.add(tile)
-        self.known = logic.arrived(self.known, logic.sheet.spot(tile), percept)
+        self.known = logic.without_repeats(logic.arrived(self.known, logic.sheet.spot(tile), percept))
         if not self.rules.room:
             self._keep_margin()
         return True
 
-    def _stenches_by_the_line_of_fire(self) -> set[Tile]:
-        sheet, (tile, heading) = self.belief.logic.sheet, self.pose
+    def line_of_fire(self, pose: Pose) -> list[Tile]:
+        """The tiles that an arrow would cross if there were no walls."""
+        sheet = self.belief.logic.sheet
         reach = self.rules.arrow_range or max(len(sheet.rows), len(sheet.columns))
-        near = {tile + flown * STEPS[heading] + step for flown in range(1, reach + 1) for step in STEPS}
+        return [pose.tile + flown * STEPS[pose.heading] for flown in range(1, reach + 1)]
+
+    def _stenches_by_the_line_of_fire(self) -> set[Tile]:
+        near = {tile + step for tile in self.line_of_fire(self.pose) for step in STEPS}
         return {tile for tile in near if tile in self.sensed and self.sensed[tile].stench}
 
     def _keep_margin(self) -> None:

@@ -1,8 +1,10 @@
 """A player that explores what is proven safe, and then shoots, takes a risk or goes home, whichever pays."""
 
+from collections.abc import Iterator
 from functools import lru_cache, partial
+from itertools import islice
 
-from planners.explorer.lattice import START, STEPS, Tile, row_and_column
+from planners.explorer.lattice import START, STEPS, Pose, Tile, row_and_column
 from planners.explorer.search import Prices, Search
 from planners.wumpus import reasons
 from planners.wumpus.belief import Belief
@@ -15,6 +17,8 @@ from planners.wumpus.sheet import Tiles, spots
 from world.overlays import Thing
 from world.tiles.moves import Action
 from world.tiles.rules import TileRules
+
+_MOST_VENTURES_COMPARED = 16
 
 _shared_look_ahead = lru_cache(maxsize=4)(LookAhead)
 
@@ -42,31 +46,36 @@ class Reasoner(CavePlayer):
 
     def _venture(self) -> Plan | None:
         book = self.notebook
-        look_ahead, sheet = _shared_look_ahead(book.belief, self._max_risk), book.belief.logic.sheet
-        if not book.belief.is_possible(book.known):
-            return None
-        worths: dict[tuple[Tile, int | None], tuple[float, Venture]] = {}
-        for venture in look_ahead.ventures(book.known):
-            if (worth := look_ahead.worth(book.known, venture)) > 0:
-                worths[sheet.tile(venture.target), venture.heading] = worth, venture
-        best, most = None, 0.0
         search = Search(book.pose, book.sensed, self._prices)
-        for price, tile, heading in search if worths else ():
-            ahead = tile + STEPS[heading]
-            for key in ((ahead, heading), (ahead, None)):
-                if key in worths:
-                    worth, venture = worths.pop(key)
-                    gain = worth - self._detour(price, tile if venture.heading is not None else ahead)
-                    if gain > most:
-                        best, most = (tile, heading, venture), gain
-            if not worths:
-                break
-        if best is None:
+        options = islice(self._paying_ventures(search), _MOST_VENTURES_COMPARED)
+        if not (best := max(options, key=lambda option: round(option[0], 9), default=None)):
             return None
-        tile, heading, venture = best
-        route = search.route_to(tile, heading)
+        gain, pose, venture = best
+        route = search.route_to(*pose)
         route.append(Action.MOVE if venture.heading is None else Action.SHOOT)
-        return Plan(route, partial(reasons.venturing, book, venture, most))
+        return Plan(route, partial(reasons.venturing, book, venture, gain))
+
+    def _paying_ventures(self, search: Search) -> Iterator[tuple[float, Pose, Venture]]:
+        """Nearest first, each with its gain and the pose from which it starts."""
+        book = self.notebook
+        known, logic, costs = book.known, book.belief.logic, book.rules.costs
+        may_shoot = known.arrows and (not known.gold.taken or costs.kill_reward > costs.shot)
+        if not (may_shoot or (self._max_risk and not known.gold.taken)) or not book.belief.is_possible(known):
+            return
+        look_ahead, frontier = _shared_look_ahead(book.belief, self._max_risk), logic.frontier(known)
+        for price, tile, heading in search:
+            ahead = tile + STEPS[heading]
+            if (
+                ahead in book.sensed
+                or ahead in book.walls
+                or not (target := logic.sheet.spot(ahead) & frontier)
+            ):
+                continue
+            for aim, end in ((heading, tile), (None, ahead)):
+                if appraisal := look_ahead.appraise(known, target, aim):
+                    venture, worth = appraisal
+                    if (gain := worth - self._detour(price, end)) > 0:
+                        yield gain, Pose(tile, heading), venture
 
     def _detour(self, price: int, end: Tile) -> float:
         """The cost of a route, and about what it adds to the way back to the start."""
@@ -78,7 +87,7 @@ class Reasoner(CavePlayer):
     def _go_home(self) -> Plan:
         book = self.notebook
         sheet, passable = book.belief.logic.sheet, set(book.sensed)
-        if len(book.known.floors) == 1 and book.rules.room:
+        if book.rules.room and len(book.known.floors) == 1:
             passable.update(map(sheet.tile, spots(book.known.safe & ~book.known.visited)))
         search, homes = Search(book.pose, passable, self._prices), book.homes or {START}
         route = next(search.route_to(tile, heading) for _, tile, heading in search if tile in homes)

@@ -25,9 +25,11 @@ def safe(book: Notebook, tile: Tile) -> str:
         why = f"no breeze or stench at {name_of(both[0])}"
     elif not logic.sheet.spot(tile) & logic.pits.allowed:
         why = "the rules say so"
+    elif book.rules.solvable and logic.sheet.spot(tile) == book.known.gold.maybe:
+        why = "the gold is there, and can be reached"
     else:
         no_pit = f"no breeze at {name_of(calm[0])}" if calm else "the signals leave no pit for it"
-        why = f"{no_pit}, and {f'no stench at {name_of(fresh[0])}' if fresh else _no_enemy(book)}"
+        why = f"{no_pit}, and {f'no stench at {name_of(fresh[0])}' if fresh else _no_enemy(book, tile)}"
     return f"{name_of(tile)} is safe: {why}"
 
 
@@ -60,10 +62,12 @@ def leaving(book: Notebook, max_risk: float) -> str:
     return f"{doing}: the least risk, {tile}, is {_percent(danger)} fatal, {verdict}{_caveat(book)}"
 
 
-def _no_enemy(book: Notebook) -> str:
-    if book.known.arrows < book.rules.arrows:
-        return "the arrow has cleared it" if book.known.maybe_enemy else f"{_enemy(book)} is dead"
-    return f"{_enemy(book)} must be elsewhere"
+def _no_enemy(book: Notebook, tile: Tile) -> str:
+    if book.rules.enemies.count and all(case.taken and not case.maybe for case in book.known.enemies):
+        return "the wumpus is dead" if book.rules.enemies.count == 1 else "every wumpus is dead"
+    if any(tile in book.line_of_fire(shot) for shot in book.shots):
+        return "the arrow has cleared it"
+    return "the signals leave no enemy for it"
 
 
 def _enemy(book: Notebook) -> str:
