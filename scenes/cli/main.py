@@ -10,6 +10,7 @@ import typer
 
 from scenes.cli.board import board
 from scenes.cli.compare import compare
+from scenes.cli.export import export
 from scenes.cli.listing import list_all
 from scenes.cli.maps import describe_map
 from scenes.cli.maze import write_maze
@@ -17,6 +18,7 @@ from scenes.cli.plan import plan
 from scenes.cli.precalculate import precalculate
 from scenes.cli.replay import replay
 from scenes.cli.run import run
+from scenes.cli.tune import tune
 from world.errors import UserError
 
 app = typer.Typer(
@@ -29,7 +31,9 @@ app = typer.Typer(
 app.command("list")(list_all)
 app.command("run")(run)
 app.command("compare")(compare)
+app.command("tune")(tune)
 app.command("replay")(replay)
+app.command("export")(export)
 app.command("map")(describe_map)
 app.command("maze")(write_maze)
 app.command("board")(board)

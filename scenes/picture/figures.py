@@ -8,13 +8,20 @@ import numpy as np
 from scenes.frame import Frame
 from scenes.picture import palette
 from scenes.picture.camera import Bounds, Camera, enclosing
+from scenes.picture.composition import (
+    MOST_PATH_POINTS,
+    belief_layer,
+    ground_layer,
+    journey_layer,
+    start_marks,
+)
 from scenes.picture.legend import LINE_HEIGHT, Entry, stacked, wrapped
-from scenes.picture.maze_cards import extent, maze_cards
-from scenes.picture.overlay_view import overlay_legend, overlay_shapes
+from scenes.picture.maze_cards import extent
+from scenes.picture.overlay_view import overlay_legend
 from scenes.picture.png import Canvas, as_png
-from scenes.picture.shapes import Shape, Text, discs, panel
+from scenes.picture.shapes import Shape, Text, panel
 from scenes.picture.terrain_view import scale_bar, terrain_shapes
-from scenes.picture.world_view import crate_shapes, frame_shapes, trail_shapes
+from scenes.picture.world_view import crate_shapes
 from scenes.scenery import Scenery
 from scenes.simulation import Simulation
 from world.arrays import Floats
@@ -26,7 +33,6 @@ _LONGER_SIDE = 1100
 _NARROWEST = 640
 _MARGIN = 24
 _CAPTION_HEIGHT = 32
-_MOST_PATH_POINTS = 100_000
 
 
 class Figure(NamedTuple):
@@ -49,33 +55,26 @@ class PathKeeper:
         bodies = self._simulation.bodies
         if self._simulation.ticks % self._stride == 0:
             self._points.append(bodies.state[: bodies.animats, X : Y + 1].copy())
-            if len(self._points) * bodies.animats > _MOST_PATH_POINTS:
+            if len(self._points) * bodies.animats > MOST_PATH_POINTS:
                 self._points, self._stride = self._points[::2], self._stride * 2
 
     def figure(self, caption: str) -> Figure:
         """The world, any overlay, the path so far and the animats where they now stand."""
-        placement, frame = self._simulation.runs[0].placement, Frame.of(self._simulation)
-        terrain, overlay = Scenery.of(placement).terrain, self._simulation.animats.brain.overlay(0)
+        scenery, frame = Scenery.of(self._simulation.runs[0].placement), Frame.of(self._simulation)
+        overlay = self._simulation.animats.brain.overlay(0)
         shapes = [
-            *terrain_shapes(terrain, placement.goal),
-            *(overlay_shapes(overlay, terrain.bounds) if overlay else []),
-            *maze_cards(terrain.bounds, overlay, frame.graph),
-            *([] if frame.graph else trail_shapes(np.array([*self._points, frame.poses[:, :2]]))),
-            *_start_marks(placement.poses),
-            *frame_shapes(frame),
+            *ground_layer(scenery),
+            *belief_layer(scenery, overlay, frame.graph),
+            *journey_layer(frame, np.array([*self._points, frame.poses[:, :2]])),
         ]
         legend = overlay_legend([overlay] if overlay else [])
-        return Figure(shapes, extent(terrain.bounds, frame.graph), caption, legend)
+        return Figure(shapes, extent(scenery.terrain.bounds, frame.graph), caption, legend)
 
 
 def map_figure(terrain: Terrain, caption: str) -> bytes:
     crates = [shape for x, y in terrain.crates for shape in crate_shapes(x, y, 0, CRATE_SIZE.default)]
-    shapes = [*terrain_shapes(terrain, terrain.goal), *_start_marks(terrain.starts), *crates]
+    shapes = [*terrain_shapes(terrain, terrain.goal), *start_marks(terrain.starts), *crates]
     return side_by_side([Figure(shapes, terrain.bounds, caption)])
-
-
-def _start_marks(poses: Floats) -> list[Shape]:
-    return [discs(poses[:, :2], palette.TRAIL, pixels=11), discs(poses[:, :2], palette.FLOOR, pixels=6)]
 
 
 def side_by_side(figures: Sequence[Figure]) -> bytes:

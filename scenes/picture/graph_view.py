@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from scenes.picture import palette
 from scenes.picture.camera import Bounds
 from scenes.picture.graph_layout import lay_out
 from scenes.picture.legend import Entry
-from scenes.picture.shapes import Shape, Strokes, Text, discs, panel
+from scenes.picture.shapes import Colour, Shape, Strokes, Text, discs, panel
 from world.overlays import Graph
 
 MOST_ROOMS_DRAWN = 250
@@ -23,6 +24,12 @@ GRAPH_LEGEND = (
     Entry("room in doubt", palette.WALL, filled=True),
     Entry("here", palette.ACCENT, filled=True),
 )
+
+
+def graph_legend(graphs: Sequence[Graph]) -> list[Entry]:
+    """The entries that these graphs need."""
+    colours = {_colour_of(graph, room) for graph in graphs for room in range(len(graph.labels))}
+    return [entry for entry in GRAPH_LEGEND if entry.colour in colours | {palette.ACCENT}]
 
 
 def graph_shapes(graph: Graph, title: str, bounds: Bounds) -> list[Shape]:
@@ -58,13 +65,18 @@ def graph_shapes(graph: Graph, title: str, bounds: Bounds) -> list[Shape]:
         shapes.append(discs(points[graph.here], palette.ACCENT, 1.5 * diameter, 3))
     rooms_by_colour = defaultdict(list)
     for room, label in enumerate(graph.labels):
-        plain = palette.WALL if room in graph.doubted else palette.INK
-        rooms_by_colour[_SPECIAL.get(label, palette.TOKEN) if label else plain].append(room)
+        rooms_by_colour[_colour_of(graph, room)].append(room)
         if label and label not in _SPECIAL:
             x, y = points[room].tolist()
             shapes.append(Text(x, y, label, palette.WHITE, 18, "center", True, 0.7 * diameter))
     shapes.append(discs(points, palette.PANEL, diameter, 3))
     return shapes + [discs(points[rooms], colour, diameter) for colour, rooms in rooms_by_colour.items()]
+
+
+def _colour_of(graph: Graph, room: int) -> Colour:
+    if label := graph.labels[room]:
+        return _SPECIAL.get(label, palette.TOKEN)
+    return palette.WALL if room in graph.doubted else palette.INK
 
 
 def _nearest_part(graph: Graph) -> Graph:

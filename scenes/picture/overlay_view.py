@@ -8,7 +8,7 @@ import shapely
 from scenes.picture import palette
 from scenes.picture.camera import Bounds
 from scenes.picture.chance_view import CHANCES, chance_legend, chance_shapes
-from scenes.picture.graph_view import GRAPH_LEGEND
+from scenes.picture.graph_view import GRAPH_LEGEND, graph_legend
 from scenes.picture.legend import Entry
 from scenes.picture.prop_view import prop_shapes
 from scenes.picture.shapes import Area, Cells, Shape, discs, polyline
@@ -21,6 +21,7 @@ _FRONTIERS = {
     Mark.SECOND_FRONTIER: "second",
     Mark.LATER_FRONTIER: "later",
 }
+_FRONTIERS_IN_FULL = {rank: f"{name.split()[0]} frontier" for rank, name in _FRONTIERS.items()}
 _NAMES = {Mark.WALL: "believed wall", Mark.IRRELEVANT: "irrelevant", Mark.UNREACHABLE: "unreachable"}
 _SIGNS = {
     Thing.BREEZE: palette.BREEZE,
@@ -47,8 +48,11 @@ def belief_shapes(overlay: Overlay) -> list[Shape]:
     return [Cells(grid, palette.MARKS_ALONE), *_frontier_dots(grid), *_intent_shapes(overlay)]
 
 
-def overlay_legend(overlays: Sequence[Overlay], alone: bool = False) -> list[Entry]:
-    """A key to the kinds of thing that these overlays show."""
+def overlay_legend(overlays: Sequence[Overlay], alone: bool = False, exact: bool = False) -> list[Entry]:
+    """A key to the kinds of thing that these overlays show. Unless `exact`, also to those that may follow."""
+
+    def shows(mark: Mark) -> bool:
+        return not exact or any((overlay.marks == mark.value).any() for overlay in overlays)
 
     def entry(name: str, mark: Mark) -> Entry:
         colour = palette.MARKS_ALONE[mark] if alone else palette.MARKS[mark].over(palette.FLOOR)
@@ -60,12 +64,16 @@ def overlay_legend(overlays: Sequence[Overlay], alone: bool = False) -> list[Ent
     if any(overlay.marks.size for overlay in overlays):
         entries.append(entry("believed free", Mark.FREE) if alone else entry("unexplored", Mark.UNKNOWN))
         names = {Mark.WALL: _NAMES[Mark.WALL], Mark.SAFE: "proven safe"} if things else _NAMES | _FRONTIERS
-        entries += [entry(name, mark) for mark, name in names.items()]
+        if exact:
+            names = _NAMES | {Mark.SAFE: "proven safe"} | _FRONTIERS_IN_FULL
+        entries += [entry(name, mark) for mark, name in names.items() if shows(mark)]
     entries += chance_legend(chances)
     entries += [Entry(thing.value, colour) for thing, colour in _SIGNS.items() if thing in things]
-    if any(overlay.graph for overlay in overlays):
-        entries += GRAPH_LEGEND
-    return [*entries, Entry("route", palette.ROUTE)] if overlays else []
+    if graphs := [overlay.graph for overlay in overlays if overlay.graph]:
+        entries += graph_legend(graphs) if exact else GRAPH_LEGEND
+    if any(len(overlay.route) or not exact for overlay in overlays):
+        entries.append(Entry("route", palette.ROUTE))
+    return entries
 
 
 def _known_part(overlay: Overlay) -> Grid:

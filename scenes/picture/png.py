@@ -1,81 +1,82 @@
-"""Painting shapes with Pillow, which needs no display."""
+"""Painting shapes into pixels, which needs no display."""
 
-import math
 from collections.abc import Iterable, Sequence
 from io import BytesIO
 
 import numpy as np
-import shapely
-from PIL import Image, ImageDraw, ImageFont
-from shapely.geometry.base import BaseGeometry
+from PIL import Image
 
-from scenes.picture.camera import Camera
+from scenes.picture import raster
+from scenes.picture.camera import Bounds, Camera
+from scenes.picture.lettering import BASELINE, mask_of
 from scenes.picture.shapes import Area, Box, Cells, Colour, Shape, Strokes, Text
 from world.arrays import Floats
+from world.terrain import borders
 
-_OVERSAMPLING = 3  # Pillow does not antialias, so paint large and shrink
-_ANCHORS = {"left": "lm", "center": "mm", "right": "rm"}
+_STAMP_STEP = 512  # more than any cover
 
 
 class Canvas:
-    def __init__(self, width: int, height: int, background: Colour) -> None:
-        self._image = Image.new("RGB", (width * _OVERSAMPLING, height * _OVERSAMPLING), background[:3])
-        self._draw = ImageDraw.Draw(self._image, "RGBA")
+    """It has `scale` pixels of its own for each of those that shapes and cameras count in."""
 
-    def paint(self, shapes: Iterable[Shape], camera: Camera) -> None:
+    def __init__(self, width: int, height: int, background: Colour, scale: float = 1.0) -> None:
+        self.pixels: raster.Pixels = np.full((height, width), _word(background) & 0xFFFFFF, np.uint32)
+        self._covers, self._stamp = np.zeros((height, width), np.int64), 0
+        self._scale = scale
+
+    def paint(self, shapes: Iterable[Shape], camera: Camera, within: Bounds | None = None) -> None:
+        """Nothing is painted outside the part of the screen that is `within`."""
+        clip, zoom = self._clip(within), camera.zoom * self._scale
+        corner = camera.screen_x * self._scale, len(self.pixels) - camera.screen_y * self._scale
+        factors = np.array([zoom, -zoom] * 2)
+        offsets = np.tile(corner, 2) - factors * np.tile((camera.x, camera.y), 2)
+
+        def placed(points: Floats) -> Floats:
+            """For rows of one point or two."""
+            return points * factors[: points.shape[-1]] + offsets[: points.shape[-1]]
+
         for shape in sorted(shapes, key=lambda shape: isinstance(shape, Text)):
+            self._stamp += _STAMP_STEP
+            target = self.pixels, self._covers, self._stamp, clip
             match shape:
-                case Strokes():
-                    self._strokes(shape, camera)
-                case Box():
-                    self._area(_outline_of(shape), shape.colour, camera)
-                case Area():
-                    self._area(shape.outline, shape.colour, camera)
+                case Strokes() if len(shape.lines):
+                    radius = (shape.width * zoom + shape.pixels * self._scale) / 2
+                    lines = np.ascontiguousarray(placed(shape.lines))
+                    raster.paint_lines(*target, _word(shape.colour), lines, radius)
+                case Box() if shape.width > 0 and shape.height > 0:
+                    half = shape.width / 2 * zoom, shape.height / 2 * zoom
+                    rounding = min(shape.rounding * zoom, *half)
+                    box = *placed(np.array([shape.x, shape.y])), -shape.angle, *half, rounding
+                    raster.paint_boxes(*target, _word(shape.colour), np.array([box]))
+                case Area() if not shape.outline.is_empty:
+                    edges = np.ascontiguousarray(placed(borders(shape.outline)))
+                    raster.paint_area(self.pixels, clip, _word(shape.colour), edges)
                 case Cells():
-                    self._cells(shape, camera)
-                case Text() if size := shape.size_at(camera.zoom):
-                    x, y = self._pixels(np.array([shape.x, shape.y]), camera)
-                    font = ImageFont.load_default(size * _OVERSAMPLING)
-                    self._draw.text((x, y), shape.text, shape.colour, font, _ANCHORS[shape.align])
+                    self._cells(shape, placed(shape.grid.to_metres(np.array([[0, 0], [1, 0], [0, 1]]))), clip)
+                case Text() if size := shape.size_at(camera.zoom) * self._scale:
+                    x, y = placed(np.array([shape.x, shape.y])).tolist()
+                    mask, left, top = mask_of(shape.text, size, shape.bold, shape.align)
+                    place = round(x) + left, round(y + BASELINE * size) + top
+                    raster.paint_mask(self.pixels, clip, _word(shape.colour), mask, *place)
 
     def picture(self) -> Image.Image:
-        return self._image.reduce(_OVERSAMPLING)
+        return Image.frombytes("RGB", self.pixels.shape[::-1], self.pixels.tobytes(), "raw", "RGBX")
 
-    def _pixels(self, points: Floats, camera: Camera) -> Floats:
-        return camera.to_screen(points) * (_OVERSAMPLING, -_OVERSAMPLING) + (0, self._image.height)
+    def _clip(self, within: Bounds | None) -> raster.Clip:
+        height, width = self.pixels.shape
+        if not within:
+            return 0, 0, width, height
+        left, bottom, right, top = (round(side * self._scale) for side in within)
+        return max(left, 0), max(height - top, 0), min(right, width), min(height - bottom, height)
 
-    def _strokes(self, strokes: Strokes, camera: Camera) -> None:
-        width = (strokes.width * camera.zoom + strokes.pixels) * _OVERSAMPLING
-        for x0, y0, x1, y1 in self._pixels(strokes.lines.reshape(-1, 2), camera).reshape(-1, 4).tolist():
-            self._draw.line((x0, y0, x1, y1), strokes.colour, round(width))
-            for end in {(x0, y0), (x1, y1)}:
-                self._draw.circle(end, max(width - 1, 0) / 2, strokes.colour)
-
-    def _area(self, outline: BaseGeometry, colour: Colour, camera: Camera) -> None:
-        for polygon in shapely.get_parts(outline):
-            rings = [
-                self._pixels(shapely.get_coordinates(ring), camera) for ring in shapely.get_rings(polygon)
-            ]
-            if not rings:
-                continue
-            corner = np.floor(rings[0].min(axis=0))
-            width, height = (rings[0].max(axis=0) - corner + 1).astype(int)
-            mask = Image.new("L", (width, height))
-            for number, ring in enumerate(rings):  # all but the first are holes
-                # Pillow fills every pixel that a polygon touches, which would leave seams beside cells.
-                for part in shapely.get_parts(
-                    shapely.Polygon(ring - corner).buffer(-0.5, join_style="mitre")
-                ):
-                    if points := shapely.get_coordinates(part).ravel().tolist():
-                        ImageDraw.Draw(mask).polygon(points, 0 if number else colour.alpha)
-            self._image.paste(colour[:3], (int(corner[0]), int(corner[1])), mask)
-
-    def _cells(self, cells: Cells, camera: Camera) -> None:
-        origin, across, up = self._pixels(cells.grid.to_metres(np.array([[0, 0], [1, 0], [0, 1]])), camera)
+    def _cells(self, cells: Cells, corners: Floats, clip: raster.Clip) -> None:
+        """`corners` are those of the first cell: its origin, the one across, and the one up."""
+        origin, across, up = corners
         to_canvas = np.vstack([np.column_stack([across - origin, up - origin, origin]), [0, 0, 1]])
-        to_cells = np.linalg.inv(to_canvas)[:2].ravel().tolist()
-        layer = Image.fromarray(cells.pixels()).transform(self._image.size, Image.Transform.AFFINE, to_cells)
-        self._image.paste(layer, mask=layer)
+        colours = np.zeros(256, np.int64)
+        colours[list(cells.colours)] = [_word(colour) for colour in cells.colours.values()]
+        values = np.require(cells.grid.cells, np.uint8, "CW")  # numba compiles again for any other layout
+        raster.paint_cells(self.pixels, clip, colours, values, np.linalg.inv(to_canvas))
 
 
 def as_png(canvases: Sequence[Canvas]) -> bytes:
@@ -85,8 +86,5 @@ def as_png(canvases: Sequence[Canvas]) -> bytes:
     return file.getvalue()
 
 
-def _outline_of(box: Box) -> BaseGeometry:
-    x, y = box.width / 2 - box.rounding, box.height / 2 - box.rounding
-    cos, sin = math.cos(box.angle), math.sin(box.angle)
-    corners = np.array([[-x, -y], [x, -y], [x, y], [-x, y]]) @ np.array([[cos, sin], [-sin, cos]])
-    return shapely.MultiPoint(corners + np.array([box.x, box.y])).convex_hull.buffer(box.rounding)
+def _word(colour: Colour) -> int:
+    return int.from_bytes(bytes(colour), "little")

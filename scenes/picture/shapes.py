@@ -105,12 +105,17 @@ Shape = Strokes | Box | Area | Cells | Text
 
 
 def discs(centres: Floats, colour: Colour, diameter: float = 0.0, pixels: float = 0.0) -> Strokes:
-    return Strokes(np.tile(centres.reshape(-1, 2), 2), colour, diameter, pixels)
+    points = centres.reshape(-1, 2)
+    return Strokes(np.concatenate([points, points], axis=1), colour, diameter, pixels)
 
 
 def polyline(points: Floats, colour: Colour, pixels: float) -> Strokes:
-    """The line through points[0], points[1] and so on. With a middle axis, several such lines."""
-    return Strokes(np.concatenate([points[:-1], points[1:]], axis=-1).reshape(-1, 4), colour, pixels=pixels)
+    """The line through points[0], points[1] and so on. With a middle axis, several such lines.
+
+    A point that is NaN leaves a gap.
+    """
+    lines = np.concatenate([points[:-1], points[1:]], axis=-1).swapaxes(0, -2).reshape(-1, 4)
+    return Strokes(lines[~np.isnan(lines[:, 0] + lines[:, 2])], colour, pixels=pixels)
 
 
 def panel(left: float, bottom: float, right: float, top: float, colour: Colour, rounding: float = 0.0) -> Box:

@@ -1,5 +1,6 @@
 """How a world and its animats look."""
 
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -8,19 +9,27 @@ from scenes.frame import Frame
 from scenes.picture import palette
 from scenes.picture.prop_view import prop_shapes
 from scenes.picture.shapes import Box, Colour, Shape, Strokes, discs, polyline
-from world.arrays import Bools, Floats
+from world.arrays import Bools, Bytes, Floats
 from world.percepts import Touch
 
+TRAIL_PIXELS = 1.8
 _TRAIL_SHADES = 8
 
 
 def trail_shapes(path: Floats, ground: Colour = palette.FLOOR) -> list[Shape]:
     """`path[tick, animat]` holds x and y. Older stretches fade into the ground."""
-    cuts = np.linspace(0, len(path) - 1, _TRAIL_SHADES + 1).astype(int)
+    cuts = pairwise((len(path) - 1) * shade // _TRAIL_SHADES for shade in range(_TRAIL_SHADES + 1))
     return [
-        polyline(path[start : end + 1], ground.toward(palette.TRAIL, 0.2 + 0.7 * shade / _TRAIL_SHADES), 1.8)
-        for shade, (start, end) in enumerate(pairwise(cuts), 1)
+        polyline(path[start : end + 1], colour, TRAIL_PIXELS)
+        for colour, (start, end) in zip(trail_colours(ground), cuts, strict=True)
     ]
+
+
+@cache
+def trail_colours(ground: Colour = palette.FLOOR) -> tuple[Colour, ...]:
+    """For equal stretches of a trail, from the oldest."""
+    shares = (0.2 + 0.7 * shade / _TRAIL_SHADES for shade in range(1, _TRAIL_SHADES + 1))
+    return tuple(ground.toward(palette.TRAIL, share) for share in shares)
 
 
 def frame_shapes(frame: Frame, reveal: bool = True) -> list[Shape]:
@@ -29,11 +38,22 @@ def frame_shapes(frame: Frame, reveal: bool = True) -> list[Shape]:
     shapes += [
         shape for x, y, heading, side in frame.crates.tolist() for shape in crate_shapes(x, y, heading, side)
     ]
-    whiskers = _whisker_lines(frame)
-    for touch, colour in palette.WHISKERS.items():
-        shapes += _whisker_shapes(whiskers[frame.touched == touch], colour, tipped=touch != Touch.NOTHING)
-    others = np.arange(len(frame.poses)) != frame.selected
-    return shapes + _body_shapes(frame, others, palette.OTHER_BODY) + _selected_shapes(frame)
+    shapes += fan_shapes(_whisker_lines(frame), frame.touched)
+    if len(frame.poses) > 1:
+        others = np.arange(len(frame.poses)) != frame.selected
+        shapes += body_shapes(frame.poses[others], frame.bumped[others], frame.radius, selected=False)
+    return shapes + _selected_shapes(frame)
+
+
+def fan_shapes(lines: Floats, touched: Bytes) -> list[Shape]:
+    """Whiskers, coloured by what they touch."""
+    return [
+        shape
+        for touch in map(Touch, sorted(set(touched.tobytes())))
+        for shape in _whisker_shapes(
+            lines[touched == touch.value], palette.WHISKERS[touch], tipped=touch != Touch.NOTHING
+        )
+    ]
 
 
 def sensed_shapes(frame: Frame, echoes: list[Floats]) -> list[Shape]:
@@ -70,15 +90,17 @@ def _whisker_shapes(lines: Floats, colour: Colour, tipped: bool) -> list[Shape]:
 
 
 def _selected_shapes(frame: Frame) -> list[Shape]:
-    """Under the body lies a dot of fixed size, which shows only when the body is too small to find."""
-    centre, which = frame.poses[frame.selected, :2], np.arange(len(frame.poses)) == frame.selected
-    dot: list[Shape] = [discs(centre, palette.WHITE, pixels=13), discs(centre, palette.BODY, pixels=10)]
-    return dot + _body_shapes(frame, which, palette.BODY)
+    which = slice(frame.selected, frame.selected + 1)
+    return body_shapes(frame.poses[which], frame.bumped[which], frame.radius, selected=True)
 
 
-def _body_shapes(frame: Frame, which: Bools, colour: Colour) -> list[Shape]:
-    """Discs with two eyes. The rim turns red on a bump."""
-    poses, radius = frame.poses[which], frame.radius
+def body_shapes(poses: Floats, bumped: Bools, radius: float, selected: bool) -> list[Shape]:
+    """Discs with two eyes. The rim turns red on a bump.
+
+    Under a selected body lies a dot of fixed size, which shows only when the body is too small to find.
+    """
+    places, colour = poses[:, :2], palette.BODY if selected else palette.OTHER_BODY
+    dot = [discs(places, palette.WHITE, pixels=13), discs(places, colour, pixels=10)] if selected else []
 
     def eyes(out: float) -> Floats:
         bearings = poses[:, 2:] + (-0.62, 0.62)
@@ -87,9 +109,10 @@ def _body_shapes(frame: Frame, which: Bools, colour: Colour) -> list[Shape]:
         return centres
 
     return [
-        discs(poses[:, :2], palette.WHITE, 2 * radius, 2),
-        discs(poses[frame.bumped[which], :2], palette.ALARM, 2 * radius, 6),
-        discs(poses[:, :2], colour, 2 * radius),
+        *dot,
+        discs(places, palette.WHITE, 2 * radius, 2),
+        discs(places[bumped], palette.ALARM, 2 * radius, 6),
+        discs(places, colour, 2 * radius),
         discs(eyes(0.55), palette.WHITE, 0.56 * radius),
         discs(eyes(0.64), palette.BACKDROP, 0.28 * radius),
     ]

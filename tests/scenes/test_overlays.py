@@ -24,7 +24,7 @@ from world.overlays import Mark, Overlay, Prop, Thing
 from world.percepts import Thought
 
 ROOM = "[world]\nwidth = 10\nheight = 10\n[layout]\nwalls = [[4, 4, 6, 5]]\nstarts = [[2.5, 2.5, 0]]"
-MARKS = np.array([[0, 0, 0, 0, 0, 0], [0, 1, 1, 3, 4, 5], [0, 1, 1, 1, 6, 7], [0, 0, 1, 2, 0, 0]], np.uint8)
+MARKS = np.array([[0, 0, 0, 0, 0, 0], [0, 1, 1, 3, 4, 6], [0, 1, 1, 1, 7, 8], [0, 0, 1, 2, 0, 0]], np.uint8)
 OVERLAY = Overlay(MARKS, 1.0, (1.0, 1.0), np.array([[2.5, 2.5], [2.5, 3.5], [3.5, 3.5]]))
 
 SEEN = {

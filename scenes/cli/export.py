@@ -1,0 +1,69 @@
+"""`animats export`"""
+
+import re
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from scenes.cli.console import announce_compilation, progress_bar, say
+from scenes.cli.options import Force
+from world.errors import UserError
+
+
+def export(
+    file: Annotated[Path, Argument(metavar="FILE", help="A recording, from `animats run --record`.")],
+    out: Annotated[
+        Path,
+        Argument(
+            metavar="OUT",
+            help="A video (.mp4, .gif), a figure (.png, .svg), a table (.csv, .parquet), "
+            "a web page (.html) or the learned grid as a ROS map (.yaml).",
+        ),
+    ],
+    start: Annotated[
+        float | None, Option("--from", metavar="S", help="Begin at this second, or action if abstract.")
+    ] = None,
+    end: Annotated[
+        float | None, Option("--to", metavar="S", help="End at this second, or action if abstract.")
+    ] = None,
+    size: Annotated[
+        str | None, Option(metavar="WxH|N", help="Pixels of a video or figure: both sides, or the longer.")
+    ] = None,
+    fps: Annotated[float | None, Option(metavar="N", help="Frames a second of a video.")] = None,
+    speed: Annotated[
+        float | None, Option(metavar="X", help="Play a video or a web page this many times as fast.")
+    ] = None,
+    force: Force = False,
+) -> None:
+    """Turn a recording into a video, a figure, a table, a web page or a ROS map."""
+    from scenes.export import export as export_recording
+    from scenes.recording.reader import Recording
+
+    sides = None if size is None else _sides(size)
+    recording = Recording(file)
+    if recording.note:
+        say(recording.note)
+    announce_compilation()
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that the draft is removed
+    with progress_bar(1) as advance:
+        written = export_recording(
+            recording,
+            out,
+            start=start,
+            end=end,
+            size=sides,
+            fps=fps,
+            speed=speed,
+            overwrite=force,
+            progress=advance,
+        )
+    say(f"Wrote {' and '.join(map(str, written))}")
+
+
+def _sides(text: str) -> int | tuple[int, int]:
+    if not (found := re.fullmatch(r"\s*(\d{1,9})\s*(?:[xX×]\s*(\d{1,9})\s*)?", text)):
+        raise UserError(f"--size: should be like 800 or 1280x720, not '{text}'")
+    return (int(found[1]), int(found[2])) if found[2] else int(found[1])

@@ -1,0 +1,104 @@
+"""A stretch of a recording, and how it is to be shown."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from scenes.recording.layout import Event
+from scenes.recording.reader import Recording
+from scenes.scenery import Scenery
+from world.errors import UserError
+from world.percepts import TICK
+
+Size = int | tuple[int, int]
+
+SIDES = 64, 4096
+FRAME_RATES = 1, 120
+SPEEDS = 0.01, 100_000
+_ACTIONS_A_SECOND = 3  # the pace of an abstract run at speed 1
+_LONGEST_GAME = 60  # seconds; a longer abstract run is sped up unless a speed is given
+
+
+@dataclass(frozen=True)
+class Clip:
+    """Ticks run from `first` to `last`, both included. An option that is None is left to the format."""
+
+    recording: Recording
+    first: int
+    last: int
+    size: Size | None
+    fps: float | None
+    speed: float
+    progress: Callable[[float], None]
+
+    @classmethod
+    def of(
+        cls,
+        recording: Recording,
+        start: float | None = None,
+        end: float | None = None,
+        size: Size | None = None,
+        fps: float | None = None,
+        speed: float | None = None,
+        progress: Callable[[float], None] = lambda share: None,
+    ) -> "Clip":
+        for side in size if isinstance(size, tuple) else [size]:
+            _check("--size", side, *SIDES)
+        _check("--fps", fps, *FRAME_RATES)
+        _check("--speed", speed, *SPEEDS)
+        first, last = _ticks_between(recording, start, end)
+        if speed is None:
+            watched = (last - first) / _ACTIONS_A_SECOND if recording.billing.abstract else 0
+            speed = max(math.ceil(watched / _LONGEST_GAME), 1)
+        return cls(recording, first, last, size, fps, speed, progress)
+
+    @property
+    def scenery(self) -> Scenery:
+        if not self.recording.scenery:
+            raise UserError(
+                f"{self.recording.path}: this run's model has no floor to draw; export it as .csv or .parquet"
+            )
+        return self.recording.scenery
+
+    @property
+    def true_pace(self) -> float:
+        """Ticks in a second of watching at speed 1."""
+        return _ACTIONS_A_SECOND if self.recording.billing.abstract else 1 / TICK
+
+    @cached_property
+    def events(self) -> list[Event]:
+        return [event for event in self.recording.events if self.first <= event.tick <= self.last]
+
+    def spread(self, count: int) -> list[int]:
+        """At most so many ticks, evenly from the first to the last."""
+        return sorted({self.first + (self.last - self.first) * step // (count - 1) for step in range(count)})
+
+    def counted(self, steps: Sequence[int]) -> Iterator[int]:
+        """The steps of the work, with its progress reported after each."""
+        for step in steps:
+            yield step
+            self.progress(1 / len(steps))
+
+
+def _check(option: str, value: float | None, lowest: float, highest: float) -> None:
+    if value is not None and not lowest <= value <= highest:
+        raise UserError(f"{option}: should be from {lowest:,} to {highest:,}, not {value}")
+
+
+def _ticks_between(recording: Recording, start: float | None, end: float | None) -> tuple[int, int]:
+    """A range that reaches past either end of the recording is cut to fit."""
+    tick, unit = (1, "actions") if recording.billing.abstract else (TICK, "s")
+    for option, value in (("--from", start), ("--to", end)):
+        if value is not None and not 0 <= value < math.inf:
+            raise UserError(f"{option}: should be a number from 0 up, not {value:g}")
+    if start is not None and end is not None and start > end:
+        raise UserError(f"--from {start:g} is later than --to {end:g}")
+    first = max(math.ceil(min((start or 0) / tick - 1e-6, recording.last + 1)), recording.first)
+    last = recording.last if end is None else math.floor(min(end / tick + 1e-6, recording.last))
+    if first > last:
+        raise UserError(
+            f"{recording.path}: no tick lies in that range; "
+            f"the recording runs from {recording.first * tick:.10g} to {recording.last * tick:.10g} {unit}"
+        )
+    return first, last

@@ -1,0 +1,119 @@
+"""A recording as a table, with one row for each animat at each tick."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scenes.export.clip import Clip
+from scenes.export.words import fired_rule
+from scenes.recording.reader import Recording
+from world.percepts import FORWARD, TICK, TURN, Touch
+
+Columns = dict[str, NDArray[Any]]
+
+_MEANINGS = {
+    "tick": ("", "ticks since the start of the run; actions, if it is abstract"),
+    "time": ("s", "0.1 s for each tick"),
+    "animat": ("", "its number, from 0"),
+    "x": ("m", "to the right"),
+    "y": ("m", "upwards"),
+    "heading": ("rad", "anticlockwise from the x axis; a body's is not wrapped"),
+    "speed": ("m/s", "true forward speed"),
+    "raw_forward": ("m/s", "the speed that the brain asked for"),
+    "raw_turn": ("rad/s", "the anticlockwise turn that the brain asked for"),
+    "smoothed_forward": ("m/s", "the speed that the drive was given"),
+    "smoothed_turn": ("rad/s", "the turn that the drive was given"),
+    "bump": ("", "whether the front half of the body touches something"),
+    "rule": ("", "the rule that fired last, or a planner's mode"),
+    "action": ("", "the game's action that was completed at this tick"),
+    "reason": ("", "why the planner chose its latest action"),
+    "score": ("", "the game's score so far"),
+    "events": ("", "each as kind: text, with semicolons between them"),
+    "range": ("m", "from the body's centre to what the whisker feels, or its full length"),
+    "angle": ("rad", "of the whisker, anticlockwise from the heading"),
+    "touch": ("", "what the whisker really touches: nothing, wall, ledge, animat or crate"),
+}
+_TOUCHES = np.array([*(touch.name.lower() for touch in Touch), ""], object)
+
+
+def describe(column: str) -> tuple[str, str]:
+    """Its unit, which is empty if it has none, and its meaning."""
+    return _MEANINGS[column.rstrip("_0123456789")]
+
+
+def columns(recording: Recording, start: float | None = None, end: float | None = None) -> Columns:
+    """The whole table from `start` to `end`, in seconds, or in actions if the run is abstract.
+
+    A number that is absent is NaN, and text that is absent is empty.
+    """
+    clip = Clip.of(recording, start, end)
+    return _block(clip, range(clip.first, clip.last + 1), _most_whiskers(clip), _events(clip))
+
+
+def blocks(clip: Clip, cells: int) -> Iterator[Columns]:
+    """The table in parts of about so many cells, which all have the same columns."""
+    whiskers, events, end = _most_whiskers(clip), _events(clip), clip.last + 1
+    ticks = max(cells // (clip.recording.animats * (len(_MEANINGS) + 3 * whiskers)), 1)
+    for first in clip.counted(range(clip.first, end, ticks)):
+        yield _block(clip, range(first, min(first + ticks, end)), whiskers, events)
+
+
+def _most_whiskers(clip: Clip) -> int:
+    """Their number changes only when a parameter does."""
+    ticks = [clip.first, *(event.tick for event in clip.events if event.kind == "retune")]
+    return max(int(clip.recording.fields(tick)["ranges"].shape[1]) for tick in ticks)
+
+
+def _events(clip: Clip) -> dict[tuple[int, int], list[str]]:
+    """By tick and animat."""
+    events = defaultdict(list)
+    for event in clip.events:
+        events[event.tick, event.animat].append(f"{event.kind}: {event.text}")
+    return events
+
+
+def _block(clip: Clip, ticks: range, whiskers: int, events: dict[tuple[int, int], list[str]]) -> Columns:
+    recording, animats = clip.recording, range(clip.recording.animats)
+    shape = len(ticks), len(animats)
+    poses, speeds, scores = np.empty((*shape, 3)), np.empty(shape), np.empty(shape)
+    requests, commands, bumped = np.empty((*shape, 2)), np.empty((*shape, 2)), np.empty(shape, bool)
+    ranges, angles = np.full((2, *shape, whiskers), np.nan)
+    touched = np.full((*shape, whiskers), len(Touch), np.uint8)
+    rules, actions, reasons, happenings = np.empty((4, *shape), object)
+    for row, tick in enumerate(ticks):
+        fields = recording.fields(tick)
+        poses[row], speeds[row], bumped[row] = fields["poses"], fields["speeds"], fields["bumped"]
+        requests[row], commands[row] = fields["requests"], fields["commands"]
+        for table, name in ((ranges, "ranges"), (angles, "angles"), (touched, "touched")):
+            table[row, :, : fields[name].shape[1]] = fields[name]
+        actions[row], reasons[row] = fields["action"], fields["reason"]
+        scores[row] = fields["measures"].get("score", np.nan)
+        rules[row] = [fired_rule(fields, animat) for animat in animats]
+        happenings[row] = ["; ".join(events.get((tick, animat), ())) for animat in animats]
+    if recording.billing.abstract:  # there is no body to have a speed
+        speeds[:] = requests[:] = commands[:] = np.nan
+    numbers = np.repeat(np.array(ticks, np.int64), len(animats))
+    found: Columns = {
+        "tick": numbers,
+        "time": numbers / round(1 / TICK),  # multiplying would give 0.30000000000000004
+        "animat": np.tile(np.array(animats, np.int64), len(ticks)),
+        **{name: poses[..., axis] for axis, name in enumerate(("x", "y", "heading"))},
+        "speed": speeds,
+        "raw_forward": requests[..., FORWARD],
+        "raw_turn": requests[..., TURN],
+        "smoothed_forward": commands[..., FORWARD],
+        "smoothed_turn": commands[..., TURN],
+        "bump": bumped,
+        "rule": rules,
+        "action": actions,
+        "reason": reasons,
+        "score": scores,
+        "events": happenings,
+        **{f"range_{whisker}": ranges[..., whisker] for whisker in range(whiskers)},
+        **{f"angle_{whisker}": angles[..., whisker] for whisker in range(whiskers)},
+        **{f"touch_{whisker}": _TOUCHES[touched[..., whisker]] for whisker in range(whiskers)},
+    }
+    return {name: column.ravel() for name, column in found.items()}

@@ -1,0 +1,38 @@
+"""A table that spreadsheets open."""
+
+import csv
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scenes.export.clip import Clip
+from scenes.export.columns import blocks
+
+_BLOCK_CELLS = 30_000
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def write(clip: Clip, path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        for number, block in enumerate(blocks(clip, _BLOCK_CELLS)):
+            if number == 0:
+                writer.writerow(block)
+            writer.writerows(zip(*map(_cells, block.values()), strict=True))
+
+
+def _cells(column: NDArray[Any]) -> list[object]:
+    if column.dtype == object:
+        inert = {text: _inert(text) for text in set(column)}
+        return [inert[text] for text in column]
+    if column.dtype.kind == "f":
+        return [None if math.isnan(number) else number for number in column.tolist()]
+    return list(column.astype(np.int64).tolist())
+
+
+def _inert(text: str) -> str:
+    """An apostrophe in front keeps a spreadsheet from running text as a formula."""
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text

@@ -1,0 +1,81 @@
+"""The formats. Each is a module with `write(clip, path)`, which is imported only when it is needed."""
+
+from collections.abc import Callable
+from importlib import import_module
+from io import StringIO
+from pathlib import Path
+from typing import NamedTuple
+
+from scenes.export.clip import Clip, Size
+from scenes.export.drafts import drafted
+from scenes.recording.reader import Recording
+from world.errors import UserError, located
+
+
+class Format(NamedTuple):
+    module: str
+    options: str
+    """Those that apply to it, by their names on the command line."""
+    companions: tuple[str, ...] = ()
+    """The endings of the other files that it writes."""
+
+
+FORMATS = {
+    ".mp4": Format("mp4", "from to size fps speed"),
+    ".gif": Format("gif", "from to size fps speed"),
+    ".png": Format("png", "from to size"),
+    ".svg": Format("svg", "from to size"),
+    ".csv": Format("csv", "from to"),
+    ".parquet": Format("parquet", "from to"),
+    ".html": Format("html", "from to speed"),
+    ".yaml": Format("ros", "to", companions=(".pgm",)),
+}
+
+
+def export(
+    recording: Recording,
+    out: Path | str,
+    *,
+    start: float | None = None,
+    end: float | None = None,
+    size: Size | None = None,
+    fps: float | None = None,
+    speed: float | None = None,
+    overwrite: bool = False,
+    progress: Callable[[float], None] = lambda share: None,
+) -> list[Path]:
+    """Write the format that `out` ends in, whole or not at all, and give the files that were written.
+
+    `start` and `end` are in seconds, or in actions if the run is abstract. `size` is the longer side, or the
+    width and height. `progress` gets each further share of the work, and those add up to 1 at most.
+    """
+    out, given = Path(out), {"from": start, "to": end, "size": size, "fps": fps, "speed": speed}
+    with located(out):
+        chosen = _format_of(out, [name for name, value in given.items() if value is not None])
+    clip = Clip.of(recording, start, end, size, fps, speed, progress)
+    paths = [out, *map(out.with_suffix, chosen.companions)]
+    with drafted(paths, overwrite) as folder:
+        import_module(f"scenes.export.{chosen.module}").write(clip, folder / out.name)
+    return paths
+
+
+def web_page(
+    recording: Recording, *, start: float | None = None, end: float | None = None, speed: float | None = None
+) -> str:
+    """What `export` writes into a `.html` file."""
+    from scenes.export.html import write_page
+
+    page = StringIO()
+    write_page(Clip.of(recording, start, end, speed=speed), page)
+    return page.getvalue()
+
+
+def _format_of(out: Path, options: list[str]) -> Format:
+    ending = out.suffix.lower()
+    if ending not in FORMATS:
+        raise UserError(f"the ending picks the format, and should be one of {', '.join(FORMATS)}")
+    for option in options:
+        if option not in FORMATS[ending].options.split():
+            others = [other for other, kind in FORMATS.items() if option in kind.options.split()]
+            raise UserError(f"--{option} does not apply to {ending}; it is for {', '.join(others)}")
+    return FORMATS[ending]

@@ -1,0 +1,68 @@
+"""H.264 video in 4:2:0, which every player and browser takes."""
+
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import numpy as np
+from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc
+
+from scenes.export.clip import Clip
+from scenes.export.film import Film
+from scenes.picture.raster import Pixels
+from world.arrays import Bytes
+from world.kernels import inlined, kernel
+
+_FPS, _SIDE = 30, 800
+_X264 = {"preset": "veryfast", "crf": "20"}
+
+
+def write(clip: Clip, path: Path) -> None:
+    rate = Fraction(clip.fps or _FPS).limit_denominator(1001)
+    film = Film(clip, float(rate), _SIDE, step=2)
+    width, height = film.size
+    planes, shown = np.empty((height * 3 // 2, width), np.uint8), np.full((height, width), 1 << 24, np.uint32)
+    luma, chroma = planes[:height], planes[height:].reshape(2, height // 2, width // 2)
+    with av.open(str(path), "w", "mp4", options={"movflags": "faststart"}) as container:
+        stream = container.add_stream("libx264", rate, _X264)
+        stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
+        codec = stream.codec_context
+        codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
+        codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
+        for number, pixels in enumerate(film.frames()):
+            _convert(pixels, shown, luma, chroma)
+            frame = av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
+            frame.pts = number
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+
+
+@inlined
+def _weighed(pixel: int, red: float, green: float, blue: float) -> float:
+    return (pixel & 255) * red + (pixel >> 8 & 255) * green + (pixel >> 16) * blue
+
+
+@kernel
+def _convert(pixels: Pixels, shown: Pixels, luma: Bytes, chroma: Bytes) -> None:
+    """To BT.709 in its limited range, but only the squares of four pixels that differ from those `shown`.
+
+    Converting each whole frame would take as long as encoding it.
+    """
+    for y in range(0, pixels.shape[0], 2):
+        differences = 0
+        for x in range(pixels.shape[1]):
+            differences |= (pixels[y, x] ^ shown[y, x]) | (pixels[y + 1, x] ^ shown[y + 1, x])
+        for x in range(0, pixels.shape[1] if differences else 0, 2):
+            square = (y, x), (y, x + 1), (y + 1, x), (y + 1, x + 1)
+            differences = 0
+            for at in square:
+                differences |= pixels[at] ^ shown[at]
+            if not differences:
+                continue
+            blue = red = 0.0
+            for at in square:
+                shown[at] = pixels[at]
+                luma[at] = int(16.5 + _weighed(pixels[at], 0.18259, 0.61423, 0.06201))
+                blue += _weighed(pixels[at], -0.10064, -0.33857, 0.43922)
+                red += _weighed(pixels[at], 0.43922, -0.39894, -0.04027)
+            chroma[0, y // 2, x // 2], chroma[1, y // 2, x // 2] = int(128.5 + blue / 4), int(128.5 + red / 4)
