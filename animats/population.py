@@ -58,6 +58,12 @@ class Population:
         self.percept = Percept(feelers.angles, feelers.fans.ranges, feelers.feels, *self._senses, self.cues)
         feelers.sense()
 
+    def adopt(self, rows: Ints, fresh: "Population") -> None:
+        """Put new animats with the same settings in these rows. The brain stays, so it must have no memory."""
+        self.whiskers.adopt(rows, fresh.whiskers)
+        self.requests[rows] = self.smoothing.commands[rows] = 0
+        self.percept.goals[rows] = fresh.percept.goals
+
     def act(self, tick: int) -> None:
         """Decide on what was last sensed, and set the bodies' push."""
         _mark_due(tick, self._periods, self._active, self._due)

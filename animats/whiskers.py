@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from animats.body import DROPOUT, NOISE
-from world.arrays import Bools, Bytes, Floats, Words
+from world.arrays import Bools, Bytes, Floats, Ints, Words
 from world.draws import normal_pair, uniform
 from world.errors import UserError
 from world.kernels import kernel
@@ -68,6 +68,10 @@ class Whiskers:
         self.reaches = lengths.copy()
         """How far each whisker truly gets, without blur, noise or dropout."""
         self._flaws = np.column_stack([column(settings, NOISE), column(settings, DROPOUT)])
+
+    def adopt(self, rows: Ints, fresh: "Whiskers") -> None:
+        self.fans.ranges[rows], self.fans.touched[rows] = fresh.fans.ranges, fresh.fans.touched
+        self.feels[rows], self.reaches[rows], self._streams[rows] = fresh.feels, fresh.reaches, fresh._streams
 
     def sense(self) -> None:
         self._caster.cast(self.fans)

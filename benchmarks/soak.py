@@ -6,6 +6,8 @@ It fails at the first NaN, and at the first path that crosses a wall, by shapely
 import argparse
 import resource
 import sys
+from collections.abc import Sequence
+from contextlib import suppress
 from itertools import count
 
 import numpy as np
@@ -14,15 +16,25 @@ import shapely
 from animats import body, smoothing, whiskers
 from animats.brain import PERIOD
 from scenes import Percepts, PopulationBrain
-from scenes.scene import Scene
 from scenes.scene_file import load_scene
 from scenes.simulation import Run, Simulation
 from world import generators, placement
 from world.errors import UserError
+from world.parameters import Parameter
 from world.physics.bodies import X, Y
 
-VARIED = (*body.PARAMETERS, *smoothing.PARAMETERS, PERIOD, placement.CRATE_SIZE, whiskers.SPREAD)
-WORLDS, RUNS_A_WORLD, TICKS = 8, 32, 3000
+BY_BATCH = body.RADIUS, body.SPEED  # runs that differ in these cannot share a Space, which is slow
+BY_RUN = (
+    body.MASS,
+    body.CRATE_MASS,
+    body.FORCE,
+    body.TURN_RATE,
+    *smoothing.PARAMETERS,
+    PERIOD,
+    placement.CRATE_SIZE,
+)
+WORLDS, RUNS_A_WORLD, TICKS = 7, 150, 1000
+CROWD = {placement.ANIMATS.key: 4, placement.CRATES.key: 3}
 
 
 class Reckless(PopulationBrain):
@@ -37,26 +49,34 @@ class Reckless(PopulationBrain):
         return self.levers * np.column_stack([self.body.speed, self.body.turn_rate])
 
 
-def extreme(scene: Scene, random: np.random.Generator) -> Scene:
-    """Each parameter is at its lowest, its highest or its default, and one run in 32 is a crowd."""
-    values = {each.key: random.choice([each.low, each.high, each.default]) for each in VARIED}
-    crowd = {placement.ANIMATS.key: 4, placement.CRATES.key: 3} if random.random() < 1 / 32 else {}
-    return scene.with_values(values | crowd | {whiskers.COUNT.key: random.choice([1, 3])})
+def extremes(parameters: Sequence[Parameter[float]], random: np.random.Generator) -> dict[str, object]:
+    return {each.key: random.choice([each.low, each.high, each.default]) for each in parameters}
 
 
 def batch(number: int) -> list[Run]:
+    """The first run in every other world is a crowd."""
     random, runs = np.random.default_rng(number), []
+    shared = extremes(BY_BATCH, random) | {whiskers.COUNT.key: 1}
     for world in range(WORLDS):
-        values = {
+        shape = {
             generators.GENERATOR.key: random.choice(generators.GENERATOR.choices),
             generators.PASSAGE.key: random.uniform(1, 4),
         }
-        scene = load_scene("stalker", Reckless, values=values, ticks=TICKS)
-        for _ in range(RUNS_A_WORLD):
-            try:
-                runs.append(Run.of(extreme(scene, random), number * WORLDS + world))
-            except UserError:  # the bodies do not fit
-                continue
+        scene, seed = (
+            load_scene("stalker", Reckless, values=shared | shape, ticks=TICKS),
+            number * WORLDS + world,
+        )
+        terrain = generators.generate(scene.settings, seed)
+        for run in range(RUNS_A_WORLD):
+            varied = scene.with_values(extremes(BY_RUN, random) | ({} if run or world % 2 else CROWD))
+            with suppress(UserError):  # the bodies may not fit
+                runs.append(
+                    Run(
+                        varied,
+                        seed,
+                        placement.place(terrain, varied.settings, scene.settings[body.RADIUS], run),
+                    )
+                )
     return runs
 
 
@@ -70,12 +90,12 @@ def soak(runs: list[Run]) -> tuple[int, int]:
     points = np.array(path)
     if not (np.isfinite(points).all() and np.isfinite(bodies.state).all()):
         sys.exit("a body's state is not finite")
-    for row in range(len(bodies.run)):
-        walls = shapely.multilinestrings(bodies.terrain_of(row).walls.reshape(-1, 2, 2))
-        shapely.prepare(walls)
-        if walls.intersects(shapely.linestrings(points[:, row])):
+    walls = [shapely.multilinestrings(terrain.walls.reshape(-1, 2, 2)) for terrain in bodies.terrains]
+    shapely.prepare(walls)
+    for row, terrain in enumerate(bodies.terrain):
+        if walls[terrain].intersects(shapely.linestrings(points[:, row])):
             run = runs[bodies.run[row]]
-            sys.exit(f"a body has crossed a wall, with seed {run.seed} and {run.scene.settings.chosen}")
+            sys.exit(f"a body has crossed a wall, in world {run.seed} with {run.scene.settings.chosen}")
     return sum(int(result["ticks"]) for result in simulation.finish()), int(bodies.collisions.sum())
 
 

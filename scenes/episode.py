@@ -19,6 +19,8 @@ from world.streams import stream_seed
 
 def with_puppet(scene: Scene, name: str = "outside") -> Scene:
     """The scene with its brain taken out. Results give `name` as their brain."""
+    if scene.brain.origin == "outside" and scene.spec == name:
+        return scene  # a copy would have to build its terrain again
     return replace(scene, brain=puppet_for(name, scene.game), spec=name)
 
 

@@ -67,7 +67,7 @@ class Simulation:
         self.results: dict[int, Result] = {}
         """By run, as each one ends."""
         self._limit = scene.ticks
-        self._measures = {
+        self.measures = {
             name: MEASURES[name](bodies, self.animats) for name in scene.measures if name in MEASURES
         }
         self._first_rows = np.searchsorted(bodies.run[: bodies.animats], range(len(runs) + 1)).tolist()
@@ -85,7 +85,7 @@ class Simulation:
         something_fell = self.physics.advance()
         self.animats.whiskers.sense()
         self.ticks += 1
-        for measure in self._measures.values():
+        for measure in self.measures.values():
             measure.update()
         if something_fell:
             self._end(bodies.run[np.flatnonzero(bodies.fallen[: bodies.animats])].tolist(), "dead")
@@ -121,12 +121,16 @@ class Simulation:
         self.runs[run] = self.runs[run]._replace(scene=scene)
         self.animats.configure([run.scene.settings for run in self.runs])
 
+    def age(self, run: int) -> int:
+        """The ticks since a run began."""
+        return self.ticks
+
     def measured(self, run: int, costly: bool = True) -> Measured:
         """A run's measures so far. Those that may take milliseconds are left out unless `costly`."""
         animats = slice(*self._first_rows[run : run + 2])
         values = {
-            name: measure.value(animats, max(self.ticks, 1))
-            for name, measure in self._measures.items()
+            name: measure.value(animats, max(self.age(run), 1))
+            for name, measure in self.measures.items()
             if costly or name not in COSTLY
         }
         return {**values, **self._matches[run].standing(costly)} if self._matches else values
@@ -157,7 +161,7 @@ class Simulation:
                 if PATH_EFFICIENCY in scene.measures and not placement.goal.is_empty:
                     journey = scene.settings[body.RADIUS], measured["distance"] or 0, outcome == "goal"
                     measured[PATH_EFFICIENCY] = path_efficiency(placement, *journey)
-                self.results[run] = result_of(scene, seed, outcome, self.ticks, measured)
+                self.results[run] = result_of(scene, seed, outcome, self.age(run), measured)
 
 
 @allocating_kernel

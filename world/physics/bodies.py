@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from world.arrays import Ints
 from world.edges import index_of, join
+from world.physics.renewal import EdgeShelf, with_rows
 from world.placement import Placement
 from world.terrain import Terrain
 from world.zones import Zones
@@ -75,6 +77,7 @@ class Bodies:
         numbers = {terrain: number for number, terrain in enumerate(terrains)}
         self.terrain = np.array([numbers[placement.terrain] for placement in placements])[self.run]
         self.edges = join([index_of(terrain) for terrain in terrains])
+        self._shelf = EdgeShelf(self.edges)
         self.has_ledges = any(not terrain.drops.is_empty for terrain in terrains)
         self.blurry = Zones.of([terrain.blurry for terrain in terrains])
 
@@ -83,4 +86,27 @@ class Bodies:
 
     def retire(self, run: int) -> None:
         """Stop spending time on a run that has ended."""
-        self.active[self.members[self.member_offsets[run] : self.member_offsets[run + 1]]] = False
+        self.active[self._rows_of(run)] = False
+
+    def adopt(self, runs: Sequence[int], fresh: "Bodies") -> Ints:
+        """Put the runs of `fresh`, which have bodies of the same builds, in place of these.
+
+        Returns the row that each of its bodies now has. A terrain that is replaced must not be shared.
+        """
+        rows = np.empty_like(fresh.members)
+        rows[fresh.members] = np.concatenate([self._rows_of(run) for run in runs])
+        self.state[rows], self.before[rows], self.facing[rows] = fresh.state, fresh.before, fresh.facing
+        self.push[rows] = self.touches[rows] = self.collisions[rows] = 0
+        self.active[rows], self.fallen[rows], self.bumped[rows] = True, False, False
+        slots = dict(zip(fresh.terrain.tolist(), self.terrain[rows].tolist(), strict=True))
+        numbers = [slots[number] for number in range(len(fresh.terrains))]
+        if [self.terrains[number] for number in numbers] != fresh.terrains:
+            for number, terrain in zip(numbers, fresh.terrains, strict=True):
+                self.terrains[number] = terrain
+                self._shelf.renew(self.terrains, number)
+            self.edges, self.has_ledges = self._shelf.index, self.has_ledges or fresh.has_ledges
+            self.blurry = with_rows(self.blurry, np.array(numbers), fresh.blurry)
+        return rows
+
+    def _rows_of(self, run: int) -> Ints:
+        return self.members[self.member_offsets[run] : self.member_offsets[run + 1]]

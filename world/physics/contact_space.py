@@ -6,6 +6,8 @@ tile at a time, in sorted order; a body meets only the walls of the tile that it
 spatial hash of a size that its terrain decides, which keeps that order where the default tree would not.
 """
 
+from collections.abc import Container, Iterable
+
 import numpy as np
 import pymunk
 
@@ -59,8 +61,12 @@ class ContactSpace:
 
     def release(self, row: int, body: pymunk.Body, shape: pymunk.Shape) -> None:
         self._space.remove(shape, body)
-        del self._tiles[row]
+        del self._tiles[row], self._rows_by_id[body.id]
         self._reordered = True
+
+    def forget(self, terrains: Container[int]) -> None:
+        """Drop the walls of some terrains, in which no body is left."""
+        self._unload([tile for tile in self._walls if tile[0] in terrains])
 
     def advance(self) -> None:
         """Move the bodies that are here one tick on from `before`."""
@@ -87,11 +93,14 @@ class ContactSpace:
         space.store()
         bodies.state[rows] = space.state[:count]
 
+    def _unload(self, tiles: Iterable[Tile]) -> None:
+        for tile in tiles:
+            self._wall_allowance += len(self._walls[tile]) + 1
+            self._space.remove(*self._walls.pop(tile))
+
     def _load(self, tile: Tile) -> None:
         if self._wall_allowance < 0:
-            for unused in self._walls.keys() - self._tiles.values():
-                self._wall_allowance += len(self._walls[unused]) + 1
-                self._space.remove(*self._walls.pop(unused))
+            self._unload(self._walls.keys() - self._tiles.values())
         left, bottom = ((index * TILE_IN_MARGINS - 1) * self._margin for index in tile[1:])
         side = (TILE_IN_MARGINS + 2) * self._margin
         pieces = walls_in_box(self._bodies.edges, tile[0], left, bottom, left + side, bottom + side)

@@ -77,6 +77,19 @@ class Contacts:
             space.advance()
         return bool(self._occupied)
 
+    def forget(self, rows: list[int], terrains: set[int]) -> None:
+        """These rows now hold the bodies of new runs, and these numbers stand for new terrains."""
+        self._berths[rows], self._steps[self._bodies.run[rows]] = 0, MIN_STEPS
+        for row in rows:
+            self._rehouse(row)
+            self._objects.pop(row, None)  # pymunk keeps the correction of a body's last overlap
+        groups = {self._groups[row] for row in rows}
+        for key in [key for key in self._spaces if key[0] in groups]:
+            if key[0] < 0:
+                del self._spaces[key]
+            elif terrains:
+                self._spaces[key].forget(terrains)
+
     def _rehouse(self, row: int) -> None:
         steps, tile_x, tile_y = self._berths[row].tolist()
         old, new = self._homes.pop(row, None), self._space_for(row, steps) if steps else None

@@ -5,6 +5,7 @@ cheap. One that has company, or is about to meet a wall, takes the tick in a Spa
 """
 
 import math
+from collections.abc import Sequence
 
 import pymunk
 
@@ -66,6 +67,18 @@ class Physics:
         bodies.terrain[row], bodies.state[row, HEADING] = bodies.terrains.index(terrain), heading
         bodies.push[row] = 0
         self.put(row, x, y)
+
+    def adopt(self, runs: Sequence[int], fresh: Bodies) -> Ints:
+        """See `Bodies.adopt`. The new runs then go as they would have gone alone."""
+        bodies, former = self._bodies, self._bodies.terrains.copy()
+        rows = bodies.adopt(runs, fresh)
+        used = set(bodies.terrain[rows].tolist())
+        self._contacts.forget(
+            rows.tolist(), {each for each in used if bodies.terrains[each] is not former[each]}
+        )
+        for row in rows.tolist():
+            self._resume_flight(row)
+        return rows
 
     def _resume_flight(self, row: int) -> None:
         body, (heading, x, y, vx, vy, spin) = self._flyers[row], self._bodies.state[row].tolist()
