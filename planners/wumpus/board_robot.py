@@ -6,7 +6,7 @@ from planners.wumpus.clues import Clues, Hidden
 from planners.wumpus.drawing import Odds
 from planners.wumpus.notebook import name_of
 from planners.wumpus.player import CavePlayer, Plan
-from planners.wumpus.sheet import Tiles, spots
+from planners.wumpus.sheet import Tiles
 from world.errors import UserError
 from world.overlays import Thing
 from world.tiles.moves import DIRECTIONS, EAST, NORTH, SOUTH, WEST, Action, TilePercept
@@ -58,7 +58,7 @@ class BoardRobot(CavePlayer):
         for spot in _pinned(logic.gold, book.known.gold):
             safe = book.known.safe | (spot if book.rules.solvable else 0)
             gold = logic.sheet.tile(spot)
-            search = Search(book.pose, set(map(logic.sheet.tile, spots(safe))), self._prices)
+            search = Search(book.pose, set(logic.sheet.tiles(safe)), self._prices)
             for _, tile, heading in search:
                 if tile == gold:
                     return _plan(search.route_to(tile, heading), f"heading for the gold at {name_of(gold)}")

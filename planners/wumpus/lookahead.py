@@ -54,7 +54,7 @@ class LookAhead:
         self._arrivals = lru_cache(size // 4)(self._list_arrivals)
 
     def _appraise(self, known: Knowledge, target: Tiles, heading: int | None) -> tuple[Venture, float] | None:
-        """A shot or, without a heading, a step, with its expected gain from there on. None if it cannot pay."""
+        """A shot or, without a heading, a step, and its expected gain. None if it cannot pay."""
         venture = self._risk(known, target) if heading is None else self._shot(known, target, heading)
         if venture is None:
             return None

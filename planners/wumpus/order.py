@@ -24,7 +24,7 @@ def next_safe_route(book: Notebook, prices: Prices) -> tuple[Route, Tile] | None
         if price >= least or len(priced) == left:
             break
         ahead = tile + STEPS[heading]
-        if ahead in priced or (ahead in book.sensed and ahead not in book.stale):
+        if ahead in priced or ahead in book.walls or (ahead in book.sensed and ahead not in book.stale):
             continue
         if (spot := sheet.spot(ahead)) & safe or ahead in book.stale:
             moves = _OPEN_SIDE * (sheet.beside(spot) & unvisited).bit_count()

@@ -59,18 +59,18 @@ class Reasoner(CavePlayer):
         """Nearest first, each with its gain and the pose from which it starts."""
         book = self.notebook
         known, logic, costs = book.known, book.belief.logic, book.rules.costs
-        may_shoot = known.arrows and (not known.gold.taken or costs.kill_reward > costs.shot)
-        if not (may_shoot or (self._max_risk and not known.gold.taken)) or not book.belief.is_possible(known):
+        targets = logic.frontier(known)
+        if known.gold.taken or not self._max_risk:
+            may_shoot = known.arrows and (not known.gold.taken or costs.kill_reward > costs.shot)
+            targets &= known.maybe_enemy if may_shoot else 0
+        if not targets or not book.belief.is_possible(known):
             return
-        look_ahead, frontier = _shared_look_ahead(book.belief, self._max_risk), logic.frontier(known)
+        look_ahead = _shared_look_ahead(book.belief, self._max_risk)
+        tiles = set(logic.sheet.tiles(targets))
         for price, tile, heading in search:
-            ahead = tile + STEPS[heading]
-            if (
-                ahead in book.sensed
-                or ahead in book.walls
-                or not (target := logic.sheet.spot(ahead) & frontier)
-            ):
+            if (ahead := tile + STEPS[heading]) not in tiles:
                 continue
+            target = logic.sheet.spot(ahead)
             for aim, end in ((heading, tile), (None, ahead)):
                 if appraisal := look_ahead.appraise(known, target, aim):
                     venture, worth = appraisal
@@ -88,7 +88,7 @@ class Reasoner(CavePlayer):
         book = self.notebook
         sheet, passable = book.belief.logic.sheet, set(book.sensed)
         if book.rules.room and len(book.known.floors) == 1:
-            passable.update(map(sheet.tile, spots(book.known.safe & ~book.known.visited)))
+            passable.update(sheet.tiles(book.known.safe))
         search, homes = Search(book.pose, passable, self._prices), book.homes or {START}
         route = next(search.route_to(tile, heading) for _, tile, heading in search if tile in homes)
         route.append(Action.STOP)

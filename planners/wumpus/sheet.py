@@ -46,8 +46,12 @@ class Sheet:
         row, column = divmod(spot.bit_length() - 1, self._stride)
         return tile_at(self.rows[row], self.columns[column])
 
+    def tiles(self, tiles: Tiles) -> Iterator[Tile]:
+        return map(self.tile, spots(tiles))
+
     def beside(self, tiles: OneOrMany) -> OneOrMany:
-        return (tiles << 1 | tiles >> 1 | tiles << self._stride | tiles >> self._stride) & self.all
+        around = tiles << 1 | tiles >> 1 | tiles << self._stride | tiles >> self._stride
+        return around & self.all  # type: ignore[return-value]  # numpy keeps the unsigned type
 
     def step(self, tiles: Tiles, heading: int) -> Tiles:
         shift = self._stride if heading % 2 else 1

@@ -1,4 +1,4 @@
-"""The promise that the gold can be reached ties pits, enemies and gold together, so all are counted at once."""
+"""The promise that the gold can be reached ties pits, enemies and gold together: all are counted at once."""
 
 import math
 from functools import lru_cache

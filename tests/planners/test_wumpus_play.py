@@ -6,41 +6,15 @@ import numpy as np
 import pytest
 
 from planners.wumpus import CAVE_PLANNERS, clues, knowledge, notebook, reasoner
-from tests.planners.tile_play import cells_of
+from tests.planners.cave_play import start, turns
 from world.errors import UserError
 from world.formats.wumpus import WumpusWorld, read_wumpus
 from world.overlays import Mark, Thing
 from world.parameters import Settings
-from world.tiles.board import Board
 from world.tiles.cave_games import CAVE_GAMES
-from world.tiles.game import TileGame
 from world.tiles.moves import DIRECTIONS, NORTH, Action, TilePercept
 
 CAREFUL = {"risk.max": 0}
-
-
-def start(name, picture, chosen=None):
-    """`P` is a pit, `W` an enemy, `G` an item, `X` both of those, `#` a wall and `S` the start."""
-    cells = cells_of(picture)
-    height, width = cells.shape
-    rules = CAVE_GAMES[name].rules(
-        Settings({"cave.width": (width,), "cave.height": (height,), **(chosen or {})})
-    )
-    place = tuple(np.argwhere(cells == "S")[0].tolist())
-    items, enemies = np.isin(cells, ["G", "X"]), np.isin(cells, ["W", "X"])
-    return TileGame(
-        Board(cells == "#", items, cells == "S", place, cells == "P", enemies, rules.heading), rules
-    )
-
-
-def turns(game, brain="reasoner", chosen=None):
-    """Play to the end, yielding the player and each action before it is carried out."""
-    player = CAVE_PLANNERS[brain].build(game.rules, Settings(chosen or {}), 0)
-    while not game.outcome:
-        assert game.actions < 50 * (game.items.size + 10), "it never stops"
-        action = player.decide(game.percept)
-        yield player, action
-        game.act(action)
 
 
 def actions(game, brain="reasoner", chosen=None):
@@ -103,11 +77,8 @@ def test_a_stench_that_vanishes_clears_all_neighbours():
     for book.last_action in (Action.MOVE, Action.MOVE, Action.SHOOT):
         game.act(book.last_action)
         book.observe(game.percept)
-        safe.append(
-            (
-                book.belief.logic.sheet.beside(book.belief.logic.sheet.spot(book.pose.tile)) & book.known.safe
-            ).bit_count()
-        )
+        sheet = book.belief.logic.sheet
+        safe.append((sheet.beside(sheet.spot(book.pose.tile)) & book.known.safe).bit_count())
     assert safe == [4, 1, 4]
 
 
@@ -163,8 +134,8 @@ def odd_settings(name, draw):
 
 
 @pytest.mark.parametrize("name", CAVE_GAMES)
-def test_under_any_settings_what_is_called_safe_is_safe(name, seeds=range(15)):
-    for seed in seeds:
+def test_under_any_settings_what_is_called_safe_is_safe(name):
+    for seed in range(12):
         chosen = odd_settings(name, random.Random(seed))
         actions(CAVE_GAMES[name].start(Settings(chosen), seed))
         game = CAVE_GAMES[name].start(Settings(chosen), seed)

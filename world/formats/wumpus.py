@@ -61,12 +61,13 @@ def _parse_irvine(rows: list[_Row]) -> WumpusWorld:
     (count,) = _numbers(*rows[3], 1, "the number of pits")
     if count != len(rows) - 4:
         raise UserError(f"line {rows[3][0]}: it announces {count} pits, but {len(rows) - 4} follow")
-    pits = [row for row in rows[4:] if not _fits_only_transposed(*_numbers(*row, 2, "a pit"), width, height)]
+    pits = [row for row in rows[4:] if not _fits_only_transposed(row, width, height)]
     return _world(width, height, 0, rows[1], rows[2], pits)
 
 
-def _fits_only_transposed(x: int, y: int, width: int, height: int) -> bool:
+def _fits_only_transposed(pit: _Row, width: int, height: int) -> bool:
     """Irvine's generator writes a pit's row first, and its simulator skips the pits that so fall outside."""
+    x, y = _numbers(*pit, 2, "a pit")
     return 0 <= x < height and 0 <= y < width and not (x < width and y < height)
 
 

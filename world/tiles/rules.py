@@ -6,10 +6,11 @@ from typing import NamedTuple
 from world.tiles.moves import START_HEADING, Costs
 
 MAX_ROOM_SIDE = 128
-MAX_CAVE_SIDE = 1024
+MAX_CAVE_SIDE = 640
 
 
-class Spread(NamedTuple):
+@dataclass(frozen=True)
+class Spread:
     """How things of one kind are placed: `count` of them on different tiles, or else each by `chance`."""
 
     chance: float = 0.0
