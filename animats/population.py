@@ -59,7 +59,7 @@ class Population:
         feelers.sense()
 
     def adopt(self, rows: Ints, fresh: "Population") -> None:
-        """Put new animats with the same settings in these rows. The brain stays, so it must have no memory."""
+        """Put new animats with the same settings in these rows. The brain must have no memory."""
         self.whiskers.adopt(rows, fresh.whiskers)
         self.requests[rows] = self.smoothing.commands[rows] = 0
         self.percept.goals[rows] = fresh.percept.goals
