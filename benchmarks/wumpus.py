@@ -119,6 +119,8 @@ def careful() -> None:
 def irvine() -> None:
     heading_of_scores()
     Tally(games("wumpus", 40_000, IRVINE), {}).report("sides drawn evenly from 4 to 7")
+    free = {**IRVINE, "cost.move": 0.0, "cost.turn": 0.0, "cost.shot": 0.0}
+    Tally(games("wumpus", 40_000, free), {}).report("the same, if walking and shooting were free")
 
 
 def tournament() -> None:

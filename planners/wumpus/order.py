@@ -15,18 +15,19 @@ def next_safe_route(book: Notebook, prices: Prices) -> tuple[Route, Tile] | None
     """A route into a proven-safe tile that is new or worth smelling again, and that tile."""
     known, sheet = book.known, book.belief.logic.sheet
     safe = book.belief.logic.frontier(known) & known.safe
-    if not (safe or book.stale):
+    stale = {tile for tile in book.stale if sheet.beside(sheet.spot(tile)) & known.maybe_enemy}
+    if not (safe or stale):
         return None
-    unvisited, left = known.floor & ~known.visited, safe.bit_count() + len(book.stale)
+    unvisited, left = known.floor & ~known.visited, safe.bit_count() + len(stale)
     search, priced = Search(book.pose, book.sensed, prices), dict[Tile, tuple[float, Tile, int]]()
     least = float("inf")
     for price, tile, heading in search:
         if price >= least or len(priced) == left:
             break
         ahead = tile + STEPS[heading]
-        if ahead in priced or ahead in book.walls or (ahead in book.sensed and ahead not in book.stale):
+        if ahead in priced or ahead in book.walls or (ahead in book.sensed and ahead not in stale):
             continue
-        if (spot := sheet.spot(ahead)) & safe or ahead in book.stale:
+        if (spot := sheet.spot(ahead)) & safe or ahead in stale:
             moves = _OPEN_SIDE * (sheet.beside(spot) & unvisited).bit_count()
             if book.rules.glimmer:
                 moves += _TILE_FROM_THE_GOLD * _distance(sheet, spot, known.gold.maybe)

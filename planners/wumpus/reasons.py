@@ -1,6 +1,10 @@
 """One line on why the reasoner does what it does. These are put into words only when someone asks."""
 
+from functools import lru_cache
+
 from planners.explorer.lattice import STEPS, Tile
+from planners.wumpus.belief import Belief
+from planners.wumpus.knowledge import Knowledge
 from planners.wumpus.lookahead import Venture
 from planners.wumpus.notebook import Notebook, name_of
 from planners.wumpus.sheet import spots
@@ -40,7 +44,7 @@ def venturing(book: Notebook, venture: Venture, gain: float) -> str:
     else:
         chance = book.belief.chances(book.known, Thing.ENEMY, venture.target)[venture.target]
         line = f"shooting at {target}: {_percent(chance)} that {_enemy(book)} is there"
-    return f"{line}, worth {gain:+.0f}{_caveat(book)}"
+    return f"{line}, worth {gain:+.0f}{_caveat(book.belief, book.known)}"
 
 
 def leaving(book: Notebook, max_risk: float) -> str:
@@ -50,16 +54,22 @@ def leaving(book: Notebook, max_risk: float) -> str:
         doing = "climbing out" if book.rules.quest else "stopping at home"
     if known.gold.taken:
         return f"{doing} with the gold"
+    return f"{doing}: {_why_no_further(belief, known, max_risk)}"
+
+
+@lru_cache(maxsize=2)
+def _why_no_further(belief: Belief, known: Knowledge, max_risk: float) -> str:
+    """Kept, since a viewer asks all the way home."""
     if not belief.is_possible(known):
-        return f"{doing}: the signals contradict the rules"
+        return "the signals contradict the rules"
     frontier = spots(belief.logic.frontier(known))
     dangers = {spot: belief.danger(belief.near(known, spot)[0], spot) for spot in frontier}
     if not dangers:
-        return f"{doing}: all is explored"
+        return "all is explored"
     least = min(dangers, key=lambda spot: round(dangers[spot], 9))
     tile, danger = name_of(belief.logic.sheet.tile(least)), dangers[least]
     verdict = "above risk.max" if danger > max_risk else "and does not pay"
-    return f"{doing}: the least risk, {tile}, is {_percent(danger)} fatal, {verdict}{_caveat(book)}"
+    return f"the least risk, {tile}, is {_percent(danger)} fatal, {verdict}{_caveat(belief, known)}"
 
 
 def _no_enemy(book: Notebook, tile: Tile) -> str:
@@ -74,8 +84,8 @@ def _enemy(book: Notebook) -> str:
     return "the wumpus" if book.rules.enemies.count == 1 else "an enemy"
 
 
-def _caveat(book: Notebook) -> str:
-    belief, known = book.belief, book.known
+@lru_cache(maxsize=2)
+def _caveat(belief: Belief, known: Knowledge) -> str:
     if not all(belief.near(known, spot)[1] for spot in spots(belief.logic.frontier(known))):
         return " (a part is too large for exact inference)"
     return "" if belief.uses_every_promise else " (too large to infer from the gold being reachable)"
