@@ -95,7 +95,8 @@ def returns(folder: Path) -> None:
     heading("Model", "Depth", "Return", "Optimum")
     for name, (depth, optimum) in KNOWN.items():
         model = read_model(folder / f"{name}.POMDP")
-        row(name, depth, interval([game.score for game in play(model, looking(model, depth))]), optimum)
+        games = play(model, looking(model, depth))
+        row(name, depth, interval([game.score for game in games]), optimum)
 
 
 def depths(_: Path) -> None:

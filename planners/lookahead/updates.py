@@ -153,6 +153,8 @@ def _update(
 
 def check_belief(model: Model, visible: int, belief: Floats) -> None:
     """Kernels do not check their indices."""
+    if not 0 <= visible < len(model.visible):
+        raise UserError(f"there is no visible state {visible}")
     if len(belief) != len(model.possible[visible]):
         raise UserError(
             f"a belief at '{model.visible[visible]}' has {len(model.possible[visible])} probabilities, "

@@ -40,7 +40,7 @@ def _is_scene(path: Path) -> bool:
 def _model_of_scene(name: str, assignments: list[str]) -> Model:
     with located("--set"):
         values = parse_assignments(assignments)
-    scene = load_scene(name, values=values, abstract=True)
+    scene = load_scene(name, values=values)
     rules = scene.start(scene.seed).rules if scene.game else None
     if not isinstance(rules, Model):
         raise UserError(f"{name}: this scene has no model to plan in; try hunt")

@@ -16,6 +16,7 @@ MAX_ROWS = 500_000
 """States times actions."""
 MAX_ENTRIES = 5_000_000
 """Transitions, or sightings, whose probability is not zero."""
+MAX_PAYOFF = 1e100
 _TOLERANCE = 1.001e-5
 
 
@@ -70,6 +71,10 @@ class Model:
     """The visible state at the start."""
     start_chances: Floats
     """For each of `states`."""
+
+    def __post_init__(self) -> None:
+        for payoff in self.payoffs[~(abs(self.payoffs) <= MAX_PAYOFF)]:
+            raise UserError(f"a payoff should be a number of size at most {MAX_PAYOFF:g}, not {payoff:g}")
 
     def row(self, state: int, action: int) -> int:
         return state * len(self.actions) + action

@@ -49,7 +49,7 @@ class _Walk:
         self._world = world
         self._discount = check_discount(world.discount)
         self._actions = Names("action", world.actions).names
-        Names("variable", [*world.visible, *world.hidden, *world.cues])
+        Names("variable", [*world.visible, *world.hidden, *world.cues])  # refuses one that is given twice
         self._variables = Variables({**world.visible, **world.hidden})
         self._cues = Variables(world.cues, "cue")
         self._shown = len(world.visible)

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from typing import Any, NamedTuple
 
 from world.beliefs.model import MAX_ROWS, Names, check_chances
@@ -54,14 +54,14 @@ class Variables:
     def draws(self, name: str, change: Any) -> list[tuple[int, float]]:
         """The indices of the values that a change can give, with their probabilities."""
         values = self.values(name)
-        if isinstance(change, str | int | float):
+        if isinstance(change, str) or not isinstance(change, Sized):
             change = {change: 1.0}
         with located(name):
             if isinstance(change, Mapping):
                 total = check_chances(list(change.values()))
                 pairs = [(values.index(value), chance / total) for value, chance in change.items()]
                 return [pair for pair in pairs if pair[1]]
-            if not change:
+            if not len(change):
                 raise UserError("the list of values is empty")
             return [(values.index(value), 1 / len(change)) for value in change]
 
@@ -69,7 +69,7 @@ class Variables:
         """All that `changes` can make of `before`, with the probabilities."""
         draws = [[(index, 1.0)] for index in before]
         for name, change in changes.items():
-            draws[self._places.get(name, 0)] = self.draws(name, change)
+            draws[self._places[name]] = self.draws(name, change)
         if math.prod(map(len, draws)) > MAX_ROWS:
             raise UserError(f"the variables can turn out in more than the limit of {MAX_ROWS:,} ways")
         for drawn in itertools.product(*draws):
@@ -80,8 +80,6 @@ class Variables:
         total = check_chances([effect.chance for effect in effects])
         found: dict[Code, tuple[float, float]] = {}
         for effect in effects:
-            if not math.isfinite(effect.payoff):
-                raise UserError(f"a payoff should be a finite number, not {effect.payoff}")
             for after, share in self.spread(before, effect.then):
                 if chance := share * effect.chance / total:
                     earlier, payoff = found.get(after, (0.0, effect.payoff))

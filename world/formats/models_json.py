@@ -25,7 +25,8 @@ class _Visible(Schema):
 class _Row(Schema):
     state: str
     action: str
-    to: dict[str, float]
+    to: list[str]
+    chances: list[float]
 
 
 class _Transition(_Row):
@@ -88,11 +89,11 @@ def _spelled_out(model: Model) -> dict[str, object]:
     def rows(table: Sparse, names: tuple[str, ...], **more: Any) -> Iterable[dict[str, object]]:
         for row in np.flatnonzero(np.diff(table.starts)).tolist():
             (state, action), span = divmod(row, len(model.actions)), table.span(row)
-            pairs = zip(table.columns[span].tolist(), table.chances[span].tolist(), strict=True)
             yield {
                 "state": model.states[state],
                 "action": model.actions[action],
-                "to": {names[column]: chance for column, chance in pairs},
+                "to": [names[column] for column in table.columns[span].tolist()],
+                "chances": table.chances[span].tolist(),
                 **{key: numbers[span].tolist() for key, numbers in more.items()},
             }
 
@@ -123,7 +124,7 @@ def model_in(document: Mapping[str, Any]) -> Model:
         visible = Names("visible state", [each.name for each in file.visible])
         check_size(len(states), len(actions))
         with located("start_belief"):
-            columns, chances = _entries(file.start_belief, states)
+            columns, chances = _entries([*file.start_belief], [*file.start_belief.values()], states)
         start_chances = np.bincount(columns, chances, len(states)).astype(np.float64)
         steps = _by_row("transitions", file.transitions, states, actions)
         model = Model(
@@ -158,13 +159,15 @@ def _sparse(key: str, rows: Iterable[_Row | None], names: Names) -> Sparse:
     entries: list[tuple[list[int], list[float]]] = []
     for row in rows:
         with located(f"{key}: '{row.action}' at '{row.state}'" if row else key):
-            entries.append(_entries(row.to, names) if row else ([], []))
+            entries.append(_entries(row.to, row.chances, names) if row else ([], []))
     return Sparse.of(entries)
 
 
-def _entries(chances: Mapping[str, float], names: Names) -> tuple[list[int], list[float]]:
-    check_chances(list(chances.values()))
-    return list(map(names.index, chances)), list(chances.values())
+def _entries(listed: list[str], chances: list[float], names: Names) -> tuple[list[int], list[float]]:
+    if not len(set(listed)) == len(listed) == len(chances):
+        raise UserError(f"each {names.what} should be listed once, and have one chance")
+    check_chances(chances)
+    return list(map(names.index, listed)), chances
 
 
 def _payoffs(step: _Transition) -> list[float]:

@@ -47,9 +47,12 @@ class _Case(Schema):
     condition: dict[str, _Words] = Field({}, alias="if")
 
 
-class _Outcome(Schema):
+class _Way(Schema):
     chance: float
     then: _Changes = {}
+
+
+class _Outcome(_Way):
     payoff: float = 0
 
 
@@ -76,7 +79,7 @@ class _File(Schema):
     hidden: dict[str, _Words] = {}
     cues: dict[str, _Words] = {}
     start: _Changes = {}
-    starts: list[_Outcome] = []
+    starts: list[_Way] = []
     rules: list[_Rule] = []
     senses: list[_Sense] = []
     forbidden: list[_Case] = []
@@ -122,6 +125,7 @@ class _World:
 
     def __init__(self, file: _File) -> None:
         self._file = file
+        Names("variable", [*file.visible, *file.hidden])  # refuses one that is both
         actions, visible = Names("action", file.actions), Variables(file.visible, "visible variable")
         variables, cues = Variables(file.visible | file.hidden), Variables(file.cues, "cue")
         self._rules = _Matcher("rules", file.rules, actions, variables)
@@ -176,7 +180,7 @@ def _first_wins(all_changes: Sequence[Changes]) -> Changes:
 def _start(file: _File) -> list[Effect]:
     """A hidden variable that is not given has any of its values, each as likely."""
     given: Mapping[str, Any] = file.hidden | file.start
-    return [Effect({**given, **way.then}, chance=way.chance) for way in file.starts or [_Outcome(chance=1)]]
+    return [Effect({**given, **way.then}, chance=way.chance) for way in file.starts or [_Way(chance=1)]]
 
 
 def read(path: Path) -> Model:
