@@ -10,6 +10,7 @@ import typer
 
 from scenes.cli.board import board
 from scenes.cli.compare import compare
+from scenes.cli.connect import connect
 from scenes.cli.export import export
 from scenes.cli.listing import list_all
 from scenes.cli.maps import describe_map
@@ -18,6 +19,7 @@ from scenes.cli.plan import plan
 from scenes.cli.precalculate import precalculate
 from scenes.cli.replay import replay
 from scenes.cli.run import run
+from scenes.cli.serve import serve
 from scenes.cli.tune import tune
 from world.errors import UserError
 
@@ -39,6 +41,8 @@ app.command("maze")(write_maze)
 app.command("board")(board)
 app.command("plan")(plan)
 app.command("precalculate")(precalculate)
+app.command("serve")(serve)
+app.command("connect")(connect)
 
 
 def _print_version(wanted: bool) -> None:

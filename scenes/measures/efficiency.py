@@ -72,7 +72,7 @@ def _nearest(area: BaseGeometry, point: Floats) -> Floats:
 
 @allocating_kernel
 def _search(free: Bools, arrived: Bools, first: int, moves: Ints) -> Ints:
-    """Dijkstra's algorithm. Gives the cells, numbered along the rows, from `first` to one that has arrived."""
+    """Dijkstra's algorithm. Gives the cells, numbered along the rows, from `first` to the goal."""
     rows, columns = free.shape
     lengths, parents = np.full(free.size, np.inf), np.full(free.size, -1)
     lengths[first], queue = 0.0, [(0.0, first)]

@@ -1,0 +1,124 @@
+"""What `compare` and `tune` share: their options, their scenes, and what they say while they run."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from scenes.cli.console import announce_compilation, say
+from scenes.limits import MAX_SEED
+from world.errors import located
+
+if TYPE_CHECKING:
+    from scenes.experiments import Progress
+    from scenes.results import Result
+    from scenes.scene import Scene
+
+Maps = Annotated[list[Path] | None, Option("--map", metavar="FILE", help="Run on each map given.")]
+FirstSeed = Annotated[int, Option(min=0, max=MAX_SEED, metavar="N", help="Seeds count up from this.")]
+Measures = Annotated[
+    list[str] | None, Option("--measure", metavar="NAME", help="Take this measure as well as the scene's.")
+]
+Workers = Annotated[
+    int | None,
+    Option(min=1, max=256, metavar="N", help="Processes to use. By default all cores, if that pays."),
+]
+Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Run on the dask scheduler at this address.")]
+Out = Annotated[Path | None, Option(metavar="DIR", help="Write the runs as CSV, and an HTML report, here.")]
+Replace = Annotated[bool, Option("--force", help="Replace files that another command has written.")]
+
+_SECONDS_BETWEEN_LINES = 5
+_MOST_FAILURES_TOLD = 5
+_INTERRUPTED = 130
+
+
+def scenes_for(
+    name: str,
+    brains: Sequence[str],
+    maps: Sequence[Path] | None,
+    assignments: list[str] | None,
+    ticks: int | None,
+    abstract: bool,
+    measures: Sequence[str] | None,
+) -> "list[Scene]":
+    """Map by map, and brain by brain."""
+    from animats.brains import parse_assignments
+    from scenes.experiments.meanings import measuring
+    from scenes.scene_file import load_scenes
+
+    announce_compilation()
+    with located("--set"):
+        values = parse_assignments(assignments or [])
+    files: list[Path | None] = [*dict.fromkeys(maps)] if maps else [None]
+    scenes = [scene for file in files for scene in load_scenes(name, brains, file, values, ticks, abstract)]
+    with located("--measure"):
+        return [measuring(scene, [measure.lower() for measure in measures or []]) for scene in scenes]
+
+
+@contextmanager
+def watching() -> "Iterator[Callable[[Progress], None]]":
+    """Gives a function that shows progress: as a bar on a terminal, and otherwise as a line now and then."""
+    latest: Progress | None = None
+    with _bar() if sys.stderr.isatty() else _lines() as show:
+
+        def watch(progress: "Progress") -> None:
+            nonlocal latest
+            if not latest and progress.resumed:
+                say(f"Resuming: {progress.resumed:,} runs were saved.")
+            if not progress.saving and (not latest or latest.saving):
+                say("The cache folder cannot be written, so this cannot be resumed. Use --out.")
+            show(latest := progress)
+
+        try:
+            yield watch
+        except KeyboardInterrupt:
+            if latest and latest.saving:
+                say("Interrupted. The finished runs are saved, and the same command carries on from them.")
+            raise Exit(_INTERRUPTED) from None
+
+
+def _in_words(progress: "Progress") -> str:
+    count = f"{int(progress.done):,} of {progress.total:,} runs"
+    if not progress.workers:
+        return f"{count}, waiting for workers"
+    if progress.seconds_left is None:
+        return count
+    return f"{count}, {timedelta(seconds=round(min(progress.seconds_left, 1e9)))} left"
+
+
+@contextmanager
+def _bar() -> "Iterator[Callable[[Progress], None]]":
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = bars.SpinnerColumn(), bars.BarColumn(), "{task.description}"
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Starting", total=None)
+        yield lambda now: bar.update(task, completed=now.done, total=now.total, description=_in_words(now))
+
+
+@contextmanager
+def _lines() -> "Iterator[Callable[[Progress], None]]":
+    said_at = time.monotonic()
+
+    def show(progress: "Progress") -> None:
+        nonlocal said_at
+        if time.monotonic() - said_at >= _SECONDS_BETWEEN_LINES:
+            said_at = time.monotonic()
+            say(_in_words(progress))
+
+    yield show
+
+
+def tell_failures(failures: "Sequence[Result]") -> None:
+    from scenes.experiments.tables import failure_in_words
+
+    for failure in failures[:_MOST_FAILURES_TOLD]:
+        say(f"Failed: {failure_in_words(failure)}")
+    if (untold := len(failures) - _MOST_FAILURES_TOLD) > 0:
+        say(f"{untold:,} more runs failed. --json and --out list them all.")

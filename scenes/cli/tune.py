@@ -1,0 +1,132 @@
+"""`animats tune`"""
+
+import json
+import os
+import shlex
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from scenes.cli import study
+from scenes.cli.console import print_table, say
+from scenes.cli.options import SPEC_HELP, Abstract, AsJson, Assignments, SceneName, Ticks
+from scenes.limits import MAX_SEEDS
+from world.errors import UserError
+
+if TYPE_CHECKING:
+    from scenes.experiments import Tuning
+
+_VARY_HELP = "A range, or KEY=A,B,C, or KEY alone for all it takes. By default the sensors and smoothing."
+
+
+def tune(
+    name: SceneName,
+    vary: Annotated[list[str] | None, Option(metavar="KEY=LOW:HIGH", help=_VARY_HELP)] = None,
+    maximize: Annotated[
+        str | None, Option(metavar="MEASURE", help="A measure, or a sum such as 'following - 0.1*jerk'.")
+    ] = None,
+    minimize: Annotated[str | None, Option(metavar="MEASURE", help="The same, but less is better.")] = None,
+    require: Annotated[
+        list[str] | None, Option(metavar="LIMIT", help="A limit on a mean: collisions=0 or 'jerk<=2'.")
+    ] = None,
+    tradeoff: Annotated[
+        str | None, Option(metavar="A,B", help="Show the trade-off between these two measures.")
+    ] = None,
+    method: Annotated[str, Option(metavar="NAME", help="evolve, or a sweep: grid or sobol.")] = "evolve",
+    budget: Annotated[
+        int, Option(min=1, max=MAX_SEEDS, metavar="N", help="The most runs to make in all.")
+    ] = 4000,
+    seeds: Annotated[
+        int | None, Option(min=1, max=MAX_SEEDS, metavar="N", help="Training seeds for each setting tried.")
+    ] = None,
+    holdout: Annotated[
+        int | None, Option(min=1, max=MAX_SEEDS, metavar="N", help="Fresh seeds to report on.")
+    ] = None,
+    first_seed: study.FirstSeed = 0,
+    brains: Annotated[list[str] | None, Option("--brain", metavar="SPEC", help=SPEC_HELP)] = None,
+    maps: study.Maps = None,
+    assignments: Assignments = None,
+    measures: study.Measures = None,
+    ticks: Ticks = None,
+    abstract: Abstract = False,
+    workers: study.Workers = None,
+    cluster: study.Cluster = None,
+    out: study.Out = None,
+    force: study.Replace = False,
+    as_json: AsJson = False,
+) -> None:
+    """Search for better settings, try them on fresh seeds, and write them as best.toml."""
+    from scenes import experiments
+    from scenes.experiments.comparison import REPORT_FILE
+    from scenes.experiments.tuning import BEST_FILE
+
+    scenes = study.scenes_for(name, brains or [], maps, assignments, ticks, abstract, measures)
+    if not (out or os.access(Path(), os.W_OK)):
+        raise UserError(f"{BEST_FILE} cannot be written in this folder; give another with --out")
+    with study.watching() as watch:
+        tuning = experiments.tune(
+            scenes,
+            _spans(vary or []),
+            maximize=maximize,
+            minimize=minimize,
+            require=require or [],
+            tradeoff=tradeoff.split(",") if tradeoff else [],
+            method=method,
+            budget=budget,
+            seeds=seeds,
+            holdout=holdout,
+            first_seed=first_seed,
+            workers=workers,
+            cluster=cluster,
+            out=out,
+            overwrite=force,
+            progress=watch,
+        )
+    best = out / BEST_FILE if out else _save_here(tuning, Path(BEST_FILE), force)
+    if as_json:
+        print(json.dumps(tuning.as_json() | {"file": str(best)}))
+    else:
+        _print_tuning(tuning)
+    study.tell_failures(tuning.failures)
+    say(f"Try it: animats run {shlex.quote(str(best))}{' --abstract' * abstract}")
+    if out:
+        say(f"See {out / REPORT_FILE}")
+
+
+def _spans(texts: list[str]) -> dict[str, str]:
+    spans = {}
+    for text in texts:
+        key, _, span = (part.strip() for part in text.partition("="))
+        if key in spans:
+            raise UserError(f"--vary: {key} is varied twice")
+        spans[key] = span
+    return spans
+
+
+def _save_here(tuning: "Tuning", usual: Path, overwrite: bool) -> Path:
+    """Under the first name that is free, so that neither an old file nor the new result is lost."""
+    from scenes.scene_toml import save_scene
+
+    path, numbers = usual, count(2)
+    while path.exists() and not overwrite:
+        path = usual.with_stem(f"{usual.stem}-{next(numbers)}")
+    save_scene(tuning.scene, path, overwrite)
+    return path
+
+
+def _print_tuning(tuning: "Tuning") -> None:
+    from scenes.experiments import tuning_tables as tables
+
+    print(f"Objective: {tuning.aims}\n{tables.method_in_words(tuning)}\n")
+    print_table(tables.settings_table(tuning))
+    for place in range(len(tuning.space.axes)) if tuning.plan.method == "grid" else ():
+        print()
+        print_table(tables.curve_table(tuning, place))
+    print("\nThe trade-off between {} and {}, on the training seeds:".format(*tuning.aims.tradeoff))
+    print_table(tables.front_table(tuning))
+    print(f"\nOn fresh {tables.seeds_in_words(tuning.plan.fresh)}, with 95% intervals:")
+    print_table(tables.holdout_table(tuning))
+    for line in tables.cautions(tuning):
+        print(line)

@@ -1,0 +1,93 @@
+"""Workers on a dask.distributed cluster."""
+
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from scenes.experiments.jobs import Job, Report
+from scenes.experiments.parcels import Parcel, work_on
+from world.errors import UserError, located
+
+_SECONDS_TO_CONNECT = 10
+_SECONDS_BETWEEN_COUNTS = 1
+_JOBS_A_WORKER = 2  # the second hides the trip to the scheduler
+_ONE_AT_A_TIME = threading.Lock()  # a worker's threads would share scenes, and gain nothing under the GIL
+
+
+class ClusterCrew:
+    """A Crew whose workers may come and go. The scheduler gives a dead worker's jobs to others."""
+
+    def __init__(self, parcels: Sequence[Parcel], address: str) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise UserError("--cluster needs dask: pip install 'animats[cluster]'") from None
+        self._place = f"--cluster {address}"
+        try:
+            self._client: Any = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)  # type: ignore[no-untyped-call]
+        except (OSError, ValueError) as error:
+            raise UserError(f"{self._place}: cannot reach a scheduler there ({error})") from None
+        # As a task, a parcel is sent once, and outlives the workers that hold it.
+        self._parcels = [self._client.submit(_hold, parcel, pure=False) for parcel in parcels]
+        self._jobs: dict[Any, Job] = {}
+        self._finished: SimpleQueue[Any] = SimpleQueue()
+        self._counted_at = 0.0
+        self.size = 0
+
+    @property
+    def has_room(self) -> bool:
+        return len(self._jobs) < _JOBS_A_WORKER * self.size
+
+    def submit(self, job: Job) -> None:
+        with self._explained():
+            future = self._client.submit(_carry_out, self._parcels[job.scene], job, pure=False)
+        self._jobs[future] = job
+        future.add_done_callback(self._finished.put)
+
+    def news(self, seconds: float) -> Iterator[tuple[Job, Report | None]]:
+        from distributed import KilledWorker
+
+        if time.monotonic() - self._counted_at > _SECONDS_BETWEEN_COUNTS:
+            with self._explained():
+                self.size, self._counted_at = len(self._client.nthreads()), time.monotonic()
+        try:
+            future = self._finished.get(timeout=seconds)
+        except Empty:
+            return
+        reports: list[Report] = []
+        with self._explained(), suppress(KilledWorker):
+            try:
+                reports = future.result(timeout=_SECONDS_TO_CONNECT)
+            except TimeoutError:  # its worker died with the result, so it is being run again
+                future.add_done_callback(self._finished.put)
+                return
+        job = self._jobs.pop(future)
+        yield from ((job, report) for report in (*reports, None))
+
+    def close(self) -> None:
+        self._client.close()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        with located(self._place):
+            try:
+                yield
+            except UserError:
+                raise
+            except Exception as error:  # dask passes on whatever went wrong at the far end
+                raise UserError(
+                    f"{type(error).__name__}: {error}. Check that the scheduler and workers are running and "
+                    "have animats installed; the same command then carries on"
+                ) from None
+
+
+def _hold(parcel: Parcel) -> Parcel:
+    return parcel
+
+
+def _carry_out(parcel: Parcel, job: Job) -> list[Report]:
+    with _ONE_AT_A_TIME:
+        return list(work_on(parcel, job.orders))

@@ -1,0 +1,43 @@
+"""The command that makes one run of a study again."""
+
+import shlex
+from collections.abc import Iterable
+
+from animats.brains import split_spec
+from scenes.scene import Scene
+from scenes.scene_file import load_scene
+from scenes.scene_toml import read_scene
+from world.parameters import Value
+
+
+def typed(value: Value) -> str:
+    """As a user would type it, to the last digit."""
+    if isinstance(value, tuple):
+        return typed(value[0]) if len(value) == 1 else f"[{','.join(map(typed, value))}]"
+    return value if isinstance(value, str) else str(value).lower().removesuffix(".0")
+
+
+def assignments(changes: Iterable[tuple[str, Value]]) -> list[str]:
+    return [f"{key}={typed(value)}" for key, value in changes]
+
+
+def replay_command(scene: Scene) -> str:
+    """All but the seed. It is worked out from how the scene differs from its file."""
+    written = read_scene(scene.name)
+    spec = None if scene.spec == written.spec else scene.spec
+    map_file = scene.map if (scene.map, scene.layout) != (written.map, written.layout) else None
+    plain = load_scene(scene.name, spec, map_file, abstract=scene.abstract)
+    changes = {
+        each.key: scene.settings[each]
+        for each in scene.parameters
+        if scene.settings[each] != plain.settings[each]
+    }
+    if spec:  # its own settings would win over --set
+        overruled = [(key, changes.pop(key)) for key in split_spec(spec)[1] if key in changes]
+        spec = ",".join([spec, *assignments(overruled)])
+    words = ["animats", "run", scene.name]
+    words += ["--brain", spec] if spec else []
+    words += ["--map", str(map_file)] if map_file else []
+    words += [word for change in assignments(changes.items()) for word in ("--set", change)]
+    words += ["--ticks", str(scene.ticks)] if scene.ticks != plain.ticks else []
+    return shlex.join(words + ["--abstract"] * scene.abstract)

@@ -1,0 +1,125 @@
+"""Making many runs of one scene in this process, in populations of bounded size."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from animats import whiskers
+from scenes.match import play
+from scenes.measures import COSTLY
+from scenes.results import Result
+from scenes.scene import Scene
+from scenes.simulation import Run, Simulation
+from scenes.sizing import sized_for_world
+from world.parameters import Value
+from world.placement import ANIMATS, CRATES, Placement
+
+# A population is cut off at these, which bounds memory however many runs there are.
+_MOST_RUNS_WITH_LATTICES = 16
+_MOST_BODIES = 4096
+_MOST_CROWDS = 256  # each has a Space of its own
+_MOST_CELLS = 20_000_000
+_MOST_EDGES = 300_000
+
+_TICKS_A_STEP = 100
+
+Changes = tuple[tuple[str, Value], ...]
+"""Keys and values that replace those of a scene."""
+
+
+class Order(NamedTuple):
+    """One run of a scene."""
+
+    changes: Changes
+    seed: int
+
+
+class Step(NamedTuple):
+    ended: list[tuple[Order, Result]]
+    underway: float
+    """How many runs' worth of ticks the unfinished ones have made, if they go on to the limit."""
+
+
+def variant(scene: Scene, changes: Changes) -> Scene:
+    if not changes:
+        return scene
+    changed = scene.with_values(dict(changes))
+    whiskers.layout(changed.settings)  # which checks that the whiskers' parameters agree
+    return sized_for_world(changed)
+
+
+def rehearse(scene: Scene, seed: int) -> Result:
+    """A run of one tick. It finds most mistakes, and loads the code that whole runs need."""
+    if scene.abstract:
+        return play(replace(scene, ticks=1), seed)
+    simulation = Simulation([Run.of(scene, seed)])
+    simulation.tick()
+    simulation.stop()
+    return simulation.results[0]
+
+
+def fewest_efficient(scene: Scene) -> int:
+    """With fewer runs than this at a time, each costs noticeably more."""
+    if scene.abstract:
+        return 1
+    bodies = scene.settings[ANIMATS] + scene.settings[CRATES]
+    return max(min(_most_runs(scene), scene.brain.most_runs // 4 // bodies), 1)
+
+
+def simulate(scene: Scene, orders: Sequence[Order]) -> Iterator[Step]:
+    """Make the runs, and give each result soon after its run has ended."""
+    variants = {changes: variant(scene, changes) for changes in {order.changes for order in orders}}
+    if scene.abstract:
+        for order in orders:
+            yield Step([(order, play(variants[order.changes], order.seed))], 0)
+        return
+    for limit in sorted({each.ticks for each in variants.values()}):  # a population shares its tick limit
+        waiting = [order for order in orders if variants[order.changes].ticks == limit]
+        while waiting:
+            runs = _population(scene, variants, waiting)
+            yield from _steps(waiting, Simulation(runs))
+            del waiting[: len(runs)]
+
+
+def _steps(orders: Sequence[Order], simulation: Simulation) -> Iterator[Step]:
+    given = 0
+    while not simulation.finished:
+        simulation.tick()
+        if simulation.ticks % _TICKS_A_STEP == 0 or simulation.finished:
+            ended = [(orders[run], result) for run, result in list(simulation.results.items())[given:]]
+            given += len(ended)
+            share = simulation.ticks / simulation.runs[0].scene.ticks
+            yield Step(ended, (len(simulation.runs) - given) * share)
+
+
+def _most_runs(scene: Scene) -> int:
+    most = scene.brain.most_runs
+    return min(most, _MOST_RUNS_WITH_LATTICES) if set(scene.measures) & set(COSTLY) else most
+
+
+def _population(scene: Scene, variants: dict[Changes, Scene], orders: Sequence[Order]) -> list[Run]:
+    """As many of the first orders as fit. Those that differ only in the animat share their world."""
+    shaping = {each.key for each in scene.parameters if not each.live and each not in scene.brain.parameters}
+    builders: dict[Changes, Scene] = {(): scene}
+    placements: dict[tuple[Changes, int], Placement] = {}
+    runs: list[Run] = []
+    terrains, bodies, cells, edges = set(), 0, 0, 0
+    for changes, seed in orders:
+        if scene.game:
+            run = Run.of(variants[changes], seed)
+        else:
+            shape = tuple(change for change in changes if change[0] in shaping)
+            if (shape, seed) not in placements:
+                placements[shape, seed] = builders.setdefault(shape, variants[changes]).place(seed)
+            run = Run(variants[changes], seed, placements[shape, seed])
+        if runs and (terrain := run.placement.terrain) not in terrains:
+            cells += terrain.grid.cells.size if terrain.grid else 0
+            edges += len(terrain.walls)
+        terrains.add(run.placement.terrain)
+        count = len(run.placement.poses) + len(run.placement.crates)
+        bodies += max(count, _MOST_BODIES // _MOST_CROWDS) if count > 1 else 1
+        runs.append(run)
+        full = len(runs) >= _most_runs(run.scene) or bodies >= _MOST_BODIES
+        if full or cells >= _MOST_CELLS or edges >= _MOST_EDGES:
+            break
+    return runs

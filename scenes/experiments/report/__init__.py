@@ -1,0 +1,1 @@
+"""Reports: single HTML files with no script, and nothing to fetch."""

@@ -1,0 +1,64 @@
+"""The report of a comparison."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from scenes.experiments.report import sections
+from scenes.experiments.report.markup import Html, page, section, table, tag
+from scenes.experiments.tables import by_pair, differences_table, in_plain_words, means_table
+from scenes.experiments.verdicts import Entrant
+
+if TYPE_CHECKING:
+    from scenes.experiments.comparison import Comparison
+
+_OF_MEANS = (
+    "Each figure is a mean over all runs, with its 95% interval: the range in which the mean of endlessly "
+    "many runs plausibly lies. Runs that died or ran out of time are counted. CPU cost depends on the "
+    "machine, and on how many runs share a population."
+)
+_OF_DIFFERENCES = (
+    "Runs are paired by seed. An interval that leaves out 0 suggests a difference, but among many intervals "
+    "some do so by luck. The verdicts allow for that (Holm's method): the chance that any of them names a "
+    "difference that is not there is about 5% at most. Where the data cannot tell, more seeds may."
+)
+
+
+def comparison_report(comparison: "Comparison") -> Html:
+    overall, *per_map = comparison.by_map().values()
+    scene, maps, first = overall[0].scenes[0], per_map or [overall], overall[0]
+    pairs = by_pair(comparison.differences, first.map)
+    parts = []
+    if pairs:
+        findings = (tag("p", in_plain_words(differences), kind="finding") for differences in pairs.values())
+        parts.append(section("In short", "What the runs show beyond chance.", *findings))
+    spread = "A dot is a run. The ring is the mean, and the bar through it is its 95% interval."
+    parts += [
+        sections.failures(comparison.failures),
+        section("Means", _OF_MEANS, table(means_table(overall))),
+        section("Distributions", spread, sections.distributions(overall)),
+    ]
+    if pairs:
+        parts.append(section("Differences", _OF_DIFFERENCES, *_differences(comparison, overall)))
+    if per_map:
+        folds = (
+            tag(
+                "details",
+                tag("summary", str(row[0].map)),
+                table(means_table(row)),
+                *_differences(comparison, row),
+            )
+            for row in per_map
+        )
+        parts.append(section("Map by map", "Open a map for its own figures.", *folds))
+    parts += [sections.journeys(maps), sections.commands([entrant for row in maps for entrant in row])]
+    where = f"each of {len(maps)} maps" if per_map else first.map
+    size = f"{len(maps[0][0].runs):,} runs of each brain{f' on {where}' if where else ''}."
+    brains = (
+        " against ".join(each.brain for each in overall) if len(overall) < 4 else f"{len(overall)} brains"
+    )
+    return page(f"{scene.name}: {brains}", f"{scene.about}. {size}" if scene.about else size, *parts)
+
+
+def _differences(comparison: "Comparison", entrants: Sequence[Entrant]) -> list[Html]:
+    pairs = by_pair(comparison.differences, entrants[0].map).items()
+    return [table(differences_table(title, own)) for title, own in pairs]

@@ -1,0 +1,113 @@
+"""Plots of runs, as SVG. They do without pyplot, so a notebook's own plots are left alone."""
+
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from io import BytesIO
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from scenes.experiments.meanings import is_yes_or_no
+from scenes.experiments.verdicts import Entrant
+from world.arrays import Floats
+
+INK, DIM = "#1b222d", "#5d6b80"
+COLOURS = ("#0f8b8d", "#f07b12", "#6d3ff0", "#d6409f", "#1f7ae0", "#5d8a0e", "#8a6430", "#7c8aa5")
+
+_MOST_DOTS = 250
+_LONGEST_LABEL = 44
+
+
+class Plot:
+    """Draw on `axes` inside `drawing`, and then read `svg`."""
+
+    def __init__(self, width: float = 4.4, height: float = 3.0) -> None:
+        self._size, self.svg = (width, height), b""
+
+    @contextmanager
+    def drawing(self) -> Iterator[Axes]:
+        style: dict[Any, Any] = {
+            "font.size": 9,
+            "text.parse_math": False,  # names are users' text
+            "text.usetex": False,
+            "svg.fonttype": "none",
+            "svg.hashsalt": "animats",
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "axes.edgecolor": DIM,
+            "axes.formatter.useoffset": False,
+            "xtick.color": DIM,
+            "ytick.color": DIM,
+            "legend.frameon": False,
+        }
+        with matplotlib.rc_context(style), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph")  # the browser's fonts draw the text
+            figure, file = Figure(self._size, layout="constrained"), BytesIO()
+            yield figure.add_subplot()
+            figure.savefig(file, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+        self.svg = file.getvalue()
+
+
+def colour(place: int) -> str:
+    return COLOURS[place % len(COLOURS)]
+
+
+def _label(name: str) -> str:
+    """The end of a long name says most."""
+    return name if len(name) <= _LONGEST_LABEL else f"…{name[1 - _LONGEST_LABEL :]}"
+
+
+def distribution(entrants: Sequence[Entrant], measure: str) -> bytes:
+    """A dot for each run, or for even quantiles if they are many, under the mean and its interval."""
+    plot = Plot(height=0.45 + 0.55 * len(entrants))
+    with plot.drawing() as axes:
+        for place, entrant in enumerate(entrants):
+            values, estimate = entrant.values[measure], entrant.estimates[measure]
+            axes.text(
+                0.01, place - 0.36, _label(entrant.brain), transform=axes.get_yaxis_transform(), va="center"
+            )
+            if estimate.mean is None:
+                continue
+            if is_yes_or_no(measure, entrant.runs):
+                axes.barh(place + 0.05, estimate.mean, 0.4, color=colour(place), alpha=0.55)
+                axes.set_xlim(-0.02, 1.02)
+            else:
+                dots = _thinned(np.sort(values[~np.isnan(values)]))
+                heights = place + np.random.default_rng(0).uniform(-0.15, 0.25, len(dots))
+                axes.plot(
+                    dots, heights, "o", color=colour(place), alpha=0.45, markersize=4, markeredgewidth=0
+                )
+            if estimate.low is not None and estimate.high is not None:
+                axes.plot([estimate.low, estimate.high], [place + 0.05] * 2, color=INK, linewidth=2)
+            axes.plot(estimate.mean, place + 0.05, "o", color=INK, markerfacecolor="white", markersize=6)
+        axes.set(ylim=(len(entrants) - 0.55, -0.6), yticks=[])
+        axes.spines["left"].set_visible(False)
+        axes.locator_params("x", nbins=6)
+    return plot.svg
+
+
+def _thinned(points: Floats) -> Floats:
+    places = np.linspace(0, len(points) - 1, min(len(points), _MOST_DOTS))
+    return points.take(places.round().astype(np.int64), axis=0)
+
+
+def over_time(
+    lines: Mapping[str, Sequence[Floats]], x_label: str, y_label: str, steps: bool = False
+) -> bytes:
+    """Each brain has some lines, as rows of time and share."""
+    plot = Plot(5.6, 3.2)
+    with plot.drawing() as axes:
+        handles = {}
+        for place, (name, own) in enumerate(lines.items()):
+            for line in own:
+                style = "steps-post" if steps else "default"
+                [handles[name]] = axes.plot(
+                    *_thinned(line).T, color=colour(place), alpha=0.85, drawstyle=style
+                )
+        axes.set(xlabel=x_label, ylabel=y_label, ylim=(0, 1.03), xlim=(0, None))
+        axes.legend(handles.values(), map(_label, handles), loc="lower right")
+    return plot.svg

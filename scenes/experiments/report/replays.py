@@ -1,0 +1,72 @@
+"""A few runs made again, for what results do not keep: their paths, and their coverage over time."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from scenes.experiments.jobs import ERROR
+from scenes.experiments.meanings import TIMES
+from scenes.experiments.search.objective import judged_values
+from scenes.experiments.verdicts import Entrant
+from scenes.measures.coverage import Coverage
+from scenes.picture import palette
+from scenes.picture.figures import PathKeeper, side_by_side
+from scenes.picture.shapes import Shape, Strokes
+from scenes.results import Result
+from scenes.scene import Scene
+from scenes.simulation import Run, Simulation
+from world.arrays import Floats
+from world.percepts import TICK
+
+_HEADLINES = ("score", "time_to_goal", "time_to_finish", "coverage", "wall_followed", "following", "distance")
+_MOST_TICKS = 60_000
+_SAMPLES = 150
+
+
+class Replay(NamedTuple):
+    picture: bytes
+    coverage: Floats
+    """Rows of seconds and share. A game has none."""
+    seconds: float
+
+
+def headline(entrant: Entrant) -> str | None:
+    """The measure by which its runs are ranked."""
+    return next((name for name in _HEADLINES if name in entrant.values and entrant.estimates[name].n), None)
+
+
+def notable(entrant: Entrant) -> dict[str, int]:
+    """The places among its runs of the best, the median and the worst."""
+    if not (measure := headline(entrant)):
+        return {}
+    losses = (1 if measure in TIMES else -1) * judged_values(measure, entrant.scenes[0], entrant.runs)
+    ranked = [
+        place for place in np.argsort(losses, kind="stable").tolist() if ERROR not in entrant.runs[place]
+    ]
+    return {"best": ranked[0], "median": ranked[len(ranked) // 2], "worst": ranked[-1]}
+
+
+def replay(scene: Scene, result: Result) -> Replay:
+    simulation = Simulation([Run.of(scene, int(str(result["seed"])))])
+    keeper, ticks = PathKeeper(simulation), min(int(result["ticks"] or 0), _MOST_TICKS)
+    coverage = None if scene.game else Coverage(simulation.bodies, simulation.animats)
+    samples: list[Sequence[float]] = [(0, 0)]
+    for tick in range(1, ticks + 1):
+        simulation.tick()
+        keeper.update()
+        if coverage:
+            coverage.update()
+            if tick % (ticks // _SAMPLES + 1) == 0 or tick == ticks:
+                samples.append((tick * TICK, coverage.value(slice(0, simulation.bodies.animats), tick)))
+    figure = keeper.figure("")
+    picture = side_by_side([figure._replace(shapes=[_bolder(shape) for shape in figure.shapes])])
+    return Replay(picture, np.array(samples, float), ticks * TICK)
+
+
+def _bolder(shape: Shape) -> Shape:
+    """The path must still show when the picture is a third of its size."""
+    if isinstance(shape, Strokes) and shape.pixels and shape.colour[:3] == palette.TRAIL[:3]:
+        return replace(shape, colour=palette.TRAIL, pixels=shape.pixels + 2.5)
+    return shape

@@ -1,0 +1,140 @@
+"""Plots of a search's candidates."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axis import Axis as Ruler
+from scipy.stats import binned_statistic_2d
+
+from scenes.experiments.commands import typed
+from scenes.experiments.meanings import HIGHER
+from scenes.experiments.report.plots import COLOURS, DIM, INK, Plot
+from scenes.experiments.search.bench import Candidate
+from scenes.experiments.search.insight import curve
+from scenes.experiments.search.space import Axis, Level
+from scenes.experiments.tuning import Tuning
+from world.arrays import Floats
+
+_MOST_CANDIDATES = 1500
+_CELLS_A_SIDE = 8
+_STAR: dict[str, Any] = {
+    "marker": "*",
+    "markersize": 13,
+    "color": COLOURS[1],
+    "markeredgecolor": INK,
+    "markeredgewidth": 0.6,
+}
+
+
+def _position(axis: Axis, level: Level) -> float:
+    return float(level) if axis.is_numeric else axis.levels.index(level)
+
+
+def _positions(tuning: Tuning, candidates: list[Candidate], place: int) -> Floats:
+    return np.array([_position(tuning.space.axes[place], each.levels[place]) for each in candidates], float)
+
+
+def _mark_out(ruler: Ruler, axis: Axis) -> None:
+    ruler.set_label_text(f"{axis.name}, {axis.parameter.unit}".rstrip(", "))
+    if not axis.is_numeric:
+        ruler.set_ticks(range(len(axis.levels)), [typed(level) for level in axis.levels])
+
+
+def _some(tuning: Tuning) -> list[Candidate]:
+    return tuning.candidates[:: len(tuning.candidates) // _MOST_CANDIDATES + 1]
+
+
+def response(tuning: Tuning, place: int) -> bytes:
+    """The objective along one axis: a grid's means with their intervals, or else every candidate."""
+    axis, plot = tuning.space.axes[place], Plot()
+    with plot.drawing() as axes:
+        if tuning.plan.method == "grid":
+            points = curve(tuning.candidates, place).items()
+            rows = [(_position(axis, level), mean.mean, mean.low, mean.high) for level, mean in points]
+            x, mean, low, high = np.array(rows, float).T
+            axes.errorbar(
+                x,
+                mean,
+                [mean - low, high - mean],
+                fmt="o-" if axis.is_numeric else "o",
+                color=COLOURS[0],
+                markersize=4,
+            )
+        else:
+            objectives = [candidate.objective for candidate in _some(tuning)]
+            axes.plot(_positions(tuning, _some(tuning), place), objectives, ".", color=COLOURS[0], alpha=0.5)
+            # A few hopeless settings would flatten all the rest.
+            worst = np.nanquantile(objectives, 0.2 if tuning.aims.objective.direction == HIGHER else 0.8)
+            best = (
+                np.nanmax(objectives) if tuning.aims.objective.direction == HIGHER else np.nanmin(objectives)
+            )
+            if best != worst:
+                axes.set_ylim(*sorted([worst - (best - worst) / 4, best + (best - worst) / 10]))
+        axes.axvline(
+            _position(axis, tuning.winner.levels[place]), color=COLOURS[1], linestyle="--", linewidth=1
+        )
+        _mark_out(axes.xaxis, axis)
+        axes.set_ylabel("objective")
+    return plot.svg
+
+
+def heat_map(tuning: Tuning, across: int, up: int) -> bytes:
+    """The best objective among the candidates in each cell of two axes. Brighter is better."""
+    scored = [candidate for candidate in tuning.candidates if not np.isnan(candidate.objective)]
+    x, y = _positions(tuning, scored, across), _positions(tuning, scored, up)
+    edges = [_edges(values, tuning.plan.method == "grid") for values in (x, y)]
+    higher, objectives = tuning.aims.objective.direction == HIGHER, [each.objective for each in scored]
+    bests = binned_statistic_2d(x, y, objectives, "max" if higher else "min", edges).statistic
+    low, high = np.nanquantile(bests, (0.15, 1) if higher else (0, 0.85))
+    plot = Plot()
+    with plot.drawing() as axes:
+        mesh = axes.pcolormesh(
+            *edges, bests.T, cmap="viridis" if higher else "viridis_r", vmin=low, vmax=high
+        )
+        axes.figure.colorbar(mesh, label="objective", extend="min" if higher else "max")
+        axes.plot(*(_positions(tuning, [tuning.winner], place) for place in (across, up)), **_STAR)
+        _mark_out(axes.xaxis, tuning.space.axes[across])
+        _mark_out(axes.yaxis, tuning.space.axes[up])
+    return plot.svg
+
+
+def _edges(values: Floats, is_grid: bool) -> Floats:
+    distinct = np.unique(values)
+    if len(distinct) > _CELLS_A_SIDE and not is_grid:
+        return np.linspace(distinct[0], distinct[-1], _CELLS_A_SIDE + 1)
+    halves = np.diff(distinct) / 2 if len(distinct) > 1 else np.array([0.5])
+    return np.concatenate([distinct[:1] - halves[0], distinct[:-1] + halves, distinct[-1:] + halves[-1]])
+
+
+def importance(tuning: Tuning) -> bytes:
+    plot = Plot(height=0.7 + 0.3 * len(tuning.importance))
+    with plot.drawing() as axes:
+        axes.barh(
+            list(tuning.importance), [100 * share for share in tuning.importance.values()], color=COLOURS[0]
+        )
+        axes.invert_yaxis()
+        axes.set(xlabel="% of the variation", xlim=(0, None))
+    return plot.svg
+
+
+def tradeoff(tuning: Tuning) -> bytes:
+    def means(candidates: list[Candidate]) -> list[list[float]]:
+        return [[candidate.means[measure] for candidate in candidates] for measure in tuning.aims.tradeoff]
+
+    plot = Plot(5.6, 3.4)
+    with plot.drawing() as axes:
+        axes.plot(*means(_some(tuning)), ".", color=DIM, alpha=0.35, label="tried")
+        axes.plot(*means(tuning.front), "o-", color=COLOURS[0], markersize=4, label="unbeaten on both")
+        [chosen] = (each for each in tuning.candidates if each.levels == tuning.winner.levels)
+        axes.plot(*means([chosen]), linestyle="", label="chosen", **_STAR)
+        first, second = (
+            f"{measure} ({'higher' if way == HIGHER else 'lower'} is better)"
+            for measure, way in tuning.aims.tradeoff.items()
+        )
+        for side, front, tried in zip("xy", means(tuning.front), means(_some(tuning)), strict=True):
+            middle = np.nanquantile(tried, (0.25, 0.75))  # hopeless settings may lie outside
+            if (low := min([*middle, *front])) < (high := max([*middle, *front])):
+                axes.set(**{f"{side}lim": (low - (high - low) / 10, high + (high - low) / 10)})
+        axes.set(xlabel=first, ylabel=second)
+        axes.legend()
+    return plot.svg

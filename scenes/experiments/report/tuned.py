@@ -1,0 +1,84 @@
+"""The report of a tuning."""
+
+from itertools import combinations
+
+from scenes.experiments import tuning_tables as tables
+from scenes.experiments.report import search_plots, sections
+from scenes.experiments.report.markup import Html, figure, page, section, table, tag
+from scenes.experiments.tuning import Tuning
+
+_MOST_CURVES = 12
+_AXES_IN_HEAT_MAPS = 3
+_OF_FRESH_SEEDS = (
+    "The search never saw these seeds, so its luck does not flatter them. Figures are means with 95% "
+    "intervals. The verdicts on the measures below the objective allow for their number (Holm's method)."
+)
+_OF_IMPORTANCE = (
+    "How much of the variation in the ranking of the settings each parameter accounts for by itself, within "
+    "the ranges tried. What is left is noise, or needs several parameters together."
+)
+
+
+def tuning_report(tuning: Tuning) -> Html:
+    holdout, gain = tuning.holdout, tuning.holdout.differences[0]
+    sides = [holdout.before, holdout.after]
+    before, after = (side.estimates[gain.measure] for side in sides)
+    finding = f"On fresh seeds the objective went from {before} at the start to {after}: {gain.verdict}."
+    by_map = list(zip(*(side.by_map() for side in sides), strict=True))
+    return page(
+        f"{tuning.scene.name}: tuning {tuning.scene.spec}",
+        f"The aim: {tuning.aims}",
+        section(
+            "In short",
+            f"{tables.method_in_words(tuning)} The best settings are in best.toml, beside this file.",
+            tag("p", finding, kind="finding"),
+            *(tag("p", line, kind="caution") for line in tables.cautions(tuning)),
+            table(tables.settings_table(tuning)),
+        ),
+        sections.failures(tuning.failures),
+        section(
+            f"Before and after, on {tables.seeds_in_words(holdout.seeds)}",
+            _OF_FRESH_SEEDS,
+            table(tables.holdout_table(tuning)),
+            sections.distributions(sides),
+        ),
+        section(
+            "Which parameters matter", "On the training seeds.", tag("div", *_responses(tuning), kind="grid")
+        ),
+        section(
+            "The trade-off between {} and {}".format(*tuning.aims.tradeoff),
+            "Along the line, neither can be improved without giving up some of the other.",
+            figure(search_plots.tradeoff(tuning), "Settings tried", "Means on the training seeds."),
+            tag("h3", "From one end of the line to the other"),
+            table(tables.front_table(tuning)),
+        ),
+        sections.journeys(by_map),
+        sections.commands([side for row in by_map for side in row]),
+    )
+
+
+def _responses(tuning: Tuning) -> list[Html]:
+    """The weightiest parameters first."""
+    names = [axis.name for axis in tuning.space.axes]
+    places = [names.index(name) for name in tuning.importance or names]
+    points = (
+        "Means with 95% intervals"
+        if tuning.plan.method == "grid"
+        else "A dot is a setting; the worst may lie outside"
+    )
+    figures = (
+        [figure(search_plots.importance(tuning), "Importance", _OF_IMPORTANCE)] if tuning.importance else []
+    )
+    figures += [
+        figure(
+            search_plots.response(tuning, place), names[place], f"{points}. The dashed line is the choice."
+        )
+        for place in places[:_MOST_CURVES]
+    ]
+    for across, up in combinations(places[:_AXES_IN_HEAT_MAPS], 2):
+        title, caption = (
+            f"{names[across]} with {names[up]}",
+            "The best setting in each cell; brighter is better. The star is the choice.",
+        )
+        figures.append(figure(search_plots.heat_map(tuning, across, up), title, caption))
+    return figures

@@ -1,0 +1,70 @@
+"""Trying settings: all that are asked for at once run as one population."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from scenes.experiments.jobs import ERROR
+from scenes.experiments.populations import Changes, Order
+from scenes.experiments.search.aims import Aims
+from scenes.experiments.search.objective import judged_mean, mean_of
+from scenes.experiments.search.space import Level, Space
+from scenes.experiments.study import Study
+from scenes.results import Result
+from world.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """Settings, and how they did."""
+
+    levels: tuple[Level, ...]
+    """Its value on each axis."""
+    changes: Changes
+    objectives: Floats
+    """[map, seed]"""
+    means: dict[str, float]
+    """Of every measure, over the runs that have it."""
+    objective: float
+    excess: float
+    """0 if it keeps the constraints. A run that fails breaks them."""
+    loss: float
+
+    @property
+    def standing(self) -> tuple[float, float]:
+        """Lower is better: keeping the constraints comes before the objective."""
+        return self.excess, self.loss
+
+
+class Bench:
+    def __init__(self, study: Study, space: Space, aims: Aims) -> None:
+        self._study, self.space, self._aims = study, space, aims
+        self._scenes = [account.scene for account in study.accounts]
+        self.made: dict[tuple[int, Order], Result] = {}
+        """Every run so far, by its map's number and its order."""
+
+    def run(self, settings: Sequence[Changes], seeds: range) -> list[list[list[Result]]]:
+        """Results as [settings][map][seed]."""
+        orders = [Order(changes, seed) for changes in settings for seed in seeds]
+        results = self._study.run([orders] * len(self._scenes))
+        for number, own in enumerate(results):
+            self.made.update(((number, order), result) for order, result in zip(orders, own, strict=True))
+        firsts = range(0, len(orders), len(seeds))
+        return [[own[first : first + len(seeds)] for own in results] for first in firsts]
+
+    def judge(self, choices: Sequence[tuple[Level, ...]], seeds: range) -> list[Candidate]:
+        results = self.run([self.space.changes(levels) for levels in choices], seeds)
+        return [self._candidate(levels, own) for levels, own in zip(choices, results, strict=True)]
+
+    def _candidate(self, levels: tuple[Level, ...], results: Sequence[Sequence[Result]]) -> Candidate:
+        aims, scenes = self._aims, self._scenes
+        objectives = np.array([aims.objective.values(*pair) for pair in zip(scenes, results, strict=True)])
+        means = {measure: judged_mean(measure, scenes, results) for measure in aims.measures}
+        objective = mean_of(objectives)
+        excess = sum(constraint.excess(means[constraint.measure]) for constraint in aims.constraints)
+        excess += sum(ERROR in run for runs in results for run in runs)
+        loss = -aims.objective.direction * objective
+        standing = (math.inf, math.inf) if math.isnan(excess + loss) else (excess, loss)
+        return Candidate(levels, self.space.changes(levels), objectives, means, objective, *standing)

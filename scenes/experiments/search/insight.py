@@ -1,0 +1,77 @@
+"""What the candidates of a search say beyond which is best."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from scenes.experiments.search.bench import Candidate
+from scenes.experiments.search.space import Axis, Level
+from scenes.experiments.statistics import Estimate, estimate
+from world.arrays import Floats
+
+_KNOTS = 4
+_FEWEST_SPARE_CANDIDATES = 3
+
+
+def curve(candidates: Sequence[Candidate], place: int) -> dict[Level, Estimate]:
+    """The objective at each value of one axis, averaged over the other axes of a grid."""
+    samples: dict[Level, list[Floats]] = {}
+    for candidate in candidates:
+        samples.setdefault(candidate.levels[place], []).append(candidate.objectives)
+    return {level: estimate(np.vstack(sample)) for level, sample in samples.items()}
+
+
+def importance(axes: Sequence[Axis], candidates: Sequence[Candidate]) -> dict[str, float]:
+    """The share of the variation in the candidates' ranks that each axis alone accounts for, largest first.
+
+    The ranks are fitted by a sum of one curve for each axis, and then again without each in turn. It is empty
+    if there are too few candidates for that.
+    """
+    scored = [candidate for candidate in candidates if not np.isnan(candidate.objective)]
+    objectives = np.array([candidate.objective for candidate in scored])
+    ordered = np.sort(objectives)
+    ranks = (np.searchsorted(ordered, objectives, "left") + np.searchsorted(ordered, objectives, "right")) / 2
+    bases = [
+        _basis(axis, [candidate.levels[place] for candidate in scored]) for place, axis in enumerate(axes)
+    ]
+
+    def unexplained(used: Sequence[Floats]) -> float:
+        """The variance left over, allowing for what any fit explains by chance."""
+        columns = np.column_stack([np.ones(len(ranks)), *used])
+        weights, _, rank, _ = np.linalg.lstsq(columns, ranks)
+        spare = len(ranks) - int(rank)
+        return (
+            float(np.square(ranks - columns @ weights).sum()) / spare
+            if spare >= _FEWEST_SPARE_CANDIDATES
+            else np.nan
+        )
+
+    if np.isnan(least := unexplained(bases)):
+        return {}
+    total = float(np.var(ranks, ddof=1)) or np.inf
+    shares = {
+        axis.name: min(max((unexplained(bases[:place] + bases[place + 1 :]) - least) / total, 0.0), 1.0)
+        for place, axis in enumerate(axes)
+    }
+    return dict(sorted(shares.items(), key=lambda item: -item[1]))
+
+
+def _basis(axis: Axis, levels: Sequence[Level]) -> Floats:
+    """Columns whose weighted sums are the broken lines over an axis, or any value for each of its choices."""
+    if not axis.is_numeric:
+        return np.array([[level == each for each in axis.levels] for level in levels], float)
+    knots = np.unique(np.quantile(np.unique(levels), np.linspace(0, 1, _KNOTS), method="nearest"))
+    return np.column_stack([np.interp(np.array(levels, float), knots, peak) for peak in np.eye(len(knots))])
+
+
+def pareto_front(candidates: Sequence[Candidate], directions: Mapping[str, int]) -> list[Candidate]:
+    """Those that no other beats on both of two measures, starting with the best on the first."""
+
+    def losses(candidate: Candidate) -> list[float]:
+        return [-direction * candidate.means[measure] for measure, direction in directions.items()]
+
+    front: list[Candidate] = []
+    for candidate in sorted((each for each in candidates if not np.isnan(losses(each)).any()), key=losses):
+        if not front or losses(candidate)[1] < losses(front[-1])[1]:
+            front.append(candidate)
+    return front

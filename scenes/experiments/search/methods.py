@@ -1,0 +1,155 @@
+"""Ways to search a space within a budget of runs."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from scenes.experiments.search.bench import Bench, Candidate
+from scenes.experiments.search.space import Level, Space
+from world.arrays import Floats
+from world.errors import UserError, unknown
+
+_FEWEST_MEMBERS = 5  # scipy's differential evolution needs as many
+_FINALISTS = 4
+_BREACH = 1e15  # puts what breaks a constraint behind all that does not
+_MOST_CANDIDATES = 100_000
+_MOST_GRID_POINTS = 21  # on a range; past that, more seeds say more
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How a budget is spent. No seed is used for both picking and reporting."""
+
+    method: str
+    candidates: int
+    training: range
+    playoff: range
+    """The training seeds and as many more as the finalists run on."""
+    fresh: range
+    runs: int
+
+    @classmethod
+    def of(
+        cls,
+        method: str,
+        space: Space,
+        budget: int,
+        maps: int,
+        first_seed: int,
+        seeds: int | None,
+        holdout: int | None,
+    ) -> "Plan":
+        if method not in METHODS:
+            raise unknown("method", method, METHODS)
+        each = budget // maps
+        holdout = holdout or min(max(each // 10, 2), 200)
+        spare = each - 2 * holdout
+        count = seeds or max(round(math.sqrt(each) / 6), 1)
+        if method != "grid" and space.count * count <= spare:
+            method = "grid"  # everything can be tried
+        extra = spare // 8 // _FINALISTS if method == "evolve" else 0
+        candidates = min((spare - extra * _FINALISTS) // count, _MOST_CANDIDATES)
+        if method == "grid":
+            candidates = math.prod(_grid_shape(space, candidates))
+            count = seeds or max(spare // candidates, 1)
+        if candidates < 2 or candidates * count > spare:
+            wanted = (max(candidates, 2) * count + 2 * holdout) * maps
+            raise UserError(
+                f"--budget: {budget} runs are too few for {max(candidates, 2)} settings on {count} seeds and "
+                f"{holdout} fresh seeds; give at least {wanted}, or vary less, or use fewer seeds"
+            )
+        last = first_seed + count + extra
+        runs = (candidates * count + extra * _FINALISTS + 2 * holdout) * maps
+        return cls(
+            method,
+            candidates,
+            range(first_seed, last - extra),
+            range(first_seed, last),
+            range(last, last + holdout),
+            runs,
+        )
+
+
+def search(bench: Bench, plan: Plan) -> tuple[list[Candidate], Candidate]:
+    """All that were tried, and the best. The few best run again on more seeds, as one may have been lucky."""
+    candidates = METHODS[plan.method](bench, plan)
+    finalists = sorted(candidates, key=lambda candidate: candidate.standing)[:_FINALISTS]
+    finals = bench.judge([finalist.levels for finalist in finalists], plan.playoff)
+    return candidates, min(finals, key=lambda candidate: candidate.standing)
+
+
+def _grid_shape(space: Space, most: int) -> list[int]:
+    """Listed values are all tried. Ranges get as many points as fit, and at least their ends."""
+    shape = [len(axis.levels) or 2 for axis in space.axes]
+    while growing := [
+        place
+        for place, (axis, points) in enumerate(zip(space.axes, shape, strict=True))
+        if points < (_MOST_GRID_POINTS if axis.count == math.inf else axis.count)
+        and math.prod(shape) // points * (points + 1) <= most
+    ]:
+        shape[min(growing, key=lambda place: shape[place])] += 1
+    return shape
+
+
+def _grid(bench: Bench, plan: Plan) -> list[Candidate]:
+    space = bench.space
+    ticks = [
+        axis.levels
+        or [axis.at(axis.share_of(value)) for value in np.linspace(axis.low, axis.high, points).tolist()]
+        for axis, points in zip(space.axes, _grid_shape(space, plan.candidates), strict=True)
+    ]
+    return bench.judge(list(dict.fromkeys(product(*ticks))), plan.training)
+
+
+def _sobol(bench: Bench, plan: Plan) -> list[Candidate]:
+    from scipy.stats import qmc  # slow to import
+
+    sequence = qmc.Sobol(len(bench.space.axes), seed=plan.training.start)
+    points = sequence.random_base2(math.ceil(math.log2(plan.candidates)))[: plan.candidates].tolist()
+    return bench.judge(list(dict.fromkeys(map(bench.space.levels, points))), plan.training)
+
+
+def _evolve(bench: Bench, plan: Plan) -> list[Candidate]:
+    """Differential evolution, from the scene's own settings and others drawn at random."""
+    from scipy.optimize import differential_evolution
+
+    space = bench.space
+    tried: dict[tuple[Level, ...], Candidate] = {}
+
+    def energies(generation: Floats) -> Floats:
+        choices = [space.levels(point) for point in generation.T.tolist()]
+        new = [levels for levels in dict.fromkeys(choices) if levels not in tried][
+            : plan.candidates - len(tried)
+        ]
+        tried.update(zip(new, bench.judge(new, plan.training), strict=True))
+        standings = (tried[levels].standing if levels in tried else (math.inf, 0) for levels in choices)
+        return np.array(
+            [_BREACH * (1 + min(excess, _BREACH)) if excess else loss for excess, loss in standings]
+        )
+
+    members = max(round(math.sqrt(3 * plan.candidates)), _FEWEST_MEMBERS)
+    random = np.random.default_rng(plan.training.start)
+    evolution: Callable[..., object] = differential_evolution  # its stubs leave out `vectorized` functions
+    evolution(
+        energies,
+        [(0, 1)] * len(space.axes),
+        init=np.vstack([space.start, random.random((members - 1, len(space.axes)))]),
+        maxiter=plan.candidates,
+        callback=lambda intermediate_result: len(tried) >= plan.candidates,
+        tol=0,
+        seed=random,
+        polish=False,
+        updating="deferred",
+        vectorized=True,
+    )
+    return list(tried.values())
+
+
+METHODS: dict[str, Callable[[Bench, Plan], list[Candidate]]] = {
+    "evolve": _evolve,
+    "grid": _grid,
+    "sobol": _sobol,
+}

@@ -1,0 +1,129 @@
+"""Results are the same here, on workers and on a cluster, whichever of them die."""
+
+import json
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from scenes.experiments import compare, tune
+from scenes.experiments.parcels import pack, work_on
+from scenes.scene_file import load_scene, load_scenes
+from world.errors import UserError
+
+distributed, psutil = pytest.importorskip("distributed"), pytest.importorskip("psutil")
+
+SEEDS = 1500
+
+
+@pytest.fixture
+def scenes(flaky):
+    """They need files, named relative to a folder that a cluster's workers do not start in."""
+    Path("room.txt").write_text("......\n..#...\n......\n....#.")
+    Path("mine.toml").write_text(Path(flaky).read_text().replace("0.002", "0.00002"))
+    return load_scenes("stalker", ["stalker,follow.side=right", "mine.toml"], Path("room.txt"), ticks=100)
+
+
+class Killer:
+    """Kills a worker once some runs are done."""
+
+    def __init__(self, victim):
+        self.victim, self.killed_at = victim, None
+
+    def __call__(self, progress):
+        if self.killed_at is None and progress.done > 100:
+            self.killed_at = progress.done / progress.total
+            self.victim().kill()
+
+
+def own_workers():
+    return [child for child in psutil.Process().children() if "serve()" in " ".join(child.cmdline())]
+
+
+def test_two_workers_give_what_one_does_even_if_one_is_killed(scenes):
+    alone = compare(scenes, SEEDS, workers=1)
+    killer = Killer(lambda: own_workers()[0])
+    shared = compare(scenes, SEEDS, workers=2, progress=killer)
+    assert killer.killed_at < 0.7 and not own_workers()
+    assert alone.failures and (shared.runs, shared.differences) == (alone.runs, alone.differences)
+
+
+def test_a_run_that_kills_every_worker_is_singled_out(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, scenes.match\n"
+        "play = scenes.match.play\n"
+        "scenes.match.play = lambda scene, seed: os._exit(1) if seed == 5 else play(scene, seed)\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    comparison = compare([load_scene("gunnar", abstract=True, ticks=20)], 8, workers=2)
+    assert [(run["seed"], "worker died" in run["error"]) for run in comparison.failures] == [(5, True)]
+    assert comparison.entrants[0].outcomes == {"timeout": 7, "error": 1}
+
+
+def test_a_script_needs_no_main_guard():
+    Path("script.py").write_text(
+        "from scenes.experiments import compare\n"
+        "from scenes.scene_file import load_scene\n"
+        "print(len(compare([load_scene('arena', ticks=5)], 6, workers=2).runs))\n"
+    )
+    assert subprocess.run([sys.executable, "script.py"], capture_output=True, text=True).stdout == "6\n"
+
+
+def test_a_worker_with_other_code_refuses(scenes):
+    with pytest.raises(UserError, match="another version"):
+        next(work_on(replace(pack(scenes[0]), program="older"), []))
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A scheduler on loopback, and two worker processes in a folder of their own."""
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": str(elsewhere)}
+    with distributed.LocalCluster(
+        0, processes=True, scheduler_kwargs={"dashboard": False}, **options
+    ) as scheduler:
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", scheduler.scheduler_address]
+        command += (
+            ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard", "--no-nanny", "--nthreads", "1"]
+        )
+        command += ["--local-directory", str(elsewhere)]
+        environment = {**os.environ, "TMPDIR": str(elsewhere)}
+        workers = [
+            subprocess.Popen(command, cwd=elsewhere, env=environment, stderr=subprocess.DEVNULL)
+            for _ in range(2)
+        ]
+        try:
+            scheduler.wait_for_workers(2, timeout=60)
+            yield scheduler.scheduler_address, workers
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.wait()
+
+
+def test_a_cluster_gives_what_one_worker_does_even_if_a_worker_is_killed(cluster, scenes, animats):
+    address, workers = cluster
+    killer = Killer(lambda: workers[0])
+    shared = compare(scenes, SEEDS, cluster=address, progress=killer)
+    assert killer.killed_at < 0.7 and shared.runs == compare(scenes, SEEDS, workers=1).runs
+
+    assert tune(scenes[0], budget=100, cluster=address).as_json() == tune(scenes[0], budget=100).as_json()
+    command = "compare", "gunnar", "--abstract", "--ticks", 30, "--json"
+    there, here = (json.loads(animats(*command, *more).stdout) for more in (("--cluster", address), ()))
+    assert there["runs"] == here["runs"]
+
+
+def test_a_scheduler_that_has_stopped_is_a_clear_mistake(scenes, monkeypatch):
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "scheduler_kwargs": {"dashboard": False},
+    }
+    with distributed.LocalCluster(0, processes=True, **options) as scheduler:
+        address = scheduler.scheduler_address
+    monkeypatch.setattr("scenes.experiments.cluster._SECONDS_TO_CONNECT", 0.3)
+    with pytest.raises(UserError, match="cannot reach a scheduler"):
+        compare(scenes, 2, cluster=address)
