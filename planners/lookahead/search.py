@@ -51,6 +51,7 @@ class Lookahead:
         self._index = table.index if table else Index.empty(model)
         self._dynamics = dynamics_of(model)
         self._branches = Branches.of(model)
+        # A table of depth 1 has values only for the beliefs that closings would skip.
         closings = None if table and table.depth == 1 else closings_of(model)
         self._closings = closings or Closings.empty()
         self._direct_depth = 2 if closings else 1

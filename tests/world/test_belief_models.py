@@ -41,7 +41,10 @@ def test_outcomes_tie_variables_together_and_other_changes_are_independent(write
         actions = "toss"
         hidden = { a = [0, 1], b = [false, true], c = ["x", "y"] }
         start = { c = "x" }
-        starts = [{ chance = 0.25, then = { a = 0, b = false } }, { chance = 0.75, then = { a = 1, b = true } }]
+        starts = [
+            { chance = 0.25, then = { a = 0, b = false } },
+            { chance = 0.75, then = { a = 1, b = true } },
+        ]
         [[rules]]
         outcomes = [{ chance = 0.2, then = { a = 1, b = true }, payoff = 5 }, { chance = 0.8 }]
         [[rules]]

@@ -61,7 +61,7 @@ def _model(headers: dict[str, Statement], entries: list[Statement]) -> Model:
     observed = np.empty((len(actions), len(states), len(observations)))
     for pair in pairs:
         observed[pair] = tables["o"].chances(*pair, start)
-    transitions, payoffs, size = [], [], np.count_nonzero(observed)
+    transitions, payoffs, size = [], [], int(np.count_nonzero(observed))
     for action, state in pairs:
         successors, chances = _without_zeros(tables["t"].chances(action, state, start))
         check_size(len(states), len(actions), size := size + len(successors))
