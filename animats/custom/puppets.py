@@ -8,6 +8,7 @@ from world.arrays import Bools, Floats, Words
 from world.overlays import Overlay
 from world.parameters import Settings
 from world.percepts import Percept, Thought
+from world.twisty.moves import BelievedMap
 
 
 class Puppet:
@@ -19,6 +20,7 @@ class Puppet:
         self.done: set[int] = set()
         self.reason = ""
         self.drawing: Overlay | None = None
+        self.draw: Callable[[int], Overlay | None] = lambda row: self.drawing
 
     def configure(self, settings: Sequence[Settings]) -> None:
         pass
@@ -30,7 +32,7 @@ class Puppet:
         return Thought(reason=self.reason)
 
     def overlay(self, row: int) -> Overlay | None:
-        return self.drawing
+        return self.draw(row)
 
 
 class PuppetPlanner:
@@ -40,6 +42,13 @@ class PuppetPlanner:
         self.choose: Callable[[], object] = lambda: None
         self.reason = ""
         self.drawing: Overlay | None = None
+        # What the games' measures read from a planner.
+        self.believed: BelievedMap | None = None
+        self.from_table: int | None = None
+        self.from_search: int | None = None
+
+    def believed_map(self) -> BelievedMap | None:
+        return self.believed
 
     def decide(self, percept: object, /) -> object:
         return self.choose()

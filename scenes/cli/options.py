@@ -1,5 +1,6 @@
 """Options that several subcommands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -16,6 +17,14 @@ Ticks = Annotated[
     Option(
         min=1, max=MAX_TICKS, metavar="N", help="Stop after this many ticks of 0.1 s, or actions if abstract."
     ),
+]
+MapFile = Annotated[Path | None, Option("--map", metavar="FILE", help="Use this map as the world.")]
+Headless = Annotated[bool, Option("--headless", help="Run without a window, at full speed.")]
+Record = Annotated[
+    Path | None, Option(metavar="FILE", help="Record the run into this MCAP file, to replay or export.")
+]
+Token = Annotated[
+    str, Option(envvar="ANIMATS_TOKEN", metavar="TEXT", help="The secret that a server asks of its agents.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Abstract = Annotated[bool, Option("--abstract", help="Play the scene's game without a body or a window.")]

@@ -13,7 +13,18 @@ from scenes.cli.console import (
     progress_bar,
     say,
 )
-from scenes.cli.options import SPEC_HELP, Abstract, AsJson, Assignments, Force, SceneName, Ticks
+from scenes.cli.options import (
+    SPEC_HELP,
+    Abstract,
+    AsJson,
+    Assignments,
+    Force,
+    Headless,
+    MapFile,
+    Record,
+    SceneName,
+    Ticks,
+)
 from scenes.cli.outputs import Outputs
 from scenes.limits import MAX_SEED
 from world.errors import UserError, located
@@ -28,22 +39,18 @@ def run(
         list[str] | None,
         Option("--brain", metavar="SPEC", help=f"{SPEC_HELP}. Give two to see them side by side."),
     ] = None,
-    map_file: Annotated[
-        Path | None, Option("--map", metavar="FILE", help="Use this map as the world.")
-    ] = None,
+    map_file: MapFile = None,
     seed: Annotated[
         int | None, Option(min=0, max=MAX_SEED, metavar="N", help="Picks the world and noise.")
     ] = None,
     assignments: Assignments = None,
     ticks: Ticks = None,
-    headless: Annotated[bool, Option("--headless", help="Run without a window, at full speed.")] = False,
+    headless: Headless = False,
     abstract: Abstract = False,
     picture: Annotated[
         Path | None, Option(metavar="FILE", help="Draw the path into this PNG file. Implies --headless.")
     ] = None,
-    record: Annotated[
-        Path | None, Option(metavar="FILE", help="Record the run into this MCAP file, to replay or export.")
-    ] = None,
+    record: Record = None,
     save_map: Annotated[
         Path | None,
         Option(metavar="FILE", help="Save a token maze's believed map as .dot or .maze. Implies --headless."),

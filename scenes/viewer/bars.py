@@ -6,10 +6,9 @@ from scenes.picture import palette
 from scenes.picture.camera import Bounds
 from scenes.picture.shapes import Box, Shape, Text, panel
 from scenes.viewer.column import PADDING, brief, shorten, text_width
-from scenes.viewer.controls import CONTROLS, LIVE_CONTROLS, REPLAY_CONTROLS
+from scenes.viewer.controls import CONTROLS
 from scenes.viewer.lineup import Lineup
 from scenes.viewer.playback import Playback
-from scenes.viewer.replay import Replay
 from world.percepts import TICK
 
 TOP_BAR = 44
@@ -24,6 +23,7 @@ _ENDINGS = {
     "done": ("Done", palette.GOAL),
     "dead": ("Fell over a ledge", palette.ALARM),
     "timeout": ("Time is up", palette.AMBER),
+    "forfeit": ("Forfeited", palette.ALARM),
 }
 _GAME_ENDINGS = {"goal": "Won", "dead": "Dead"}
 
@@ -107,16 +107,15 @@ def ending_card(playback: Playback, view: Bounds) -> list[Shape]:
             f"{_GAME_ENDINGS.get(playback.outcome, title)}: score {brief(playback.survey.measures['score'])}"
         )
     x, y = (view[0] + view[2]) / 2, view[3] - 56
-    hint = "R plays it again" if isinstance(playback, Replay) else "R restarts  ·  N takes the next seed"
     return [
         Box(x, y, 320, 72, palette.PANEL.faded(0.94), 10),
         Text(x, y + 12, title, colour, 19, "center", bold=True),
-        Text(x, y - 15, hint, palette.INK, 13, "center"),
+        Text(x, y - 15, playback.after_the_end, palette.INK, 13, "center"),
     ]
 
 
-def help_card(width: float, height: float, replaying: bool) -> list[Shape]:
-    controls = [*(REPLAY_CONTROLS if replaying else LIVE_CONTROLS), *CONTROLS]
+def help_card(width: float, height: float, playback: Playback) -> list[Shape]:
+    controls = [*playback.controls, *CONTROLS]
     line = min(26, (height - 80) / len(controls))
     x, card_height = width / 2, line * len(controls) + 76
     top = (height + card_height) / 2

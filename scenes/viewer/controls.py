@@ -17,6 +17,7 @@ REPLAY_CONTROLS = (
     ("R", "play from the start"),
     ("Drag", "pan, or scrub the timeline"),
 )
+SERVED_CONTROLS = (("Space", "pause or play; the agent waits"), (".", "step one tick"), ("Drag", "pan"))
 CONTROLS = (
     ("+  −", "faster, slower"),
     ("Wheel", "zoom, or scroll a panel"),

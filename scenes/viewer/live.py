@@ -13,6 +13,7 @@ from scenes.inputs import Drag, Retune, Steer
 from scenes.scene import COMMON_PARAMETERS, Scene
 from scenes.scene_toml import save_scene
 from scenes.take import BodyTake
+from scenes.viewer.controls import LIVE_CONTROLS
 from scenes.viewer.lineup import Lineup
 from scenes.viewer.playback import Playback, Survey
 from world.parameters import Value
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 
 
 class LiveRun(Playback):
+    controls, after_the_end = LIVE_CONTROLS, "R restarts  ·  N takes the next seed"
+
     def __init__(self, scene: Scene, seed: int, recorded: list[Path]) -> None:
         """The path of each recording that it finishes is added to `recorded`."""
         self._recorded = recorded

@@ -40,6 +40,10 @@ class Survey:
 class Playback(ABC):
     frame: Frame
     survey: Survey
+    controls: tuple[tuple[str, str], ...]
+    """The keys of this kind of run, and what they do."""
+    after_the_end: str
+    """What the watcher can do or expect then."""
 
     def __init__(self, billing: Billing, scenery: Scenery, foreign: bool) -> None:
         self.gives_reasons = foreign or bool(billing.game)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from scenes.frame import Frame
 from scenes.recording.reader import Recording
+from scenes.viewer.controls import REPLAY_CONTROLS
 from scenes.viewer.lineup import Lineup
 from scenes.viewer.playback import PLOT_TICKS, Playback, Survey
 from world.errors import UserError
@@ -14,6 +15,8 @@ _SPEED_WITHOUT_A_BODY = 0.25  # ten actions a second are too many to follow
 
 
 class Replay(Playback):
+    controls, after_the_end = REPLAY_CONTROLS, "R plays it again"
+
     def __init__(self, recording: Recording) -> None:
         if not recording.scenery:
             raise UserError(f"{recording.path}: a model has no floor to show; export the run as .csv instead")

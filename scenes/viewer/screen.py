@@ -77,7 +77,10 @@ class Screen:
             tick, self._scrubbed_to = self.timeline.tick_at(self._scrubbed_to), None
             self.timeline.lineup.seek(tick)
         elif self.held not in ("animat", "timeline"):
+            extent = self.lineup.focused.extent
             self.lineup.advance(seconds)
+            if self.lineup.focused.extent != extent:  # a server has begun a run in another world
+                self.views.frame_world(closely=False)
 
     def lay_out(self, width: float, height: float) -> None:
         self.width, self.height = width, height
@@ -234,7 +237,7 @@ class Screen:
     def card_shapes(self) -> list[Shape]:
         """What covers all the rest, in pixels. Two runs tell their endings in their captions instead."""
         if self.show_help:
-            return bars.help_card(self.width, self.height, replaying=bool(self.timeline))
+            return bars.help_card(self.width, self.height, self.lineup.focused)
         return [] if self._paired else bars.ending_card(self.lineup.focused, self.area)
 
     def message(self) -> str:

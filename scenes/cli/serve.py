@@ -1,0 +1,115 @@
+"""`animats serve`"""
+
+import signal
+import sys
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from scenes.cli.console import announce_compilation, check_output, print_record, say
+from scenes.cli.options import (
+    Abstract,
+    Assignments,
+    Force,
+    Headless,
+    MapFile,
+    Record,
+    SceneName,
+    Ticks,
+    Token,
+)
+from scenes.limits import MAX_SEED
+from scenes.remote.limits import Limits
+from world.errors import UserError, located
+
+if TYPE_CHECKING:
+    from scenes.remote.host import Ending
+
+_SWITCH_SECONDS = 0.0005  # how long one run's thread may keep the others waiting; Python's default is 0.005
+
+
+def serve(
+    name: SceneName,
+    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 picks a free one.")] = 0,
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="Where to listen. Any but loopback requires a token.")
+    ] = "127.0.0.1",
+    token: Token = "",
+    runs: Annotated[int | None, Option(min=1, metavar="N", help="Exit after this many runs.")] = None,
+    map_file: MapFile = None,
+    seed: Annotated[
+        int | None,
+        Option(
+            min=0,
+            max=MAX_SEED,
+            metavar="N",
+            help="Give every run this seed, which agents can find out. Otherwise each draws a secret one.",
+        ),
+    ] = None,
+    assignments: Assignments = None,
+    ticks: Ticks = None,
+    headless: Headless = False,
+    abstract: Abstract = False,
+    record: Record = None,
+    force: Force = False,
+    connections: Annotated[
+        int, Option(min=1, max=400, metavar="N", help="How many agents may play at once.")
+    ] = Limits.connections,
+    idle: Annotated[
+        float, Option(min=0.1, max=86_400, metavar="SECONDS", help="An agent forfeits if it takes longer.")
+    ] = Limits.idle_seconds,
+    max_message: Annotated[
+        int, Option(min=1000, max=64_000_000, metavar="BYTES", help="The longest message from an agent.")
+    ] = Limits.message_bytes,
+    as_json: Annotated[bool, Option("--json", help="Print each result as a line of JSON.")] = False,
+) -> None:
+    """Host runs of a scene for agents that connect over TCP, and print each result."""
+    from animats.brains import parse_assignments
+    from scenes.remote.gallery import Gallery
+    from scenes.remote.host import Host
+    from scenes.remote.link import address_text
+    from scenes.remote.server import Server, listen
+    from scenes.roster import default_brain
+    from scenes.scene_file import load_scene
+    from scenes.scene_toml import read_scene
+
+    if not idle > 0:
+        raise UserError("--idle: should be a number of seconds")
+    check_output(record, "a recording", [".mcap"], force)
+    with located("--set"):
+        values = parse_assignments(assignments or [])
+    written = read_scene(name)
+    stand_in = default_brain(written.game) if written.brain.origin == "withheld" else None
+    scene = load_scene(written, stand_in, map_file, values, ticks, abstract)
+    announce_compilation()
+    gallery = None if headless or abstract else Gallery()
+    limits = Limits(connections=connections, idle_seconds=idle, message_bytes=max_message)
+    with listen(host, port, token) as listener:
+        runner = Host(scene, partial(_announce, as_json), limits, seed, runs, record, force, gallery)
+        address, window = address_text(*listener.getsockname()[:2]), None
+        if gallery:
+            from scenes.viewer import open_window
+            from scenes.viewer.served import ServedLineup
+
+            window = open_window(
+                ServedLineup(runner, gallery, address), "add --headless to serve without one"
+            )
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with Server(listener, runner, token), suppress(KeyboardInterrupt):
+            say(f"Listening on {address}")
+            if window:
+                window.run(close_at_end=True)
+            else:
+                runner.finished.wait()
+
+
+def _announce(as_json: bool, ending: "Ending") -> None:
+    number, result, recording, failure = ending
+    words = f"{result['brain']}: {result['outcome']}" if result else f"the server failed: {failure}"
+    say(f"Run {number}: {words}" + (f". Wrote {recording}" if recording else ""))
+    if result:
+        print_record(result, as_json)
+        print(end="" if as_json else "\n", flush=True)

@@ -1,0 +1,141 @@
+"""Playing one run on a server, which is trusted with nothing."""
+
+import re
+import socket
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from pydantic_core import PydanticSerializationError
+
+from scenes.remote.limits import CLIENT_PATIENCE, MAX_SERVER_MESSAGE_BYTES, most_cells
+from scenes.remote.link import Fields, Link, address_text, encoded, harmless
+from scenes.remote.marks import marks_of
+from scenes.remote.messages import PROTOCOL, Rules, Welcome, check_protocol
+from scenes.remote.messages import Result as ResultMessage
+from scenes.remote.minds import Mind, Playing, Steering
+from scenes.remote.welcome import Entrant, entrant_for
+from scenes.results import Result
+from world.errors import UserError
+from world.overlays import Overlay
+
+Read = TypeVar("Read")
+
+_ADDRESS = re.compile(r"(?:\[(?P<bracketed>[^\]]+)\]|(?P<host>[^:\s/]+)):(?P<port>[0-9]{1,5})")
+_CONNECTING_SECONDS = 10
+_CELLS_A_STEP = 4000  # a larger map takes longer to draw up and send, and so goes less often
+_MOST_STEPS_BETWEEN_MARKS = 20
+
+
+def parse_address(text: str) -> tuple[str, int]:
+    match = _ADDRESS.fullmatch(text.strip())
+    if not (match and 0 < int(match["port"]) < 65536):
+        raise UserError(f"{text}: an address is HOST:PORT, such as localhost:7000 or [::1]:7000")
+    return match["bracketed"] or match["host"], int(match["port"])
+
+
+def play(
+    address: tuple[str, int], spec: str | None = None, token: str = "", patience: float = CLIENT_PATIENCE
+) -> Result:
+    """The result holds an `error` if the run did not end by its own rules."""
+    server = address_text(*address)
+    try:
+        connection = socket.create_connection(address, _CONNECTING_SECONDS)
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise UserError(f"{server}: cannot connect ({cause}); is `animats serve` running there?") from None
+    with connection:
+        return _Visit(Link(connection, MAX_SERVER_MESSAGE_BYTES, patience), server).play(spec, token)
+
+
+class _Visit:
+    def __init__(self, link: Link, server: str) -> None:
+        self._link, self._server = link, server
+        self._most_bytes = self._steps_until_marks = 0
+
+    def play(self, spec: str | None, token: str) -> Result:
+        self._link.send(encoded({"type": "hello", "protocol": PROTOCOL, "token": token.strip()}))
+        welcome = self._read(_read_welcome, self._next_message())
+        entrant, self._most_bytes = entrant_for(welcome, spec), welcome.message_bytes
+        self._link.send(encoded({"type": "join", "name": entrant.spec, "reports": True}))
+        mind, watched = self._read(partial(_read_rules, entrant, welcome.game), self._next_message())
+        try:
+            last = self._take_turns(mind, watched)
+        except UserError:
+            raise
+        except Exception as error:  # a built-in planner takes it for granted that its percepts can be true
+            raise self._fault(f"'{entrant.brain.name}' failed on what the server sent ({error!r})") from error
+        if last["type"] == "debrief":
+            self._send({"type": "report", **mind.report()}, None if welcome.game else mind.overlay())
+            last = self._next_message()
+        return self._read(_read_result, last)
+
+    def _take_turns(self, mind: Mind, watched: bool) -> Fields:
+        """Returns the first message that is no percept."""
+        mind.start()
+        while (message := self._next_message())["type"] == "percept":
+            try:
+                mind.sense(message.get("percept"))
+            except UserError as error:
+                raise self._fault(f"percept: {error}") from None
+            action = mind.decide()
+            if watched:
+                self._send(action | {"reason": harmless(mind.reason())}, self._overlay_if_due(mind))
+            else:
+                self._send(action, None)
+            mind.idle(self._link.has_news)
+        return message
+
+    def _overlay_if_due(self, mind: Mind) -> Overlay | None:
+        self._steps_until_marks -= 1
+        if self._steps_until_marks >= 0 or not (overlay := mind.overlay()):
+            return None
+        self._steps_until_marks = min(overlay.marks.size // _CELLS_A_STEP, _MOST_STEPS_BETWEEN_MARKS)
+        return overlay
+
+    def _send(self, message: Fields, overlay: Overlay | None) -> None:
+        """What is not needed is dropped if it would make the message too long."""
+        if overlay:
+            message["marks"] = marks_of(overlay, most_cells(self._most_bytes))
+        try:
+            line = encoded(message)
+        except (AttributeError, PydanticSerializationError):
+            raise UserError(f"the brain returned {message.get('action')!r:.80}, which is no action") from None
+        if len(line) > self._most_bytes:
+            line = encoded({key: value for key, value in message.items() if key not in ("marks", "maze")})
+        self._link.send(line)
+
+    def _next_message(self) -> Fields:
+        try:
+            message = self._link.receive()
+        except UserError as error:
+            raise self._fault(error) from None
+        if message["type"] == "error":
+            raise self._fault(message.get("message"))
+        return message
+
+    def _read(self, read: Callable[[Fields], Read], message: Fields) -> Read:
+        try:
+            return read(message)
+        except UserError as error:
+            raise self._fault(error) from None
+
+    def _fault(self, cause: object) -> UserError:
+        return UserError(f"{self._server}: {harmless(cause, 300)}")
+
+
+def _read_welcome(message: Fields) -> Welcome:
+    check_protocol(message)
+    return Welcome.read(message)
+
+
+def _read_rules(entrant: Entrant, game: str, message: Fields) -> tuple[Mind, bool]:
+    told = Rules.read(message)
+    return Playing(entrant, told, game) if game else Steering(entrant, told), told.watched
+
+
+def _read_result(message: Fields) -> Result:
+    return {
+        harmless(key, 40): harmless(value, 1000) if isinstance(value, str) else value
+        for key, value in ResultMessage.read(message).result.items()
+    }

@@ -1,0 +1,113 @@
+"""A scene on offer: each agent that joins gets a run, a seed and a recording of its own."""
+
+import secrets
+import threading
+import traceback
+from collections.abc import Callable
+from contextlib import ExitStack
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from scenes.episode import Episode
+from scenes.limits import MAX_SEED
+from scenes.recording.recorder import Recorder
+from scenes.remote.gallery import Gallery
+from scenes.remote.hosted import FROM_REPORTS, HostedRun
+from scenes.remote.limits import Limits
+from scenes.remote.link import Link, encoded, harmless
+from scenes.remote.messages import Join
+from scenes.remote.welcome import welcome_to
+from scenes.results import Result
+from scenes.scene import Scene
+from world.errors import UserError
+
+
+class Ending(NamedTuple):
+    number: int
+    """Runs count from 1, in the order in which their agents joined."""
+    result: Result | None
+    recording: Path | None
+    failure: str
+    """If there is no result, what went wrong on the server."""
+
+
+class Host:
+    """Without a `seed`, each run draws its own from the system, so no run tells anything of another.
+
+    The first run is recorded into `record`, and later ones into numbered files that do not exist yet.
+    """
+
+    def __init__(
+        self,
+        scene: Scene,
+        announce: Callable[[Ending], None],
+        limits: Limits,
+        seed: int | None = None,
+        runs: int | None = None,
+        record: Path | None = None,
+        overwrite: bool = False,
+        gallery: Gallery | None = None,
+    ) -> None:
+        self.limits, self._scene, self._announce, self._gallery = limits, scene, announce, gallery
+        self._seed, self._runs, self._record, self._overwrite = seed, runs, record, overwrite
+        self._next_seed = self._draw_seed()
+        self.preview = Episode(scene, self._next_seed, "none yet").take
+        """The first run's world. Making it shows a mistake in the scene before any agent comes."""
+        self._welcome = encoded(welcome_to(scene, limits))
+        self._begun = self._ended = 0
+        self._endings = count(2)
+        # Runs share cached geometry, which shapely prepares on first use and cannot guard itself.
+        self._starting, self._ending = threading.Lock(), threading.Lock()
+        self.finished = threading.Event()
+        """Set once as many runs have ended as were asked for."""
+
+    def entertain(self, link: Link) -> Result:
+        """Raises UserError with what the agent may be told, if it gets no result."""
+        link.send(self._welcome)
+        join = Join.read(link.receive())
+        with self._starting:
+            if self._begun == self._runs:
+                raise UserError("the server has begun all the runs that it was asked to host")
+            self._begun += 1
+            number, seed, self._next_seed = self._begun, self._next_seed, self._draw_seed()
+            path = self._recording_path(number)
+        result, failure = None, ""
+        try:
+            result = self._play(link, join, seed, path, self._overwrite and number == 1)
+        except Exception as error:
+            failure = str(error) if isinstance(error, UserError) else traceback.format_exc()
+        self._end(Ending(number, result, path if path and path.is_file() else None, failure))
+        if not result:  # the cause may name the map or the seed
+            raise UserError("the run has failed on the server, through no fault of the agent")
+        return result
+
+    def _play(self, link: Link, join: Join, seed: int, path: Path | None, overwrite: bool) -> Result:
+        with ExitStack() as stack:
+            with self._starting:
+                episode = Episode(self._scene, seed, harmless(join.name).strip() or Join().name)
+                recorder = stack.enter_context(Recorder(episode.take, path, overwrite)) if path else None
+            if gallery := self._gallery if self._gallery and self._gallery.claim() else None:
+                stack.callback(gallery.release)
+            result = HostedRun(episode, link, join.reports, recorder, gallery).play()
+            for key in FROM_REPORTS:  # a recording's result holds only what its actions can prove again
+                episode.take.stop().pop(key, None)
+        return result
+
+    def _end(self, ending: Ending) -> None:
+        with self._ending:
+            self._ended += 1
+            try:
+                self._announce(ending)
+            finally:
+                if self._ended == self._runs:
+                    self.finished.set()
+
+    def _draw_seed(self) -> int:
+        return secrets.randbelow(MAX_SEED + 1) if self._seed is None else self._seed
+
+    def _recording_path(self, number: int) -> Path | None:
+        if not (first := self._record) or number == 1:
+            return first
+        numbered = (first.with_stem(f"{first.stem}-{ending}") for ending in self._endings)
+        return next(path for path in numbered if not path.exists())

@@ -1,0 +1,147 @@
+"""One run on the server, whose decisions come over a link."""
+
+import time
+from typing import TYPE_CHECKING
+
+from animats.custom.puppets import Puppet, PuppetPlanner
+from scenes.episode import Episode
+from scenes.remote.dialects import DIALECTS
+from scenes.remote.gallery import Gallery
+from scenes.remote.limits import most_cells
+from scenes.remote.link import Fields, Link, encoded, harmless
+from scenes.remote.marks import Marks
+from scenes.remote.messages import Action, Report
+from scenes.remote.senses import write_body_rules, write_senses
+from scenes.results import Result
+from scenes.take import BodyTake
+from world.errors import UserError
+from world.overlays import Overlay
+
+if TYPE_CHECKING:
+    from scenes.recording.recorder import Recorder
+
+FROM_REPORTS = ("map_accuracy", "map_exact", "from_table", "from_search")
+"""The measures that read a brain's mind, and so need a remote agent's report."""
+
+_FREE_SECONDS = 0.005  # of work on one agent's marks
+_REST = 4  # times the work beyond that
+
+
+class HostedRun:
+    def __init__(
+        self,
+        episode: Episode,
+        link: Link,
+        reports: bool,
+        recorder: "Recorder | None",
+        gallery: Gallery | None,
+    ) -> None:
+        self._episode, self._take, self._puppet = episode, episode.take, episode.puppet
+        self._link, self._recorder, self._gallery = link, recorder, gallery
+        self._dialect = DIALECTS.get(self._take.scene.game)
+        self._may_debrief = reports
+        self._error = ""
+        if isinstance(self._puppet, Puppet):
+            self._puppet.draw = self._draw
+
+    def play(self) -> Result:
+        """What the agent does wrong ends in a result. Only the server's own failures are raised."""
+        take, link = self._take, self._link
+        link.send(encoded(self._rules()))
+        self._show()
+        while not take.result:
+            try:
+                self._take_turn()
+            except UserError as error:
+                self._cut_short(error)
+                break
+            while self._episode.is_busy and not link.interruption:
+                take.tick()
+                if take.match and take.result:
+                    self._complete_measures(take.result)
+                if self._recorder:
+                    self._recorder.capture()
+                self._show()
+        return {**take.stop(), "error": self._error} if self._error else dict(take.stop())
+
+    def _rules(self) -> Fields:
+        take = self._take
+        if self._dialect:
+            rules = self._dialect.write_rules(self._episode.rules)
+        else:
+            assert isinstance(take, BodyTake)
+            rules = write_body_rules(take.scene.settings, take.simulation.animats.percept)
+        seeds = list(map(str, self._episode.seeds))  # many JSON readers would round numbers of 64 bits
+        watched = bool(self._recorder or self._gallery)
+        return {"type": "rules", "rules": rules, "seeds": seeds, "watched": watched}
+
+    def _percept(self) -> object:
+        if self._dialect:
+            return self._dialect.write_percept(self._episode.percept)
+        assert isinstance(self._take, BodyTake)
+        return write_senses(self._take.simulation.animats.percept)
+
+    def _take_turn(self) -> None:
+        link, puppet = self._link, self._puppet
+        link.send(encoded({"type": "percept", "percept": self._percept()}))
+        message = link.receive()
+        began = time.thread_time() if "marks" in message else None
+        given = Action.read(message)
+        self._take_marks(given.marks)
+        puppet.reason = given.reason and harmless(given.reason)
+        if isinstance(puppet, PuppetPlanner):
+            self._episode.command(given.action)
+        elif not isinstance(given.action, list):
+            raise UserError("an action is a list with [forward, turn] for each animat")
+        else:
+            self._episode.command(*given.action)
+            if given.done:
+                puppet.done.update(range(self._take.animats))
+        if began is not None and (excess := time.thread_time() - began - _FREE_SECONDS) > 0:
+            time.sleep(_REST * excess)  # all runs share one interpreter
+
+    def _take_marks(self, marks: Marks | None) -> None:
+        if marks:
+            self._puppet.drawing = marks.overlay(most_cells(self._link.most_bytes))
+
+    def _draw(self, animat: int) -> Overlay | None:
+        """Marks are the first animat's. `map_accuracy` asks for them within the last tick, only once."""
+        assert isinstance(self._take, BodyTake)
+        if animat:
+            return None
+        if not self._take.simulation.bodies.active[0] and "map_accuracy" in self._take.scene.measures:
+            self._debrief()
+            return drawing if (drawing := self._puppet.drawing) and drawing.marks.size else None
+        return self._puppet.drawing
+
+    def _complete_measures(self, result: Result) -> None:
+        if result.keys() & FROM_REPORTS:
+            assert self._take.match and isinstance(self._puppet, PuppetPlanner)
+            puppet, report = self._puppet, self._debrief()
+            puppet.from_table, puppet.from_search = report.from_table, report.from_search
+            puppet.believed = report.maze.believed() if report.maze else None
+            result.update(self._take.match.standing())
+
+    def _debrief(self) -> Report:
+        """The run is over by now, so a report that fails is no forfeit."""
+        if self._may_debrief:
+            self._may_debrief = False
+            self._link.send(encoded({"type": "debrief"}))
+            try:
+                report = Report.read(self._link.receive())
+                self._take_marks(report.marks)
+                return report
+            except UserError as error:
+                self._error = harmless(error)
+        return Report()
+
+    def _cut_short(self, error: UserError) -> None:
+        self._may_debrief, self._error = False, harmless(error)
+        result = self._take.stop()
+        if not self._link.interruption:
+            result["outcome"] = "forfeit"
+        self._show()
+
+    def _show(self) -> None:
+        if self._gallery:
+            self._gallery.show(self._take, lambda: bool(self._link.interruption))

@@ -1,0 +1,127 @@
+"""Any brain on a client, fed from messages exactly as a simulation would feed it."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+
+from animats import whiskers
+from animats.brain import PERIOD
+from scenes.games.twisty import believed_by
+from scenes.remote.dialects import DIALECTS
+from scenes.remote.link import Fields
+from scenes.remote.messages import Rules
+from scenes.remote.senses import SenseReader
+from scenes.remote.welcome import Entrant
+from world.errors import UserError
+from world.overlays import Overlay
+from world.percepts import TICK
+from world.tiles import moves
+from world.tiles.rules import TileRules
+
+
+class Mind(Protocol):
+    """Making one and `sense` only check what the server has sent. The brain runs from `start` on."""
+
+    def start(self) -> None: ...
+
+    def sense(self, percept: object) -> None: ...
+
+    def decide(self) -> Fields:
+        """The action's message."""
+
+    def idle(self, interrupted: Callable[[], bool]) -> None: ...
+
+    def reason(self) -> str: ...
+
+    def overlay(self) -> Overlay | None: ...
+
+    def report(self) -> Fields:
+        """What some measures read from a local brain when its run has ended."""
+
+
+class Steering:
+    """The brains of all the animats in a free-form world."""
+
+    def __init__(self, entrant: Entrant, told: Rules) -> None:
+        self._entrant, self._seeds, animats = entrant, told.seeds, len(told.seeds)
+        self._reader = SenseReader(told.rules, animats)
+        if self._reader.percept.angles.shape[1] != entrant.settings[whiskers.COUNT]:
+            raise UserError(f"angles: should be as many as {whiskers.COUNT.key}")
+        self.sense = self._reader.read
+        self._requests, self._all = np.zeros((animats, 2)), np.ones(animats, bool)
+        self._ticks_between = round(entrant.settings[PERIOD] / TICK) - 1
+
+    def start(self) -> None:
+        self._brain = self._entrant.brain.build(np.array(self._seeds, np.uint64))
+        self._brain.configure([self._entrant.settings] * len(self._seeds))
+
+    def decide(self) -> Fields:
+        brain, percept = self._brain, self._reader.percept
+        brain.decide(percept, self._all, self._requests)
+        for _ in range(self._ticks_between):  # a brain may count the ticks at which it is not due
+            brain.decide(percept, ~self._all, self._requests)
+        message: Fields = {"type": "action", "action": self._requests.tolist()}
+        if len(brain.done) == len(self._seeds):
+            message["done"] = True
+        return message
+
+    def idle(self, interrupted: Callable[[], bool]) -> None:
+        """Only the planners of games have an idle step."""
+
+    def reason(self) -> str:
+        thought = self._brain.thought(0)
+        return thought.reason or (thought.rules[thought.firing] if thought.firing >= 0 else "")
+
+    def overlay(self) -> Overlay | None:
+        return self._brain.overlay(0)
+
+    def report(self) -> Fields:
+        return {}
+
+
+class Playing:
+    """The planner of a game."""
+
+    def __init__(self, entrant: Entrant, told: Rules, game: str) -> None:
+        self._entrant, self._seed, self._dialect = entrant, told.seeds[0], DIALECTS[game]
+        self._rules = self._dialect.read_rules(told.rules)
+
+    def start(self) -> None:
+        _, brain, settings = self._entrant
+        if isinstance(self._rules, TileRules):
+            settings |= _as_settings(self._rules.costs)
+        assert brain.planner, "a game's brains have planners"
+        self._planner = brain.planner(self._rules, settings, self._seed)
+
+    def sense(self, percept: object) -> None:
+        self._percept = self._dialect.read_percept(self._rules, percept)
+
+    def decide(self) -> Fields:
+        return {"type": "action", "action": self._planner.decide(self._percept)}
+
+    def idle(self, interrupted: Callable[[], bool]) -> None:
+        self._planner.idle(interrupted)
+
+    def reason(self) -> str:
+        return self._planner.reason
+
+    def overlay(self) -> Overlay:
+        return self._planner.overlay()
+
+    def report(self) -> Fields:
+        counts = {source: getattr(self._planner, source, None) for source in ("from_table", "from_search")}
+        believed = believed_by(self._planner)
+        return {**counts, "maze": believed and {"kinds": believed.kinds, "exits": believed.exits}}
+
+
+def _as_settings(costs: moves.Costs) -> dict[str, float]:
+    """The tile explorers read their costs from settings."""
+    return {
+        moves.MOVE_COST.key: costs.move,
+        moves.TURN_COST.key: costs.turn,
+        moves.GRAB_COST.key: costs.grab,
+        moves.STOP_COST.key: costs.stop,
+        moves.ITEM_REWARD.key: costs.item_reward,
+        moves.HOME_REWARD.key: costs.home_reward,
+    }

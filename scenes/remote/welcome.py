@@ -1,0 +1,86 @@
+"""What an agent is told of a scene, and the brain and settings that a client makes of that."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from animats import body, population
+from animats.brain import BrainKind
+from animats.brains import split_spec
+from scenes.games import GAMES
+from scenes.remote.limits import Limits
+from scenes.remote.link import Fields, harmless
+from scenes.remote.messages import PROTOCOL, Welcome
+from scenes.roster import brain_for, brains_of, default_brain
+from scenes.scene import COMMON_PARAMETERS, Scene
+from scenes.scene_toml import checked
+from scenes.sizing import sized_for_world
+from world.errors import UserError, located
+from world.occupancy import RESOLUTION
+from world.parameters import Parameter, Settings, Value, check_values
+
+_OF_THE_BODY = tuple(each for each in population.PARAMETERS if each is not body.CRATE_MASS)
+
+
+def _may_travel(parameter: Parameter[Value]) -> bool:
+    """The name of a file never does."""
+    return bool(parameter.choices) or not isinstance(parameter.default, str)
+
+
+def _is_playable(name: str, game: str) -> bool:
+    return name in brains_of(game) and name != "human"
+
+
+def welcome_to(scene: Scene, limits: Limits) -> Fields:
+    """It holds no tick limit, since that can follow from the size of the world."""
+    told = [each for each in scene.brain.parameters if _may_travel(each)]
+    if not scene.game:
+        told.append(RESOLUTION)
+        with suppress(UserError):  # the world is too large for any brain to map
+            mapper = sized_for_world(replace(scene, brain=brain_for("explorer", "")))
+            scene = replace(scene, settings=mapper.settings)
+    settings = {each.key: scene.settings[each] for each in told if each.key in scene.settings.chosen}
+    if not scene.game:
+        settings |= {each.key: scene.settings[each] for each in _OF_THE_BODY}
+    name = scene.brain.name
+    return {
+        "type": "welcome",
+        "protocol": PROTOCOL,
+        "game": scene.game,
+        "brain": name if _is_playable(name, scene.game) else default_brain(scene.game),
+        "settings": settings,
+        "idle_seconds": limits.idle_seconds,
+        "message_bytes": limits.message_bytes,
+    }
+
+
+class Entrant(NamedTuple):
+    spec: str
+    brain: BrainKind
+    settings: Settings
+
+
+def entrant_for(welcome: Welcome, spec: str | None) -> Entrant:
+    """The server's word picks only among the built-in brains, and sets only numbers, switches and choices."""
+    game = welcome.game
+    if game and game not in GAMES:
+        raise UserError(f"the server hosts the game '{harmless(game, 40)}', which this release does not know")
+    spec = spec or (welcome.brain if _is_playable(welcome.brain, game) else default_brain(game))
+    with located("--brain"):
+        name, typed = split_spec(spec)
+    brain = checked(brain_for(name, game))
+    if brain.needs_window:
+        raise UserError(f"the brain '{name}' needs the world in its own window; pick another")
+    # A game's body, and the grid that it walks by, are on the server.
+    own = [each for each in brain.parameters if not (game and each is RESOLUTION)]
+    taken = {each.key: each for each in (*own, *_OF_THE_BODY) if _may_travel(each)}
+    try:
+        told = {key: taken[key].check(value) for key, value in welcome.settings.items() if key in taken}
+    except UserError as error:
+        raise UserError(f"the server's settings: {harmless(error)}") from None
+    servers = {each.key for each in (*COMMON_PARAMETERS, *(GAMES[game].parameters if game else ()))}
+    with located(f"--brain {spec}"):
+        for key in typed:
+            if key in servers or (game and key == RESOLUTION.key):
+                raise UserError(f"'{key}' is the server's to set, with `animats serve --set`")
+        return Entrant(spec, brain, Settings(told | check_values(typed, own)))
