@@ -6,35 +6,60 @@ Each name is imported when it is first used, so that the command starts quickly.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+_HOMES = {
+    "animats.custom.base": "Body Brain Percept Percepts Player PopulationBrain parameter",
+    "animats.custom.blame": "BrainError",
+    "scenes.api": "build load run watch",
+    "scenes.conformance": "check_brain",
+    "scenes.episode": "Episode",
+    "scenes.experiments": "Comparison Tuning compare tune",
+    "scenes.recorded": "RecordedRun load_arrays open_recording record",
+    "scenes.scene": "Scene",
+    "world.errors": "UserError",
+}
+
 if TYPE_CHECKING:
     from animats.custom.base import Body, Brain, Percept, Percepts, Player, PopulationBrain, parameter
     from animats.custom.blame import BrainError
+    from scenes.api import build, load, run, watch
+    from scenes.conformance import check_brain
     from scenes.episode import Episode
+    from scenes.experiments import Comparison, Tuning, compare, tune
+    from scenes.recorded import RecordedRun, load_arrays, open_recording, record
+    from scenes.scene import Scene
     from world.errors import UserError
 
-_HOMES = {
-    "animats.custom.base": ("Body", "Brain", "Percept", "Percepts", "Player", "PopulationBrain", "parameter"),
-    "animats.custom.blame": ("BrainError",),
-    "scenes.episode": ("Episode",),
-    "world.errors": ("UserError",),
-}
 __all__ = [
     "Body",
     "Brain",
     "BrainError",
+    "Comparison",
     "Episode",
     "Percept",
     "Percepts",
     "Player",
     "PopulationBrain",
+    "RecordedRun",
+    "Scene",
+    "Tuning",
     "UserError",
+    "build",
+    "check_brain",
+    "compare",
+    "load",
+    "load_arrays",
+    "open_recording",
     "parameter",
+    "record",
+    "run",
+    "tune",
+    "watch",
 ]
 
 
 def __getattr__(name: str) -> object:
     for module, names in _HOMES.items():
-        if name in names:
+        if name in names.split():
             return getattr(import_module(module), name)
     raise AttributeError(f"module 'scenes' has no attribute '{name}'")
 

@@ -7,6 +7,7 @@ from animats.brain import PERIOD
 from animats.custom.base import Percept
 from animats.custom.percepts import COMMAND_WANTED, Copier, as_command, body_of
 from animats.custom.puppets import Puppet, PuppetPlanner
+from scenes.api import FilePath, settled
 from scenes.games import GAMES
 from scenes.results import Result
 from scenes.roster import puppet_for
@@ -37,8 +38,9 @@ class Episode:
     It shows what a brain would be shown and no more, and the same decisions give the same result as in `run`.
     """
 
-    def __init__(self, scene: Scene, seed: int | None = None, name: str = "outside") -> None:
-        self.take = Take.of(with_puppet(scene, name), scene.seed if seed is None else seed)
+    def __init__(self, scene: FilePath | Scene, seed: int | None = None, name: str = "outside") -> None:
+        scene, seed = settled(scene, seed)
+        self.take = Take.of(with_puppet(scene, name), seed)
         self.puppet = puppet_of(self.take)
         self.seeds = [stream_seed(self.take.seed, "brain", animat) for animat in range(self.take.animats)]
         """What each animat's brain would seed its own random stream with."""

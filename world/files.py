@@ -28,11 +28,16 @@ def read_text(path: Path, max_bytes: int = MAX_SETTINGS_BYTES) -> str:
 def read_toml(path: Path, newest_format: int) -> dict[str, Any]:
     """A TOML file of ours, with its keys in lower case and its `format` version checked and removed."""
     try:
-        document: dict[str, Any] = _lower_keys(tomllib.loads(read_text(path)))
+        return checked_table(tomllib.loads(read_text(path)), newest_format)
     except ValueError as error:
         raise UserError(f"not valid TOML: {error}") from None
     except RecursionError:
         raise UserError("lists or tables are nested too deeply") from None
+
+
+def checked_table(table: dict[str, Any], newest_format: int) -> dict[str, Any]:
+    """The same for what such a file holds."""
+    document: dict[str, Any] = _lower_keys(table)
     version = document.pop("format", 1)
     if isinstance(version, str):
         raise UserError("format: should be a number, without quotes")

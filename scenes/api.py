@@ -1,0 +1,99 @@
+"""Making and running scenes from Python."""
+
+import json
+from collections.abc import Mapping
+from operator import index
+from os import PathLike, fspath
+from pathlib import Path
+
+from scenes.limits import MAX_SEED, MAX_TICKS
+from scenes.match import play
+from scenes.results import Result
+from scenes.scene import Scene
+from scenes.scene_file import load_scene
+from scenes.scene_toml import FORMAT, scene_from_table
+from scenes.simulation import Run, Simulation
+from world.errors import UserError, located
+from world.files import checked_table
+
+FilePath = str | PathLike[str]
+
+_IN_PYTHON = {
+    "--set": "settings",
+    "--brain ": "brain=",
+    "--brain": "brain",
+    "--abstract": "abstract=True",
+    "--map": "map=",
+}
+
+
+def load(
+    scene: FilePath | Scene,
+    brain: str | type | None = None,
+    *,
+    map: FilePath | None = None,
+    settings: Mapping[str, object] | None = None,
+    ticks: int | None = None,
+    abstract: bool = False,
+) -> Scene:
+    """A catalog scene, a scene file, or a scene that is already loaded, with whatever changes are given.
+
+    `brain` is a class, or anything that `--brain` takes. `abstract` plays a game without a body.
+    """
+    if ticks is not None and not 1 <= index(ticks) <= MAX_TICKS:
+        raise UserError(f"ticks: should be from 1 to {MAX_TICKS:,}, not {ticks}")
+    source = scene if isinstance(scene, Scene) else fspath(scene)
+    values = {key.lower(): _plain(value) for key, value in (settings or {}).items()}
+    abstract = abstract or (isinstance(scene, Scene) and scene.abstract)
+    try:
+        return load_scene(source, brain, Path(map) if map else None, values, ticks, abstract)
+    except UserError as error:
+        if type(error) is not UserError:
+            raise
+        message = str(error)
+        for option, argument in _IN_PYTHON.items():
+            message = message.replace(option, argument)
+        raise UserError(message) from None
+
+
+def build(table: Mapping[str, object], name: str = "built") -> Scene:
+    """A scene from the keys and tables that a scene file would hold."""
+    with located(name):
+        document = checked_table(json.loads(json.dumps(table, default=_plain)), FORMAT)
+        scene = scene_from_table(document, name, Path())
+    return load(scene)
+
+
+def run(scene: FilePath | Scene, seed: int | None = None) -> Result:
+    """Run to the end, with no window, and return the result as `animats run --json` gives it."""
+    scene, seed = settled(scene, seed)
+    if scene.brain.needs_window:
+        raise UserError(f"the brain '{scene.brain.name}' needs a window; use watch")
+    return play(scene, seed) if scene.abstract else Simulation([Run.of(scene, seed)]).finish()[0]
+
+
+def watch(scene: FilePath | Scene, seed: int | None = None) -> Result:
+    """Run in the viewer until its window is closed."""
+    from scenes import viewer
+
+    scene, seed = settled(scene, seed)
+    if scene.abstract:
+        raise UserError("an abstract game has no window; load it with a body, or record it")
+    return viewer.watch([scene], seed)[0][0]
+
+
+def settled(scene: FilePath | Scene, seed: int | None) -> tuple[Scene, int]:
+    """The scene, loaded if it is only named, and the seed or else the scene's own."""
+    loaded = scene if isinstance(scene, Scene) else load(scene)
+    if seed is not None and not 0 <= index(seed) <= MAX_SEED:
+        raise UserError(f"seed: should be from 0 to {MAX_SEED:,}, not {seed}")
+    return loaded, loaded.seed if seed is None else index(seed)
+
+
+def _plain(value: object) -> object:
+    """numpy's numbers and arrays, and paths, as Python's own."""
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    if isinstance(value, PathLike):
+        return fspath(value)
+    return value.tolist() if hasattr(value, "tolist") else value
