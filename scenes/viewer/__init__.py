@@ -61,3 +61,16 @@ def open_window(lineup: Lineup[Playback], advice: str) -> "ViewerWindow":
         if not (isinstance(error, ImportError | OSError) or type(error).__module__.startswith("pyglet")):
             raise
         raise UserError(f"no display is available for a window ({error}); {advice}") from None
+
+
+def show_once(viewer: "ViewerWindow", seconds: float) -> bool:
+    """Take in events and draw, for a program that has its own loop. False if the user has asked to quit."""
+    import pyglet
+
+    pyglet.app.event_loop.has_exit = False
+    viewer.window.switch_to()
+    viewer.window.dispatch_events()
+    viewer.update(seconds)
+    viewer.on_draw()
+    viewer.window.flip()
+    return not pyglet.app.event_loop.has_exit

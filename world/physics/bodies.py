@@ -103,7 +103,7 @@ class Bodies:
         if [self.terrains[number] for number in numbers] != fresh.terrains:
             for number, terrain in zip(numbers, fresh.terrains, strict=True):
                 self.terrains[number] = terrain
-                self._shelf.renew(self.terrains, number)
+            self._shelf.renew(numbers, fresh.edges)
             self.edges, self.has_ledges = self._shelf.index, self.has_ledges or fresh.has_ledges
             self.blurry = with_rows(self.blurry, np.array(numbers), fresh.blurry)
         return rows

@@ -95,8 +95,11 @@ class ContactSpace:
 
     def _unload(self, tiles: Iterable[Tile]) -> None:
         for tile in tiles:
-            self._wall_allowance += len(self._walls[tile]) + 1
-            self._space.remove(*self._walls.pop(tile))
+            walls = self._walls.pop(tile)
+            self._wall_allowance += len(walls) + 1
+            self._space.remove(*walls)
+            for wall in walls:
+                wall.body = None  # or else the static body would keep it alive
 
     def _load(self, tile: Tile) -> None:
         if self._wall_allowance < 0:

@@ -1,0 +1,148 @@
+"""Showing an episode, in the viewer's window or as arrays of pixels. Both show what a game hides."""
+
+import logging
+import time
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+
+from scenes.frame import Frame
+from scenes.picture import palette
+from scenes.picture.camera import Camera
+from scenes.picture.composition import belief_layer, ground_layer, moving_layer
+from scenes.take import Take
+from scenes.viewer import open_window, show_once
+from scenes.viewer.lineup import Lineup
+from scenes.viewer.playback import Playback, Survey
+from world.arrays import Bytes
+from world.errors import UserError
+from world.parameters import Value
+
+if TYPE_CHECKING:
+    from scenes.viewer.window import ViewerWindow
+
+WIDTH, HEIGHT = 640, 480
+_MARGIN = 12
+_FRAME_SECONDS = 1 / 60
+
+
+class Renderer(Protocol):
+    def begin(self, take: Take) -> None: ...
+
+    def follow(self) -> None:
+        """The take has made a tick."""
+
+    def render(self) -> Bytes | None: ...
+
+    def close(self) -> None: ...
+
+
+class _Onlooker(Playback):
+    """It keeps up with a take that someone else ticks. It shows no ending, since the next episode follows."""
+
+    finished, outcome = False, None
+
+    def __init__(self, take: Take) -> None:
+        assert take.scenery
+        super().__init__(take.billing, take.scenery, foreign=False)
+        self._take, self.gives_reasons = take, False
+        self._refresh()
+        self._remember(self.frame)
+
+    @property
+    def settings(self) -> Mapping[str, Value]:
+        return self._take.scene.settings.chosen
+
+    @property
+    def is_behind(self) -> bool:
+        return self.frame.tick < self._take.ticks
+
+    def step(self) -> None:
+        if self.is_behind:
+            super().step()
+            if self.billing.abstract and self.frame.graph:  # each move leads into another room
+                self.trail.clear()
+
+    def _advance(self) -> None:
+        """The environment has done so."""
+
+    def _present_frame(self) -> Frame:
+        return self._take.frame(self.selected)
+
+    def _new_survey(self) -> Survey:
+        return Survey(self._take.ticks, lambda: None, self._take.measures)
+
+
+class Pictures:
+    """The ground is painted once an episode."""
+
+    def begin(self, take: Take) -> None:
+        from scenes.picture.png import Canvas  # slow to import
+
+        self._onlooker = onlooker = _Onlooker(take)
+        self._camera = Camera.fitting(onlooker.extent, (_MARGIN, _MARGIN, WIDTH - _MARGIN, HEIGHT - _MARGIN))
+        self._canvas = Canvas(WIDTH, HEIGHT, palette.BACKDROP)
+        self._canvas.paint(ground_layer(onlooker.scenery), self._camera)
+        self._ground = self._canvas.pixels.copy()
+
+    def follow(self) -> None:
+        self._onlooker.step()
+
+    def render(self) -> Bytes:
+        onlooker, frame = self._onlooker, self._onlooker.frame
+        trail = np.array(onlooker.trail).reshape(-1, len(frame.poses), 2)[:-1]
+        np.copyto(self._canvas.pixels, self._ground)
+        shapes = [*belief_layer(onlooker.scenery, None, frame.graph), *moving_layer(frame, trail)]
+        self._canvas.paint(shapes, self._camera)
+        return np.array(self._canvas.picture())
+
+    def close(self) -> None:
+        """It holds only memory."""
+
+
+class Window:
+    """It holds the episode to the viewer's pace. With no display, or once closed, the episode runs unseen."""
+
+    def __init__(self) -> None:
+        self._viewer: ViewerWindow | None = None
+        self._has_opened = False
+
+    def begin(self, take: Take) -> None:
+        self._onlooker = _Onlooker(take)
+        if not self._has_opened:
+            self._open()
+        elif self._viewer:
+            self._viewer.lineup.playbacks = [self._onlooker]
+            self._viewer.screen.views.frame_world(closely=False)
+        self._shown_at = time.perf_counter()
+        self.render()
+
+    def follow(self) -> None:
+        while self._viewer and self._onlooker.is_behind:
+            time.sleep(max(self._shown_at + _FRAME_SECONDS - time.perf_counter(), 0))
+            self.render()
+
+    def render(self) -> None:
+        earlier, self._shown_at = self._shown_at, time.perf_counter()
+        if self._viewer and not show_once(self._viewer, self._shown_at - earlier):
+            self.close()
+
+    def close(self) -> None:
+        viewer, self._viewer = self._viewer, None
+        if viewer:
+            viewer.window.close()
+
+    def _open(self) -> None:
+        self._has_opened = True
+        try:
+            self._viewer = open_window(Lineup([self._onlooker]), "render_mode='rgb_array' needs none")
+        except UserError as error:
+            logging.getLogger(__name__).warning("animats: %s", error)
+            return
+        screen = self._viewer.screen
+        screen.show_truth, screen.show_panels = True, False
+        screen.lay_out(screen.width, screen.height)
+
+
+RENDERERS: dict[str, type[Pictures | Window]] = {"human": Window, "rgb_array": Pictures}

@@ -1,0 +1,63 @@
+"""Rewards in free-form worlds. Each is the change in a run's standing, so no round trip gains anything."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from scenes.gym.tallies import area_swept, metres_followed
+from scenes.scene import Scene
+from scenes.simulation import Simulation
+from world.arrays import Floats, Ints
+from world.placement import GOAL
+
+COLLISION = -0.25
+FALL = -20.0
+ARRIVAL = 20.0
+
+
+class Reward(NamedTuple):
+    progress: Callable[[Simulation], Floats]
+    """By run."""
+    measures: tuple[str, ...] = ()
+    """Those that `progress` reads."""
+    arrival: float = 0.0
+
+    def standing(self, simulation: Simulation) -> Floats:
+        """By run, what has been earned so far, give or take a constant."""
+        bodies = simulation.bodies
+        collisions = _by_run(simulation, bodies.collisions[: bodies.animats])
+        standing = self.progress(simulation) + COLLISION * collisions
+        for run, result in simulation.results.items():
+            standing[run] += {"dead": FALL, "goal": self.arrival}.get(str(result["outcome"]), 0.0)
+        return standing
+
+
+def _by_run(simulation: Simulation, by_animat: Floats | Ints) -> Floats:
+    sums: Floats = by_animat.reshape(len(simulation.runs), -1).sum(axis=1, dtype=float)
+    return sums
+
+
+def _wall_followed(simulation: Simulation) -> Floats:
+    return _by_run(simulation, metres_followed(simulation.measures["wall_followed"]))
+
+
+def _floor_swept(simulation: Simulation) -> Floats:
+    return area_swept(simulation.measures["coverage"])
+
+
+def _nearness_of_goal(simulation: Simulation) -> Floats:
+    percept = simulation.animats.percept
+    offsets = percept.goals[:, :2] - percept.poses[:, 1:]
+    return -_by_run(simulation, np.hypot(offsets[:, 0], offsets[:, 1]))
+
+
+REWARDS = {
+    "follow": Reward(_wall_followed, ("wall_followed",)),
+    "cover": Reward(_floor_swept, ("coverage",)),
+    "goal": Reward(_nearness_of_goal, arrival=ARRIVAL),
+}
+
+
+def usual_reward(scene: Scene) -> str:
+    return "goal" if scene.settings[GOAL] else "cover" if "coverage" in scene.measures else "follow"

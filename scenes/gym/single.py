@@ -1,0 +1,81 @@
+"""One environment."""
+
+from typing import Any
+
+import gymnasium
+from gymnasium.error import ResetNeeded
+
+from scenes.episode import Episode
+from scenes.gym.rendering import RENDERERS, Renderer
+from scenes.gym.roles import Driver, Player
+from scenes.gym.steering import Observations
+from scenes.gym.task import Task, ticks_a_step, world_seed
+from world.errors import UserError, unknown
+from world.percepts import TICK
+
+
+class SceneEnv(gymnasium.Env[Observations, Any]):
+    """Any scene. `options` are those of `Task.of`."""
+
+    metadata = {"render_modes": list(RENDERERS), "render_fps": 1 / TICK}
+
+    def __init__(self, render_mode: str | None = None, **options: Any) -> None:
+        self.task = Task.of(**options)
+        scene = self.task.scene
+        self._role = Player(self.task) if scene.game else Driver(self.task)
+        self.observation_space, self.action_space = self._role.spaces
+        if not scene.game:
+            self.metadata = {**self.metadata, "render_fps": 1 / (TICK * ticks_a_step(scene))}
+        if not scene.has_floor:
+            self.metadata = {**self.metadata, "render_modes": []}
+            if render_mode:
+                raise UserError(f"{scene.map}: a model has no floor to draw; leave out render_mode")
+        if render_mode and render_mode not in RENDERERS:
+            raise unknown("render_mode", render_mode, RENDERERS)
+        self.render_mode = render_mode
+        self._renderer: Renderer | None = RENDERERS[render_mode]() if render_mode else None
+        self._episode: Episode | None = None
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, dict[str, Any]]:
+        super().reset(seed=seed)
+        self._episode = episode = Episode(self.task.scene, world_seed(seed, self.np_random))
+        self._steps, self._standing = 0, self._role.standing(episode)
+        if self._renderer:
+            self._renderer.begin(episode.take)
+        observation, info = self._role.observe(episode)
+        return observation, {**info, "seed": episode.take.seed}
+
+    def step(self, action: Any) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
+        episode = self._episode
+        if not episode or episode.result:
+            raise ResetNeeded("no episode is under way; call reset()")
+        episode.command(*self._role.commands(episode, action))
+        while episode.is_busy:
+            episode.take.tick()
+            if self._renderer:
+                self._renderer.follow()
+        self._steps += 1
+        result = episode.take.stop() if self._steps == self.task.steps else episode.take.result
+        earlier, self._standing = self._standing, self._role.standing(episode)
+        observation, info = self._role.observe(episode)
+        if not result:
+            return observation, self._standing - earlier, False, False, info
+        truncated = result["outcome"] == "timeout"
+        return (
+            observation,
+            self._standing - earlier,
+            not truncated,
+            truncated,
+            {**info, "result": dict(result)},
+        )
+
+    def render(self) -> Any:
+        if not self._episode:
+            raise ResetNeeded("there is nothing to draw yet; call reset()")
+        return self._renderer.render() if self._renderer else None
+
+    def close(self) -> None:
+        if self._renderer:
+            self._renderer.close()

@@ -1,0 +1,132 @@
+"""Many environments at once."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, cast
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.utils.seeding import np_random
+from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike
+
+from animats.custom.puppets import Puppet
+from scenes.gym.relay import Relay
+from scenes.gym.rewards import REWARDS
+from scenes.gym.single import SceneEnv
+from scenes.gym.steering import Observations, Steering
+from scenes.gym.task import Task, ticks_a_step, whole_number, world_seed
+from scenes.simulation import Run
+from world.arrays import Bools, Floats
+from world.errors import UserError, unknown
+from world.placement import ANIMATS, CRATES
+
+MAX_BODIES = 100_000
+
+Infos = dict[str, Any]
+
+
+def vector_env(
+    num_envs: int = 1,
+    autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+    render_mode: str | None = None,
+    max_episode_steps: int | None = None,
+    **options: Any,
+) -> VectorEnv[Any, Any, Any]:
+    """Games are refereed, and pictures drawn, one run at a time, so a population would gain them nothing."""
+    modes = [mode.value for mode in AutoresetMode]
+    if not (isinstance(autoreset_mode, AutoresetMode) or autoreset_mode in modes):
+        raise unknown("autoreset_mode", str(autoreset_mode), modes)
+    if max_episode_steps is not None:
+        options["steps"] = max_episode_steps
+    task, mode = Task.of(**options), AutoresetMode(autoreset_mode)
+    bodies = task.scene.settings[ANIMATS] + task.scene.settings[CRATES]
+    count = whole_number("num_envs", num_envs, 1, MAX_BODIES // bodies)
+    if task.scene.game or render_mode:
+        return SyncVectorEnv([partial(SceneEnv, render_mode, **options)] * count, autoreset_mode=mode)
+    return PopulationEnv(task, count, mode)
+
+
+class PopulationEnv(VectorEnv[Observations, Any, Any]):
+    """Runs of a free-form scene, in one simulation. It returns just what a `SyncVectorEnv` would."""
+
+    def __init__(self, task: Task, num_envs: int, autoreset_mode: AutoresetMode) -> None:
+        self.task, self.num_envs, self.autoreset_mode = task, num_envs, autoreset_mode
+        self.metadata = {"render_modes": [], "autoreset_mode": autoreset_mode}
+        self._steering, self._reward = Steering(task.scene.settings), REWARDS[task.reward]
+        self.single_observation_space = self._steering.observation_space
+        self.single_action_space = self._steering.action_space
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = batch_space(self.single_action_space, num_envs)
+        self._randoms: dict[int, np.random.Generator] = {}
+        self._relay: Relay | None = None
+        self._observations = np.zeros((num_envs, *self._steering.observation_space.shape), np.float32)
+        self._standings = np.zeros(num_envs)
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, Infos]:
+        count = self.num_envs
+        if seed is None or isinstance(seed, int | np.integer):
+            seed = [None] * count if seed is None else range(seed, seed + count)
+        if len(seed) != count:
+            raise UserError(f"seed: give one number, or one for each of the {count} environments")
+        mask = np.asarray((options or {}).get("reset_mask", np.ones(count, bool)))
+        if mask.shape != (count,) or mask.dtype != bool or not mask.any():
+            raise UserError(f"reset_mask: should hold {count} booleans, of which at least one is true")
+        infos: Infos = {}
+        self._restart({number: seed[number] for number in np.flatnonzero(mask).tolist()}, infos)
+        return self._observations.copy(), infos
+
+    def step(self, actions: ArrayLike) -> tuple[Observations, Floats, Bools, Bools, Infos]:
+        relay, infos = self._relay, Infos()
+        if not relay or (relay.results and self.autoreset_mode is AutoresetMode.DISABLED):
+            raise ResetNeeded("some environments have no episode under way; call reset()")
+        cast(Puppet, relay.animats.brain).commands[:] = self._steering.commands(actions, self.num_envs)
+        waiting, earlier = sorted(relay.results), self._standings
+        self._advance(relay)
+        rewards = self._standings - earlier
+        terminated, truncated = np.zeros((2, self.num_envs), bool)
+        ended = sorted(relay.results.keys() - waiting)
+        for number in ended:
+            (truncated if relay.results[number]["outcome"] == "timeout" else terminated)[number] = True
+            info: Infos = {"result": relay.results[number]}
+            if self.autoreset_mode is AutoresetMode.SAME_STEP:
+                info = {"final_obs": self._observations[number].copy(), "final_info": info}
+            self._add_info(infos, info, number)
+        if due := (ended if self.autoreset_mode is AutoresetMode.SAME_STEP else waiting):
+            self._restart(dict.fromkeys(due), infos)
+        return self._observations.copy(), rewards, terminated, truncated, infos
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self._relay = None
+
+    def _advance(self, relay: Relay) -> None:
+        """Tick until the next decision. A run that has ended stays as it was seen at its end."""
+        for _ in range(ticks_a_step(self.task.scene)):
+            over = list(relay.results)
+            relay.tick()
+            observations, standings = self._steering.observe(relay), self._reward.standing(relay)
+            if over:
+                observations[over], standings[over] = self._observations[over], self._standings[over]
+            self._observations, self._standings = observations, standings
+
+    def _restart(self, seeds: dict[int, int | None], infos: Infos) -> None:
+        """Begin new episodes in the environments whose numbers are the keys."""
+        numbers, runs = list(seeds), [self._next_run(*pair) for pair in seeds.items()]
+        if len(runs) == self.num_envs:
+            self._relay = Relay(runs)
+        elif self._relay:
+            self._relay.restart(numbers, runs)
+        else:
+            raise ResetNeeded("the first reset() must be of all the environments")
+        self._observations[numbers] = self._steering.observe(self._relay)[numbers]
+        self._standings[numbers] = self._reward.standing(self._relay)[numbers]
+        for number, run in zip(numbers, runs, strict=True):
+            self._add_info(infos, {"seed": run.seed}, number)
+
+    def _next_run(self, number: int, seed: int | None) -> Run:
+        if seed is not None or number not in self._randoms:
+            self._randoms[number] = np_random(seed)[0]
+        return Run.of(self.task.scene, world_seed(seed, self._randoms[number]))
