@@ -52,3 +52,7 @@ class BrainKind:
     """Who decides: animats, a user's code, code that may not be run, or whoever drives a puppet."""
     class_name: str = ""
     """Of a user's code."""
+    given: type | None = None
+    """That class, if a program handed it in and it has no file."""
+    neighbours: tuple[Path, ...] = ()
+    """The modules beside its file that it imports."""

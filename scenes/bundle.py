@@ -26,10 +26,15 @@ def bundle_of(scene: Scene) -> Bundle:
         files.update({f"{role}/{name}": content for name, content in parts.items()})
         return f"{role}/{path.name}"
 
+    if file := scene.brain.file:
+        for neighbour in scene.brain.neighbours:
+            include(Path("brain", neighbour.parent.relative_to(file.parent)).as_posix(), neighbour)
     return {SCENE_FILE: scene_text(scene, include).encode(), **files}
 
 
-def scene_from(bundle: Bundle, folder: Path, abstract: bool = False, brain: str | None = None) -> Scene:
+def scene_from(
+    bundle: Bundle, folder: Path, abstract: bool = False, brain: str | type | None = None
+) -> Scene:
     """Unpack into an empty folder, which must last for as long as the scene is in use.
 
     Code in a bundle is run only if `brain` names it.

@@ -7,6 +7,7 @@ from typing import NoReturn
 from animats.brain import BrainKind
 from animats.custom.adapters import BrainAdapter, PlayerAdapter, PopulationAdapter
 from animats.custom.base import Brain, Player
+from animats.custom.modules import neighbours_of
 from animats.custom.puppets import Puppet, PuppetPlanner
 from animats.custom.source import Source, declared_by
 from animats.planned.kinds import player_brain
@@ -28,7 +29,15 @@ def python_brain(source: Source, game: str, walker: WalkerKind | None) -> BrainK
         else:
             adapter = BrainAdapter if issubclass(mind, Brain) else PopulationAdapter
             kind = BrainKind(source.name, parameters, partial(adapter, source))
-    return replace(kind, origin="python", file=source.file, class_name=source.class_name)
+    neighbours = tuple(neighbours_of(source.file).values()) if source.file else ()
+    return replace(
+        kind,
+        origin="python",
+        neighbours=neighbours,
+        file=source.file,
+        class_name=source.class_name,
+        given=source.given,
+    )
 
 
 def puppet_brain(name: str, walker: WalkerKind | None) -> BrainKind:

@@ -1,17 +1,13 @@
 """Where a user's brain comes from, and the parameters that it declares."""
 
-import importlib.util
 import inspect
 import math
 import re
-import sys
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from hashlib import blake2b
 from pathlib import Path
 
 from animats.custom.base import Brain, Mind, Player, PopulationBrain
-from animats.custom.blame import raised
+from animats.custom.modules import module_in
 from world.errors import UserError, located, unknown
 from world.parameters import Parameter, Value
 
@@ -54,9 +50,11 @@ class Source:
         assert self.file
         if not self.file.is_file():
             raise UserError(f"{self.name}: there is no file {self.file}")
-        brains = _brains_in(
-            self.file, self.file.stat().st_mtime_ns, self.name.partition(".py:")[0].removesuffix(".py")
-        )
+        module = module_in(self.file, self.name.removesuffix(f":{self.class_name}"))
+        classes = {name: each for name, each in vars(module).items() if isinstance(each, type)}
+        brains = {
+            name: each for name, each in classes.items() if issubclass(each, _KINDS) and each not in _KINDS
+        }
         with located(self.name):
             if not brains:
                 raise UserError("the file has no class derived from scenes.Brain, PopulationBrain or Player")
@@ -65,24 +63,6 @@ class Source:
             if self.class_name not in brains:
                 raise unknown("brain class", self.class_name, brains)
         return brains[self.class_name]
-
-
-@lru_cache(maxsize=32)
-def _brains_in(file: Path, version: int, stem: str) -> dict[str, type[Mind]]:
-    """Run the file as a module. Like a script, it can import what lies beside it."""
-    name = f"animats_brain_{blake2b(bytes(file), digest_size=6).hexdigest()}"
-    spec = importlib.util.spec_from_file_location(name, file)
-    if not (spec and spec.loader):
-        raise UserError(f"{file}: a Python file's name should end in .py, in lower case")
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    if str(file.parent) not in sys.path:
-        sys.path.append(str(file.parent))
-    try:
-        spec.loader.exec_module(module)
-    except (Exception, SystemExit) as error:
-        raise raised(f"{stem}.py", "to load", error) from None
-    classes = {name: each for name, each in vars(module).items() if isinstance(each, type)}
-    return {name: each for name, each in classes.items() if issubclass(each, _KINDS) and each not in _KINDS}
 
 
 def declared_by(mind: type[Mind]) -> dict[str, Parameter[Value]]:

@@ -90,7 +90,8 @@ def tune(
     else:
         _print_tuning(tuning)
     study.tell_failures(tuning.failures)
-    say(f"Try it: animats run {shlex.quote(str(best))}{' --abstract' * abstract}")
+    brain = ["--brain", tuning.scene.brain.name] * (tuning.scene.brain.origin == "python")
+    say(f"Try it: {shlex.join(['animats', 'run', str(best), *brain, *['--abstract'] * abstract])}")
     if out:
         say(f"See {out / REPORT_FILE}")
 

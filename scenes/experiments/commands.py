@@ -2,8 +2,10 @@
 
 import shlex
 from collections.abc import Iterable
+from pathlib import Path
 
 from animats.brains import split_spec
+from scenes.catalog import CATALOG
 from scenes.scene import Scene
 from scenes.scene_file import load_scene
 from scenes.scene_toml import read_scene
@@ -21,10 +23,12 @@ def assignments(changes: Iterable[tuple[str, Value]]) -> list[str]:
     return [f"{key}={typed(value)}" for key, value in changes]
 
 
-def replay_command(scene: Scene) -> str:
-    """All but the seed. It is worked out from how the scene differs from its file."""
+def replay_command(scene: Scene) -> str | None:
+    """All but the seed, from how the scene differs from its file. None if only a program can make the run."""
+    if scene.brain.given or not (scene.name.lower() in CATALOG or Path(scene.name).is_file()):
+        return None
     written = read_scene(scene.name)
-    spec = None if scene.spec == written.spec else scene.spec
+    spec = None if scene.spec == written.spec and scene.brain.origin == "own" else scene.spec
     map_file = scene.map if (scene.map, scene.layout) != (written.map, written.layout) else None
     plain = load_scene(scene.name, spec, map_file, abstract=scene.abstract)
     changes = {

@@ -14,10 +14,10 @@ import numpy as np
 import scipy
 
 from scenes.bundle import Bundle, bundle_of, scene_from
+from scenes.experiments.code import Code
 from scenes.experiments.jobs import ERROR, Report, work
 from scenes.experiments.populations import Order, rehearse
 from scenes.scene import Scene
-from world.errors import UserError
 
 _PACKAGES = ("world", "planners", "animats", "scenes")
 
@@ -26,17 +26,18 @@ _PACKAGES = ("world", "planners", "animats", "scenes")
 class Parcel:
     digest: str
     """It changes with anything that could change a result."""
-    program: str
     abstract: bool
     names: tuple[str, ...]
     files: Bundle = field(compare=False, repr=False)
+    code: Code | None = field(compare=False)
 
 
 def pack(scene: Scene) -> Parcel:
-    files = bundle_of(scene)
+    files, code = bundle_of(scene), Code.of(scene.brain)
     contents = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-    digest = digest_of([program_digest(), np.__version__, scipy.__version__, scene.abstract, contents])
-    return Parcel(digest, program_digest(), scene.abstract, _names(scene), files)
+    versions = program_digest(), np.__version__, scipy.__version__, code and code.version()
+    digest = digest_of([*versions, scene.abstract, contents])
+    return Parcel(digest, scene.abstract, _names(scene), files, code)
 
 
 def work_on(parcel: Parcel, orders: Sequence[Order]) -> Iterator[Report]:
@@ -53,10 +54,9 @@ def work_on(parcel: Parcel, orders: Sequence[Order]) -> Iterator[Report]:
 @lru_cache(maxsize=16)
 def _unpack(parcel: Parcel) -> tuple[Scene, object]:
     """The scene, and its folder, which is removed when nothing refers to it."""
-    if parcel.program != program_digest():
-        raise UserError("a worker has another version of animats; install the same one, and start it again")
     folder = tempfile.TemporaryDirectory(prefix="animats-")
-    scene = scene_from(parcel.files, Path(folder.name), parcel.abstract)
+    brain = parcel.code.brain_in(parcel.files, Path(folder.name)) if parcel.code else None
+    scene = scene_from(parcel.files, Path(folder.name), parcel.abstract, brain)
     with suppress(Exception):  # it only keeps loading out of the CPU cost; the runs will report any fault
         rehearse(scene, 0)
     return scene, folder

@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -6,8 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from scenes import Brain, BrainError, Episode, Player, PopulationBrain, UserError, parameter
+from scenes import Brain, BrainError, Episode, Player, PopulationBrain, UserError, compare, parameter, tune
 from scenes.conformance import check_brain
+from scenes.experiments.parcels import pack, work_on
+from scenes.experiments.populations import Order
 from scenes.inputs import Retune
 from scenes.match import play
 from scenes.recording.reader import Recording
@@ -236,3 +239,41 @@ def test_a_scene_file_alone_never_loads_code(tmp_path, write):
 def test_the_conformance_check_finds_the_usual_mistakes(coded, body, base, message):
     with pytest.raises(BrainError, match=message):
         check_brain(coded(body, base))
+
+
+def test_a_file_its_neighbours_and_a_class_reach_the_workers(tmp_path):
+    class Local(Brain):
+        turn = parameter(0.5, 0, 1)
+
+        def decide(self, percept):
+            return 0.5, self.turn + 1 / (self.random.random() < 0.998)
+
+    brains = []
+    for folder, turn in (("one", 0.2), ("two", -0.7)):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "turning.py").write_text(f"TURN = {turn}")
+        (tmp_path / folder / "b.py").write_text(
+            "import scenes, turning\nclass B(scenes.Brain):\n def decide(self, p): return 0.5, turning.TURN"
+        )
+        brains.append(f"{tmp_path / folder}/b.py:B")
+    entrants = [load_scene("stalker", brain, ticks=150) for brain in brains]
+    entrants.append(load_scene("stalker", Local, values={"turn": 0.9}, ticks=150))
+    here, there = (compare(entrants, 8, workers=workers) for workers in (1, 2))
+    assert [run | {"error": ""} for run in here.runs] == [run | {"error": ""} for run in there.runs]
+    assert here.runs[0]["distance"] != here.runs[8]["distance"]
+    assert 0 < len(there.failures) < 8 and "ZeroDivisionError" in there.failures[0]["error"]
+
+    parcel = pack(entrants[0])
+    (tmp_path / "one" / "turning.py").write_text("TURN = 0.3")
+    assert pack(entrants[0]).digest != parcel.digest
+    shutil.rmtree(tmp_path / "one")
+    [(_, shipped)] = [each for report in work_on(parcel, [Order((), 0)]) for each in report.ended]
+    assert shipped["distance"] == here.runs[0]["distance"]
+
+
+def test_a_python_brain_is_tuned_and_its_best_scene_runs(tmp_path):
+    tuning = tune(
+        load_scene("stalker", DODGER, ticks=100), {"gap": None}, budget=150, workers=1, out=tmp_path
+    )
+    assert load_scene(str(tmp_path / "best.toml"), DODGER).settings.chosen["gap"] == tuning.best["gap"]
+    assert "--brain" in (tmp_path / "report.html").read_text()

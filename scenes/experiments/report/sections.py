@@ -93,7 +93,8 @@ def commands(entrants: Sequence[Entrant]) -> Html:
         for rank, number in notable(entrant).items():
             run, value = entrant.runs[number], entrant.values[measure][0, number]
             result = str(run["outcome"]) if np.isnan(value) else f"{measure} {brief(value)}"
-            rows.append([entrant.brain, rank, result, f"{command} --seed {run['seed']}"])
+            again = f"{command} --seed {run['seed']}" if command else f"scenes.watch(scene, {run['seed']})"
+            rows.append([entrant.brain, rank, result, again])
     lead = "Each command makes that very run again, in the folder where this study was started."
     return section("See for yourself", lead, tag("div", table(rows), kind="commands"))
 
