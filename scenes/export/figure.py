@@ -54,7 +54,7 @@ def figure(
     surface, camera = surface_of(*sheet.size, palette.WHITE, sheet.scale), sheet.camera
     world = [
         *paper.on_paper(ground_layer(scenery), paper.GROUND),
-        *paper.on_paper(belief_layer(scenery, overlay, frame.graph), paper.BELIEFS),
+        *paper.beliefs_on_paper(belief_layer(scenery, overlay, frame.graph)),
         *paper.on_paper(journey_layer(frame, _path(clip)), {}),
     ]
     left, bottom, right, top = camera.to_screen(np.reshape(sheet.world, (2, 2))).ravel().tolist()

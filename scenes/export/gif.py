@@ -41,7 +41,7 @@ def write(clip: Clip, path: Path) -> None:
         stream.pix_fmt, stream.codec_context.time_base = "pal8", _TIME_BASE
         for number, pixels in enumerate(film.frames()):
             _look_up(pixels.ravel(), colours, known, indices.ravel())
-            frame = av.VideoFrame.from_ndarray((indices, argb), "pal8")
+            frame = av.VideoFrame.from_ndarray((indices, argb), "pal8")  # type: ignore[arg-type]
             frame.pts, frame.time_base = hundredths(number), _TIME_BASE
             container.mux(stream.encode(frame))
         container.mux(stream.encode())

@@ -82,9 +82,9 @@ def _text(value: object) -> str:
 def _markup(clip: Clip, stride: int) -> str:
     recording = clip.recording
     colours = "".join(f"--{name.lower()}: {css(getattr(palette, name))}; " for name in _COLOURS)
-    notes = [recording.billing.about, f"{words.span(recording, clip.first, clip.last).capitalize()}."]
+    notes = [recording.billing.about, f"This page shows {words.span(recording, clip.first, clip.last)}."]
     if stride > 1:
-        notes[-1] += f" To keep the page small, it holds one tick in {stride}."
+        notes[-1] += f" To stay small, it holds one tick in {stride}."
     return Template(_asset("page.html")).substitute(
         title=_text(recording.billing.caption),
         style=f":root {{ {colours}--lettering: {FAMILIES}; }}\n{_asset('page.css')}",
@@ -111,7 +111,7 @@ def _legend_item(entry: Entry) -> str:
 def _result(clip: Clip) -> list[tuple[str, object]]:
     """The names are left out, since they may hold the folders of whoever made the recording."""
     return [
-        (name.replace("_", " "), f"{round(value, 2):.10g}" if isinstance(value, float) else value)
+        (name.replace("_", " "), f"{round(value, 3):.10g}" if isinstance(value, float) else value)
         for name, value in (clip.recording.result or {}).items()
         if value is not None and name not in ("scene", "map", "brain", "seed", "outcome")
     ]

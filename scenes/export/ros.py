@@ -7,6 +7,7 @@ import yaml
 from PIL import Image
 
 from scenes.export.clip import Clip
+from scenes.export.words import clock
 from scenes.recording.foxglove import occupancy
 from world.errors import UserError
 
@@ -18,8 +19,8 @@ def write(clip: Clip, path: Path) -> None:
     overlay = recording.overlay(clip.last)
     if not (overlay and overlay.marks.size):
         raise UserError(
-            f"{recording.path}: the brain '{recording.billing.short_brain}' has learned no grid to export; "
-            "an explorer does, as in `animats run explore`"
+            f"{recording.path}: the brain '{recording.billing.short_brain}' has learned no grid "
+            f"by {clock(recording, clip.last)}; an explorer learns one, as in `animats run explore`"
         )
     percent = occupancy(overlay.marks)
     greys = np.full(percent.shape, _UNKNOWN, np.uint8)

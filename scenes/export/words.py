@@ -18,7 +18,7 @@ def commentary(recording: Recording, tick: int) -> str:
     if tick == recording.last and ending(recording):
         return ending(recording)
     fields = recording.fields(tick)
-    return str(fields["reason"][0]) or (f"Rule: {rule}" if (rule := fired_rule(fields, 0)) else "")
+    return str(fields["reason"][0]) or fired_rule(fields, 0)
 
 
 def clock(recording: Recording, tick: int) -> str:

@@ -71,7 +71,7 @@ def overlay_legend(overlays: Sequence[Overlay], alone: bool = False, exact: bool
     entries += [Entry(thing.value, colour) for thing, colour in _SIGNS.items() if thing in things]
     if graphs := [overlay.graph for overlay in overlays if overlay.graph]:
         entries += graph_legend(graphs) if exact else GRAPH_LEGEND
-    if any(len(overlay.route) or not exact for overlay in overlays):
+    if any(len(overlay.route) > 1 or not exact for overlay in overlays):
         entries.append(Entry("route", palette.ROUTE))
     return entries
 

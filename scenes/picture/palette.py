@@ -45,6 +45,8 @@ WHISKERS = {
     Touch.CRATE: Colour.of("#5d8a0e"),
 }
 
+DROP_HATCHING = DROP.toward(WHISKERS[Touch.LEDGE], 0.3)
+
 FOG = BACKDROP.faded(0.62)
 ROUTE = Colour.of("#6d3ff0")
 FRONTIERS = {

@@ -33,7 +33,8 @@ class Canvas:
 
         def placed(points: Floats) -> Floats:
             """For rows of one point or two."""
-            return points * factors[: points.shape[-1]] + offsets[: points.shape[-1]]
+            width: int = points.shape[-1]
+            return np.ascontiguousarray(points * factors[:width] + offsets[:width], np.float64)
 
         for shape in sorted(shapes, key=lambda shape: isinstance(shape, Text)):
             self._stamp += _STAMP_STEP
@@ -41,16 +42,14 @@ class Canvas:
             match shape:
                 case Strokes() if len(shape.lines):
                     radius = (shape.width * zoom + shape.pixels * self._scale) / 2
-                    lines = np.ascontiguousarray(placed(shape.lines))
-                    raster.paint_lines(*target, _word(shape.colour), lines, radius)
+                    raster.paint_lines(*target, _word(shape.colour), placed(shape.lines), radius)
                 case Box() if shape.width > 0 and shape.height > 0:
                     half = shape.width / 2 * zoom, shape.height / 2 * zoom
                     rounding = min(shape.rounding * zoom, *half)
                     box = *placed(np.array([shape.x, shape.y])), -shape.angle, *half, rounding
                     raster.paint_boxes(*target, _word(shape.colour), np.array([box]))
                 case Area() if not shape.outline.is_empty:
-                    edges = np.ascontiguousarray(placed(borders(shape.outline)))
-                    raster.paint_area(self.pixels, clip, _word(shape.colour), edges)
+                    raster.paint_area(self.pixels, clip, _word(shape.colour), placed(borders(shape.outline)))
                 case Cells():
                     self._cells(shape, placed(shape.grid.to_metres(np.array([[0, 0], [1, 0], [0, 1]]))), clip)
                 case Text() if size := shape.size_at(camera.zoom) * self._scale:
@@ -75,7 +74,7 @@ class Canvas:
         to_canvas = np.vstack([np.column_stack([across - origin, up - origin, origin]), [0, 0, 1]])
         colours = np.zeros(256, np.int64)
         colours[list(cells.colours)] = [_word(colour) for colour in cells.colours.values()]
-        values = np.require(cells.grid.cells, np.uint8, "CW")  # numba compiles again for any other layout
+        values = np.require(cells.grid.cells, np.uint8, ("C", "W"))  # numba compiles for each layout
         raster.paint_cells(self.pixels, clip, colours, values, np.linalg.inv(to_canvas))
 
 

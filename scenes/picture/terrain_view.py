@@ -18,8 +18,7 @@ _MOST_OUTLINED_EDGES = 3_000  # finer maps are clearer without outlines
 def terrain_shapes(terrain: Terrain, goal: BaseGeometry) -> list[Shape]:
     shapes: list[Shape] = [_floor(terrain)]
     if not terrain.drops.is_empty:
-        brink = palette.WHISKERS[Touch.LEDGE]
-        shapes += _zone(terrain.drops, palette.DROP, palette.DROP.toward(brink, 0.3), brink)
+        shapes += _zone(terrain.drops, palette.DROP, palette.DROP_HATCHING, palette.WHISKERS[Touch.LEDGE])
     if not terrain.blurry.is_empty:
         shapes += _zone(
             terrain.blurry, palette.BLUR.faded(0.2), palette.BLUR.faded(0.3), palette.BLUR.faded(0.6)

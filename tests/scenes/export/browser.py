@@ -1,0 +1,95 @@
+"""Headless Chromium, driven through its DevTools pipe."""
+
+import json
+import os
+import select
+import subprocess
+import time
+from base64 import b64decode
+from io import BytesIO
+from itertools import count
+
+import numpy as np
+from PIL import Image
+
+FLAGS = (
+    *("--headless", "--disable-gpu", "--no-first-run", "--hide-scrollbars", "--remote-debugging-pipe"),
+    *("--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"),
+)
+PATIENCE = 60
+
+
+class Browser:
+    def __init__(self, program, profile):
+        flags = [*FLAGS, f"--user-data-dir={profile}", *["--no-sandbox"] * (os.geteuid() == 0)]
+        # Chromium reads commands from descriptor 3 and answers on 4.
+        command = ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh", program, *flags]
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+        self._numbers, self._unread, self._session, self.events = count(1), b"", {}, []
+        target = self.call("Target.createTarget", url="about:blank")
+        self._session = self.call("Target.attachToTarget", **target, flatten=True)
+        for domain in ("Runtime", "Log", "Network", "Page"):
+            self.call(f"{domain}.enable")
+
+    def close(self):
+        self._process.stdin.close()
+        self._process.wait(PATIENCE)
+        self._process.stdout.close()
+
+    def call(self, method, **params):
+        number = next(self._numbers)
+        message = {"id": number, "method": method, "params": params, **self._session}
+        self._process.stdin.write(json.dumps(message).encode() + b"\0")
+        while (answer := self._receive()).get("id") != number:
+            self.events.append(answer)
+        assert "error" not in answer, answer
+        return answer["result"]
+
+    def _receive(self):
+        while b"\0" not in self._unread:
+            assert select.select([self._process.stdout], [], [], PATIENCE)[0], "the browser does not answer"
+            more = self._process.stdout.read(1 << 20)
+            assert more, "the browser has ended"
+            self._unread += more
+        message, _, self._unread = self._unread.partition(b"\0")
+        return json.loads(message)
+
+    def open(self, path, width=1000, height=700, mobile=False):
+        self.events.clear()
+        screen = {"width": width, "height": height, "deviceScaleFactor": 1 + mobile, "mobile": mobile}
+        self.call("Emulation.setDeviceMetricsOverride", **screen)
+        self.call("Page.navigate", url=path.as_uri())
+        self.wait_for(f"location.href == {json.dumps(path.as_uri())} && document.readyState == 'complete'")
+
+    def value(self, expression):
+        answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True)
+        assert "exceptionDetails" not in answer, answer
+        return answer["result"].get("value")
+
+    def wait_for(self, expression):
+        deadline = time.monotonic() + PATIENCE
+        while not self.value(expression):
+            assert not self.errors and time.monotonic() < deadline, (expression, self.errors)
+            time.sleep(0.03)
+
+    def press(self, *keys):
+        for key in keys:
+            for kind in ("keyDown", "keyUp"):
+                self.call("Input.dispatchKeyEvent", type=kind, key=key)
+
+    def click(self, selector, across=0.5):
+        box = self.value(f"document.querySelector('{selector}').getBoundingClientRect().toJSON()")
+        place = {"x": box["x"] + across * box["width"], "y": box["y"] + box["height"] / 2}
+        for kind in ("mousePressed", "mouseReleased"):
+            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **place)
+
+    def screenshot(self):
+        png = b64decode(self.call("Page.captureScreenshot")["data"])
+        return np.asarray(Image.open(BytesIO(png)).convert("RGB"))
+
+    def heard(self, method):
+        return [event["params"] for event in self.events if event.get("method") == method]
+
+    @property
+    def errors(self):
+        return self.heard("Runtime.exceptionThrown") + self.heard("Log.entryAdded")

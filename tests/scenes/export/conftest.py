@@ -1,0 +1,72 @@
+import os
+import shutil
+
+import pytest
+
+from scenes.inputs import Drag, Retune
+from scenes.recording.reader import Recording
+from scenes.recording.recorder import Recorder
+from scenes.scene_file import load_scene
+from scenes.take import Take
+from tests.scenes.export.browser import Browser
+
+ROOM = "[world]\nwidth = 10\nheight = 5\n[layout]\nstarts = [[1, 1, 0]]"
+HOSTILE = """=</script><script>window.ran = "1"</script> & 'x' $title"""
+
+
+@pytest.fixture(scope="session")
+def recorded(tmp_path_factory):
+    """Records a scene, with `inputs` given before the ticks that are their keys."""
+
+    def recorded(scene, ticks, inputs=None, **options):
+        path = tmp_path_factory.mktemp("recording") / "run.mcap"
+        take = Take.of(load_scene(str(scene), ticks=ticks, **options), 0)
+        with Recorder(take, path) as recorder:
+            while not take.result:
+                if given := (inputs or {}).get(take.ticks + 1):
+                    take.apply(given)
+                take.tick()
+                recorder.capture()
+        return Recording(path)
+
+    return recorded
+
+
+@pytest.fixture(scope="session")
+def in_a_room(recorded, tmp_path_factory):
+    """Records an animat that drives straight on from (1, 1), along a room of 10 m by 5 m."""
+
+    def in_a_room(ticks, inputs=None, rule="go", scene="room", about=""):
+        folder = tmp_path_factory.mktemp("scene")
+        rules = f"[[rules]]\nname = '''{rule}'''\nthen = {{ forward = 'drive.speed' }}"
+        (folder / "rules.toml").write_text(rules)
+        (folder / f"{scene}.toml").write_text(f"about = '''{about}'''\n{ROOM}")
+        return recorded(folder / f"{scene}.toml", ticks, inputs, brain=str(folder / "rules.toml"))
+
+    return in_a_room
+
+
+@pytest.fixture(scope="session")
+def straight(in_a_room):
+    return in_a_room(100)
+
+
+@pytest.fixture(scope="session")
+def meddled(in_a_room):
+    inputs = {20: Retune({"whiskers.count": 21}), 40: Drag(0, 7, 4), 50: Retune({"whiskers.count": 3})}
+    return in_a_room(60, inputs)
+
+
+@pytest.fixture(scope="session")
+def hostile(in_a_room):
+    return in_a_room(5, rule=HOSTILE, scene="<script>'\"&\x07", about=HOSTILE)
+
+
+@pytest.fixture(scope="session")
+def browser(tmp_path_factory):
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if not program:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
+    browser = Browser(program, tmp_path_factory.mktemp("profile"))
+    yield browser
+    browser.close()
