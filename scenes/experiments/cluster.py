@@ -8,7 +8,7 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from scenes.experiments.jobs import Job, Report
-from scenes.experiments.parcels import Parcel, work_on
+from scenes.experiments.parcels import Parcel, program_digest, work_on
 from world.errors import UserError, located
 
 _SECONDS_TO_CONNECT = 10
@@ -43,7 +43,9 @@ class ClusterCrew:
 
     def submit(self, job: Job) -> None:
         with self._explained():
-            future = self._client.submit(_carry_out, self._parcels[job.scene], job, pure=False)
+            future = self._client.submit(
+                _carry_out, self._parcels[job.scene], job, program_digest(), pure=False
+            )
         self._jobs[future] = job
         future.add_done_callback(self._finished.put)
 
@@ -88,6 +90,8 @@ def _hold(parcel: Parcel) -> Parcel:
     return parcel
 
 
-def _carry_out(parcel: Parcel, job: Job) -> list[Report]:
+def _carry_out(parcel: Parcel, job: Job, program: str) -> list[Report]:
+    if program != program_digest():
+        raise UserError("a worker has another version of animats; install the same one, and start it again")
     with _ONE_AT_A_TIME:
         return list(work_on(parcel, job.orders))

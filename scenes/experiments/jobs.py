@@ -56,6 +56,10 @@ def failure(seed: int, message: str) -> Result:
     return {"seed": seed, "outcome": ERROR, "ticks": None, ERROR: message}
 
 
+def message_of(error: Exception) -> str:
+    return str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+
+
 def work(scene: Scene, orders: Sequence[Order]) -> Iterator[Report]:
     """Report every order once, a few times a second."""
     ended: list[tuple[Order, Result]] = []
@@ -77,7 +81,7 @@ def _despite_failures(scene: Scene, orders: Sequence[Order]) -> Iterator[Step]:
             yield step
         return
     except Exception as error:
-        message = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+        message = message_of(error)
     if len(orders) == 1:
         yield Step([(orders[0], failure(orders[0].seed, message))], 0)
         return

@@ -24,6 +24,7 @@ _SECONDS_WORTH_WORKERS = 3.0  # starting them takes about one
 _SECONDS_TO_MEASURE = 0.4
 _SECONDS_BETWEEN_NEWS = 0.2
 _MOST_LOSSES = 3
+_MOST_LOSSES_IN_A_ROW = 12  # for each worker
 
 
 class Progress(NamedTuple):
@@ -76,6 +77,7 @@ class Study(AbstractContextManager["Study"]):
         self._retries: deque[Job] = deque()
         self._began, self._cpu_before = time.monotonic(), self._cpu_seconds
         self._crew: Crew | None = None
+        self._losses_in_a_row = 0
 
     def __exit__(self, kind: object, error: object, trace: object) -> None:
         if self._crew:
@@ -132,6 +134,11 @@ class Study(AbstractContextManager["Study"]):
             if report:
                 self._take(job, report)
             elif unfinished := self._end(job):
+                self._losses_in_a_row += 1
+                if self._losses_in_a_row > _MOST_LOSSES_IN_A_ROW * max(crew.size, 2):
+                    raise UserError(
+                        "workers keep dying, perhaps for lack of memory; try fewer, or --workers 1"
+                    )
                 self._retry(Job(job.scene, unfinished, job.losses + 1))
         if not crew.size:
             self._tell()
@@ -156,6 +163,7 @@ class Study(AbstractContextManager["Study"]):
         account.add(report)
         account.underway[job] = report.underway
         if report.ended:
+            self._losses_in_a_row = 0
             self.journal.write(job.scene, report.ended, account.cpu_seconds - account.saved_cpu_seconds)
             account.saved_cpu_seconds = account.cpu_seconds
         self._tell()

@@ -16,7 +16,7 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import IO, Any, cast
 
-from scenes.experiments.jobs import Job, Report
+from scenes.experiments.jobs import Job, Report, message_of
 from scenes.experiments.parcels import Parcel, work_on
 from world.errors import UserError
 
@@ -123,10 +123,10 @@ def serve() -> None:
             _send(pipe, _READY)
             for report in work_on(*jobs.get()):
                 _send(pipe, report)
-    except UserError as error:
-        _send(pipe, error)
     except BrokenPipeError:
         pass
+    except Exception as error:  # not a run's, which would be in its result
+        _send(pipe, UserError(f"a worker cannot load the scene: {message_of(error)}"))
     listener.join()
 
 

@@ -16,7 +16,8 @@ from world.survey import Lattice
 from world.terrain import Terrain, covers
 
 _STEPS_A_RADIUS = 2
-_PULLS = 3
+_PULLS = (math.inf, 12, 6, math.inf, 6, 4)
+"""How many points each pull may skip. Long ones straighten the route, and short ones round its bends."""
 _MOVES = np.array(
     [(up, across) for up in range(-2, 3) for across in range(-2, 3) if math.gcd(up, across) == 1]
 )
@@ -49,10 +50,10 @@ def shortest_route(terrain: Terrain, radius: float, start: tuple[float, float], 
         return math.inf
     route, index = np.vstack([start, spots[np.searchsorted(cells, steps)]]), index_of(terrain)
     route = np.vstack([route, _nearest(goal, route[-1])])
-    for _ in range(_PULLS):
+    for longest in _PULLS:
         for _ in range(2):  # from either end in turn
             points = shapely.get_coordinates(shapely.LineString(route).segmentize(radius / 4))[::-1].copy()
-            route = points[_corners(index, points, radius)]
+            route = points[_corners(index, points, radius, float(longest))]
         entry = _nearest(goal, route[-2])
         if _is_clear(index, route[-2], entry, radius):
             route[-1] = entry
@@ -97,13 +98,16 @@ def _search(free: Bools, arrived: Bools, first: int, moves: Ints) -> Ints:
 
 
 @allocating_kernel
-def _corners(index: EdgeIndex, points: Floats, radius: float) -> Ints:
+def _corners(index: EdgeIndex, points: Floats, radius: float, longest: float) -> Ints:
     """Which points to keep, if from each the disc goes straight to as late a one as it can."""
     kept, last = [0], len(points) - 1
     while kept[-1] < last:
         here, reached, stride = kept[-1], kept[-1] + 1, 1
+        farthest = min(last, here + longest)
         while stride:
-            if reached + stride <= last and _is_clear(index, points[here], points[reached + stride], radius):
+            if reached + stride <= farthest and _is_clear(
+                index, points[here], points[reached + stride], radius
+            ):
                 reached, stride = reached + stride, stride * 2
             else:
                 stride //= 2

@@ -2,6 +2,7 @@ import pytest
 from typer.testing import CliRunner
 
 from scenes.cli.main import app
+from scenes.experiments.parcels import program_digest
 
 # About one run in six divides by zero within 100 ticks.
 FLAKY = """
@@ -17,6 +18,7 @@ rules = [
 def cache(tmp_path, monkeypatch):
     """Where unfinished studies are kept. Each test also starts in an empty working folder."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    program_digest.cache_clear()  # other processes must agree with it, even if the source has been edited
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
     return tmp_path / "cache" / "animats" / "studies"

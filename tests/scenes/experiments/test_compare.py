@@ -40,7 +40,8 @@ def test_own_seeds_gives_a_brain_other_noise_than_its_twin():
 
 
 def test_deaths_and_timeouts_count_and_time_to_goal_is_among_those_that_arrive(write, brain):
-    layout = "starts = [[5, 5, 0], [5, 5, 180], [5, 5, 90], [4, 5, 0]]\ngoals = [[7, 4, 8, 6]]\nledges = [[0, 4, 3, 6]]"
+    layout = "starts = [[5, 5, 0], [5, 5, 180], [5, 5, 90], [4, 5, 0]]\n"
+    layout += "goals = [[7, 4, 8, 6]]\nledges = [[0, 4, 3, 6]]"
     comparison = compare([load_scene(str(write(f"[layout]\n{layout}")), brain("straight"), ticks=100)], 4)
     [entrant] = comparison.entrants
     assert entrant.outcomes == {"goal": 2, "dead": 1, "timeout": 1}

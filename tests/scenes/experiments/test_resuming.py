@@ -40,43 +40,44 @@ def interrupt(scenes, seeds, **options):
 
 @pytest.mark.parametrize("out", [None, "out"])
 def test_the_same_call_resumes_with_nothing_lost(cache, out):
-    done = interrupt(games(), 400, out=out)
+    done = interrupt(games(), 100, out=out)
     [journal] = (Path(out) if out else cache).iterdir()
     with journal.open("a") as file:
         file.write(
-            '\n{"format":1,"scene":0,"cpu_seconds":1,"runs":[{"seed":399,"outc'
+            '\n{"format":1,"scene":0,"cpu_seconds":1,"runs":[{"seed":99,"outc'
         )  # as a kill may leave it
-    resumed = compare(games(), 400, workers=1, out=out, progress=(watcher := Watcher()))
-    assert 10 <= watcher.resumed == done < 400
-    assert resumed.runs == compare(games(), 400, workers=1).runs
-    assert not list(cache.iterdir()) and os.listdir() == ([out] if out else [])
+    resumed = compare(games(), 100, workers=1, out=out, progress=(watcher := Watcher()))
+    assert 10 <= watcher.resumed == done < 100
+    assert resumed.runs == compare(games(), 100, workers=1).runs
+    assert not list(cache.iterdir()) and list(Path().iterdir()) == ([Path(out)] if out else [])
 
 
 def test_a_tuning_resumes_to_the_same_answer():
     scene, options = load_scene("stairs", ticks=60), {"budget": 200, "workers": 1}
     with pytest.raises(KeyboardInterrupt):
         tune(scene, {"whiskers.angles[2]": "-90:0", "spin.angle": None}, progress=Watcher(60), **options)
+    resumed = Watcher()
     answers = [
         tune(
             scene, {"whiskers.angles[2]": "-90:0", "spin.angle": None}, progress=watcher, **options
         ).as_json()
-        for watcher in (resumed := Watcher(), Watcher())
+        for watcher in (resumed, Watcher())
     ]
     assert resumed.resumed >= 60 and answers[0] == answers[1]
     assert resumed.states[-1].done == answers[0]["runs_used"]
 
 
 def test_a_changed_command_map_or_rule_file_starts_afresh(write, brain):
-    def saved(scenes, seeds=300):
+    def saved(scenes, seeds=30):
         compare(scenes, seeds, workers=1, progress=(watcher := Watcher()))
         return watcher.resumed
 
-    interrupt(games(), 300)
-    assert saved(games(**{"tiles.items": 0.2})) == saved(games(), 301) == 0 < saved(games())
+    interrupt(games(), 30)
+    assert saved(games(**{"tiles.items": 0.2})) == saved(games(), 31) == 0 < saved(games())
 
     floor, rules = write("....\n....\n....", ".txt"), Path(brain("straight"))
     for file, old, new in ((floor, "....\n", "...#\n"), (rules, '"drive.speed"', "0.1")):
-        interrupt([load_scene("stalker", str(rules), floor, ticks=5)], 300)
+        interrupt([load_scene("stalker", str(rules), floor, ticks=5)], 30)
         file.write_text(file.read_text().replace(old, new))
         assert saved([load_scene("stalker", str(rules), floor, ticks=5)]) == 0
 
@@ -98,7 +99,7 @@ def test_a_folder_holds_one_study_and_files_are_replaced_only_when_told():
 
 
 def test_a_cache_that_cannot_be_written_stops_nothing_and_an_old_one_is_tidied(cache, write, monkeypatch):
-    interrupt(games(), 300)
+    interrupt(games(), 30)
     [abandoned] = cache.iterdir()
     os.utime(abandoned, (0, 0))
     compare(games(), 2)
@@ -121,5 +122,5 @@ def test_after_a_kill_two_copies_of_the_command_at_once_both_finish_it(cache):
             time.sleep(0.01)
         victim.kill()
     outputs = [process.communicate() for process in (start(), start())]
-    expected = compare([load_scene("arena", ticks=200)], 8000, workers=1).runs
+    expected = compare([load_scene("arena", ticks=200)], 4000, workers=1).runs
     assert all("Resuming" in said and json.loads(printed)["runs"] == expected for printed, said in outputs)

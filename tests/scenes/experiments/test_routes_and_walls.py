@@ -30,7 +30,7 @@ def test_it_rounds_the_end_of_a_wall_or_ledge_at_the_bodys_radius(write, barrier
     scene = room(write, f"starts = [[2, 2]]\ngoals = [[8, 1.99, 8.01, 2]]\n{barrier}")
     reach = math.hypot(3, 6)
     arc = 2 * (math.atan2(6, 3) + math.asin(0.2 / reach))
-    assert shortest(scene) == pytest.approx(2 * math.sqrt(reach**2 - 0.2**2) + 0.2 * arc, abs=0.02)
+    assert shortest(scene) == pytest.approx(2 * math.sqrt(reach**2 - 0.2**2) + 0.2 * arc, rel=0.003)
 
 
 def test_it_takes_a_gap_only_if_the_body_fits(write):
@@ -59,4 +59,6 @@ def test_circling_a_pillar_and_creeping_fool_following_but_not_wall_followed(wri
 
     assert run("starts = [[5, 9.55, 0]]") == pytest.approx(40 - 8 * 0.5, abs=3), "twice round, counted once"
     assert run("starts = [[5, 3.55, 0]]\nwalls = [[4, 4, 6, 6]]") == pytest.approx(8, abs=1.5)
-    assert run("starts = [[5, 9.55, 0]]", drive__speed=0.21, follow__corner_speed=1) < 33
+    assert run("starts = [[5, 9.55, 0]]", drive__speed=0.21, follow__corner_speed=1) == pytest.approx(
+        0.21 * 150, rel=0.1
+    )

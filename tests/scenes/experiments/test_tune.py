@@ -1,5 +1,4 @@
 import json
-import os
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +22,10 @@ HILL = """
 name = "go"
 then = { forward = "0.45 + 0.05 * hill.on - 0.4 * abs(hill.x - 0.3) - 0.01 * abs(hill.y - 7)" }
 """
+
+
+def names_in(folder):
+    return {path.name for path in Path(folder).iterdir()}
 
 
 @pytest.fixture
@@ -103,7 +106,7 @@ def test_best_toml_is_the_scene_that_was_reported_on_and_replaces_nothing(animat
     found = json.loads(
         animats("tune", "stairs", "--ticks", 50, "--budget", 80, "--maximize", "distance", "--json").stdout
     )
-    assert sorted(os.listdir()) == ["best-2.toml", "best.toml"] and Path("best.toml").read_text() == "mine"
+    assert names_in(".") == {"best-2.toml", "best.toml"} and Path("best.toml").read_text() == "mine"
     assert {key.partition(".")[0] for key in found["best"]} == {"whiskers", "smoothing"}
     holdout = found["holdout"]
     seeds = range(holdout["first_seed"], holdout["first_seed"] + holdout["seeds"])
@@ -124,7 +127,7 @@ def test_it_prints_tables_and_writes_a_report(animats, options):
     Path("a.txt").write_text("....\n.#..\n...."), Path("b.txt").write_text(".....\n.#.#.\n.....")
     printed = animats("tune", *options.split(), "--budget", 60, "--out", "out").stdout
     assert "importance" in printed and "On fresh seeds" in printed
-    assert {"best.toml", "runs.csv", "candidates.csv", "report.html"} < set(os.listdir("out"))
+    assert {"best.toml", "runs.csv", "candidates.csv", "report.html"} < names_in("out")
     assert "brighter is better" in Path("out/report.html").read_text()
 
 
@@ -168,4 +171,4 @@ def test_weighted_sums():
 def test_mistakes_are_explained(animats, options, message):
     with pytest.raises(UserError, match=message):
         animats("tune", *options.split())
-    assert not os.listdir()
+    assert not names_in(".")

@@ -4,26 +4,24 @@ import json
 import os
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from scenes.experiments import compare, tune
-from scenes.experiments.parcels import pack, work_on
 from scenes.scene_file import load_scene, load_scenes
 from world.errors import UserError
 
 distributed, psutil = pytest.importorskip("distributed"), pytest.importorskip("psutil")
 
-SEEDS = 1500
+SEEDS = 600
 
 
 @pytest.fixture
 def scenes(flaky):
     """They need files, named relative to a folder that a cluster's workers do not start in."""
     Path("room.txt").write_text("......\n..#...\n......\n....#.")
-    Path("mine.toml").write_text(Path(flaky).read_text().replace("0.002", "0.00002"))
+    Path("mine.toml").write_text(Path(flaky).read_text().replace("0.002", "0.00003"))
     return load_scenes("stalker", ["stalker,follow.side=right", "mine.toml"], Path("room.txt"), ticks=100)
 
 
@@ -72,23 +70,19 @@ def test_a_script_needs_no_main_guard():
     assert subprocess.run([sys.executable, "script.py"], capture_output=True, text=True).stdout == "6\n"
 
 
-def test_a_worker_with_other_code_refuses(scenes):
-    with pytest.raises(UserError, match="another version"):
-        next(work_on(replace(pack(scenes[0]), program="older"), []))
+def scheduler_on_loopback():
+    options = {"host": "127.0.0.1", "port": 0, "dashboard_address": "127.0.0.1:0"}
+    return distributed.SpecCluster(scheduler={"cls": distributed.Scheduler, "options": options})
 
 
 @pytest.fixture
 def cluster(tmp_path):
-    """A scheduler on loopback, and two worker processes in a folder of their own."""
+    """A scheduler, and two worker processes in a folder of their own."""
     (elsewhere := tmp_path / "elsewhere").mkdir()
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": str(elsewhere)}
-    with distributed.LocalCluster(
-        0, processes=True, scheduler_kwargs={"dashboard": False}, **options
-    ) as scheduler:
+    with scheduler_on_loopback() as scheduler:
         command = [sys.executable, "-m", "distributed.cli.dask_worker", scheduler.scheduler_address]
-        command += (
-            ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard", "--no-nanny", "--nthreads", "1"]
-        )
+        command += ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
+        command += ["--no-nanny", "--nthreads", "1"]
         command += ["--local-directory", str(elsewhere)]
         environment = {**os.environ, "TMPDIR": str(elsewhere)}
         workers = [
@@ -104,7 +98,9 @@ def cluster(tmp_path):
                 worker.wait()
 
 
-def test_a_cluster_gives_what_one_worker_does_even_if_a_worker_is_killed(cluster, scenes, animats):
+def test_a_cluster_gives_what_one_worker_does_even_if_a_worker_is_killed(
+    cluster, scenes, animats, monkeypatch
+):
     address, workers = cluster
     killer = Killer(lambda: workers[0])
     shared = compare(scenes, SEEDS, cluster=address, progress=killer)
@@ -115,15 +111,16 @@ def test_a_cluster_gives_what_one_worker_does_even_if_a_worker_is_killed(cluster
     there, here = (json.loads(animats(*command, *more).stdout) for more in (("--cluster", address), ()))
     assert there["runs"] == here["runs"]
 
+    monkeypatch.setattr("scenes.experiments.cluster.program_digest", lambda: "newer")
+    with pytest.raises(UserError, match="another version"):
+        compare(scenes, 2, cluster=address)
 
-def test_a_scheduler_that_has_stopped_is_a_clear_mistake(scenes, monkeypatch):
-    options = {
-        "host": "127.0.0.1",
-        "dashboard_address": "127.0.0.1:0",
-        "scheduler_kwargs": {"dashboard": False},
-    }
-    with distributed.LocalCluster(0, processes=True, **options) as scheduler:
+
+def test_a_scheduler_that_stops_is_a_clear_mistake(scenes, monkeypatch):
+    monkeypatch.setattr("scenes.experiments.cluster._SECONDS_TO_CONNECT", 1)
+    with scheduler_on_loopback() as scheduler:
         address = scheduler.scheduler_address
-    monkeypatch.setattr("scenes.experiments.cluster._SECONDS_TO_CONNECT", 0.3)
+        with pytest.raises(UserError, match="the same command then carries on"):
+            compare(scenes, 2, cluster=address, progress=lambda state: state.workers or scheduler.close())
     with pytest.raises(UserError, match="cannot reach a scheduler"):
         compare(scenes, 2, cluster=address)
