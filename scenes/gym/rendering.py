@@ -11,6 +11,7 @@ from scenes.frame import Frame
 from scenes.picture import palette
 from scenes.picture.camera import Camera
 from scenes.picture.composition import belief_layer, ground_layer, moving_layer
+from scenes.picture.png import Canvas
 from scenes.take import Take
 from scenes.viewer import open_window, show_once
 from scenes.viewer.lineup import Lineup
@@ -78,8 +79,6 @@ class Pictures:
     """The ground is painted once an episode."""
 
     def begin(self, take: Take) -> None:
-        from scenes.picture.png import Canvas  # slow to import
-
         self._onlooker = onlooker = _Onlooker(take)
         self._camera = Camera.fitting(onlooker.extent, (_MARGIN, _MARGIN, WIDTH - _MARGIN, HEIGHT - _MARGIN))
         self._canvas = Canvas(WIDTH, HEIGHT, palette.BACKDROP)

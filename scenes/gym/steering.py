@@ -33,7 +33,7 @@ class Steering:
         self.action_space = Box(-1, 1, (animats * 2,), np.float32)
 
     def commands(self, actions: ArrayLike, *runs: int) -> Floats:
-        """A row for each animat. `runs` is the number of runs, if there is an action for each."""
+        """A row for each animat. `runs` is the leading shape of `actions`: none for one run's."""
         shape = (*runs, *self.action_space.shape)
         try:
             shares = np.asarray(actions, np.float64)

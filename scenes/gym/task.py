@@ -42,10 +42,10 @@ class Task:
     ) -> "Task":
         if scene is None:
             raise UserError("say which scene, as in gymnasium.make('animats/Scene-v0', scene='my.toml')")
-        base = with_puppet(scene if isinstance(scene, Scene) else read_scene(str(scene)))
         ticks = None if ticks is None else whole_number("ticks", ticks, 1, MAX_TICKS)
         steps = MAX_TICKS if steps is None else whole_number("steps", steps, 1, MAX_TICKS)
         try:
+            base = with_puppet(scene if isinstance(scene, Scene) else read_scene(str(scene)))
             loaded = load_scene(
                 base, None, Path(map) if map else None, settings, ticks, bool(base.game) and not body
             )

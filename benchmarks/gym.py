@@ -1,0 +1,102 @@
+"""Time the vector environment beside irsim-x's batch mode, in one run: python -m benchmarks.gym"""
+
+import argparse
+import json
+import sys
+import time
+
+import gymnasium
+import numpy as np
+
+import scenes.gym  # noqa: F401
+from benchmarks.peers.arena import RANGE, control_batch
+from benchmarks.speed import RUNS, measure, peer_rate
+
+TOP_SPEED, TOP_TURN = 0.5, np.radians(150)
+
+
+def follower(observations, random):
+    """The peers' own controller."""
+    forward, turn = control_batch(observations[:, :8] * RANGE, np.where)
+    return np.column_stack([forward / TOP_SPEED, turn / TOP_TURN])
+
+
+def aimless(observations, random):
+    return random.uniform(-1, 1, (len(observations), 2))
+
+
+def reckless(observations, random):
+    return random.uniform((1, -1), 1, (len(observations), 2))
+
+
+def time_vector(name, policy, steps, ticks=None, ragged=False):
+    """Steps per CPU second with the policy and all restarts, and the share of calls that restart a row.
+
+    If `ragged`, the episodes are first spread so that they end evenly over the calls.
+    """
+    envs, random = gymnasium.make_vec(f"animats/{name}-v0", RUNS, ticks=ticks), np.random.default_rng(0)
+    observations, _ = envs.reset(seed=0)
+    for step in range(ticks if ragged else 20):  # this also loads the kernels
+        observations, *_ = envs.step(policy(observations, random))
+        if ragged:
+            observations, _ = envs.reset(options={"reset_mask": np.arange(RUNS) % ticks == step})
+    start, restarting, episodes = time.process_time(), 0, 0
+    for _ in range(steps):
+        observations, _, terminated, truncated, infos = envs.step(policy(observations, random))
+        restarting, episodes = restarting + ("seed" in infos), episodes + int((terminated | truncated).sum())
+    rate = steps * RUNS / (time.process_time() - start)
+    return {"rate": rate, "episodes": episodes, "restarting": restarting / steps}
+
+
+def time_single(name, steps=20_000):
+    env = gymnasium.make(f"animats/{name}-v0")
+    env.action_space.seed(0)
+    actions = [env.action_space.sample() for _ in range(steps)]
+    env.reset(seed=0)
+    env.step(actions[0])
+    env.reset(seed=0)
+    start = time.process_time()
+    for action in actions:
+        if any(env.step(action)[2:4]):
+            env.reset()
+    return steps / (time.process_time() - start)
+
+
+CASES = {
+    "`Arena`, the peers' wall follower": ("Arena", follower, 3100),
+    "`Arena`, random actions": ("Arena", aimless, 3100),
+    "`Stairs`, random actions": ("Stairs", aimless, 3100),
+    "`Stairs`, full speed ahead with random turns": ("Stairs", reckless, 500),
+    "`Stalker`, random actions": ("Stalker", aimless, 3100),
+    "`Stalker`, episodes of 200 ticks that end together": ("Stalker", aimless, 402, 200),
+    "the same, ending raggedly": ("Stalker", aimless, 402, 200, True),
+    "the same, for ten times as long": ("Stalker", aimless, 4020, 200, True),
+    "`Explore`, random actions": ("Explore", aimless, 100),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peers-python", default=sys.executable, help="a Python that has irsim-x installed")
+    parser.add_argument("--case", choices=CASES, help="time only this, in this process")
+    options = parser.parse_args()
+    if options.case:
+        print(json.dumps(time_vector(*CASES[options.case])))
+        return
+
+    print("| Case | Steps/s | Ratio to irsim-x | Episodes | Calls with a restart | Peak memory |")
+    print("| --- | --: | --: | --: | --: | --: |")
+    irsim = peer_rate(options.peers_python, "irsimx", RUNS)
+    print(f"| irsim-x, batch mode | {irsim:,.0f} | | | | |", flush=True)
+    for number, case in enumerate(CASES):
+        usage = measure([sys.executable, "-m", "benchmarks.gym", "--case", case], repeats=1 if number else 3)
+        rate, episodes, restarting = json.loads(usage.output).values()
+        target = "" if number else " (target 2×)" if rate >= 2 * irsim else " (MISSED 2×)"
+        cells = f"{rate / irsim:.2f}×{target} | {episodes:,} | {restarting:.0%} | {usage.megabytes:.0f} MB"
+        print(f"| {case} | {rate:,.0f} | {cells} |", flush=True)
+    for name in ("Arena", "Wumpus", "Twisty"):
+        print(f"| one `{name}`, random actions | {time_single(name):,.0f} | | | | |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
