@@ -97,7 +97,8 @@ def serve(
                 ServedLineup(runner, gallery, address), "add --headless to serve without one"
             )
         sys.setswitchinterval(_SWITCH_SECONDS)
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, signal.default_int_handler)
         with Server(listener, runner, token), suppress(KeyboardInterrupt):
             say(f"Listening on {address}")
             if window:

@@ -16,7 +16,7 @@ from scenes.remote.messages import Result as ResultMessage
 from scenes.remote.minds import Mind, Playing, Steering
 from scenes.remote.welcome import Entrant, entrant_for
 from scenes.results import Result
-from world.errors import UserError
+from world.errors import UserError, located
 from world.overlays import Overlay
 
 Read = TypeVar("Read")
@@ -131,7 +131,8 @@ def _read_welcome(message: Fields) -> Welcome:
 
 def _read_rules(entrant: Entrant, game: str, message: Fields) -> tuple[Mind, bool]:
     told = Rules.read(message)
-    return Playing(entrant, told, game) if game else Steering(entrant, told), told.watched
+    with located("rules"):
+        return Playing(entrant, told, game) if game else Steering(entrant, told), told.watched
 
 
 def _read_result(message: Fields) -> Result:

@@ -86,9 +86,16 @@ class _TwistyRules(Part):
     tokens: int = Field(ge=0, le=MAX_TOKENS)
 
 
-class _TwistyPercept(Part):
-    room: RoomKind
-    token: int | None = Field(ge=0, lt=MAX_TOKENS)
+_TWISTY_PERCEPTS = {
+    (room, token): TwistyPercept(room, token) for room in RoomKind for token in (None, *range(MAX_TOKENS))
+}
+
+
+def _read_twisty_percept(rules: TwistyRules, given: Any) -> TwistyPercept:
+    try:
+        return _TWISTY_PERCEPTS[given["room"], given["token"]]
+    except (TypeError, KeyError):
+        raise UserError("should have a kind of room, and a token or null") from None
 
 
 @lru_cache(maxsize=1)
@@ -110,7 +117,7 @@ DIALECTS = {
         asdict,
         lambda fields: TwistyRules(**dict(_TwistyRules.parse(fields))),
         TwistyPercept._asdict,
-        lambda rules, given: TwistyPercept(**dict(_TwistyPercept.parse(given))),
+        _read_twisty_percept,
     ),
     "hunt": Dialect(
         _write_model, lambda fields: model_in({"model": fields.get("model")}), int, _read_visible

@@ -10,7 +10,7 @@ from scenes.remote.gallery import Gallery
 from scenes.remote.limits import most_cells
 from scenes.remote.link import Fields, Link, encoded, harmless
 from scenes.remote.marks import Marks
-from scenes.remote.messages import Action, Report
+from scenes.remote.messages import Action, Report, is_bare_action
 from scenes.remote.senses import write_body_rules, write_senses
 from scenes.results import Result
 from scenes.take import BodyTake
@@ -82,22 +82,24 @@ class HostedRun:
         return write_senses(self._take.simulation.animats.percept)
 
     def _take_turn(self) -> None:
-        link, puppet = self._link, self._puppet
-        link.send(encoded({"type": "percept", "percept": self._percept()}))
-        message = link.receive()
-        began = time.thread_time() if "marks" in message else None
-        given = Action.read(message)
-        self._take_marks(given.marks)
-        puppet.reason = given.reason and harmless(given.reason)
-        if isinstance(puppet, PuppetPlanner):
-            self._episode.command(given.action)
-        elif not isinstance(given.action, list):
-            raise UserError("an action is a list with [forward, turn] for each animat")
+        self._link.send(encoded({"type": "percept", "percept": self._percept()}))
+        message, self._puppet.reason = self._link.receive(), ""
+        if not is_bare_action(message):
+            self._take_extras(message)
+        if self._dialect:
+            self._episode.command(message["action"])
+        elif isinstance(message["action"], list):
+            self._episode.command(*message["action"])
         else:
-            self._episode.command(*given.action)
-            if given.done:
-                puppet.done.update(range(self._take.animats))
-        if began is not None and (excess := time.thread_time() - began - _FREE_SECONDS) > 0:
+            raise UserError("an action is a list with [forward, turn] for each animat")
+
+    def _take_extras(self, message: Fields) -> None:
+        began, given = time.thread_time(), Action.read(message)
+        self._take_marks(given.marks)
+        self._puppet.reason = harmless(given.reason)
+        if given.done and isinstance(self._puppet, Puppet):
+            self._puppet.done.update(range(self._take.animats))
+        if (excess := time.thread_time() - began - _FREE_SECONDS) > 0:
             time.sleep(_REST * excess)  # all runs share one interpreter
 
     def _take_marks(self, marks: Marks | None) -> None:

@@ -4,6 +4,7 @@ import select
 import socket
 from collections.abc import Mapping
 from contextlib import suppress
+from operator import methodcaller
 from time import monotonic
 from typing import Any
 
@@ -13,6 +14,7 @@ from world.errors import UserError
 
 Fields = dict[str, Any]
 
+_from_numpy = methodcaller("tolist")
 _CHUNK = 65536
 _BYTE_ORDER_MARK = "\ufeff".encode()
 _SLACK = 0.01  # seconds; setting a socket's timeout costs a system call, so one that is this near will do
@@ -21,7 +23,7 @@ _LINGER = 1.0  # seconds
 
 def encoded(message: Mapping[str, object]) -> bytes:
     """Numbers keep every bit."""
-    return to_json(message, inf_nan_mode="null", fallback=lambda numpy_value: numpy_value.tolist()) + b"\n"
+    return to_json(message, inf_nan_mode="null", fallback=_from_numpy) + b"\n"
 
 
 def decoded(line: bytes) -> Fields:

@@ -49,6 +49,11 @@ class Action(Message):
     marks: Marks | None = None
 
 
+def is_bare_action(message: Fields) -> bool:
+    """Most messages are, and need only the game's own check."""
+    return len(message) == 2 and message["type"] == "action" and "action" in message
+
+
 class _Maze(Part):
     kinds: list[RoomKind] = Field(max_length=MAX_ROOMS, fail_fast=True)
     exits: list[Annotated[list[Count | None], Field(fail_fast=True)]] = Field(fail_fast=True)

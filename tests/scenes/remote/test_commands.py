@@ -1,0 +1,109 @@
+"""`serve`, `connect`, the example client and the window, as users meet them."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from scenes.picture.shapes import Text
+from scenes.recording.reader import Recording
+from scenes.remote.client import parse_address, play
+from scenes.remote.gallery import Gallery
+from scenes.scene_file import load_scene
+from scenes.viewer.screen import Screen
+from scenes.viewer.served import ServedLineup
+from tests.scenes.remote.loopback import PATIENCE, Raw, locally, serving
+from tests.scenes.test_cli import animats
+from tests.scenes.test_viewer import display  # noqa: F401
+from world.errors import UserError
+
+ROOT = Path(__file__).parents[3]
+
+
+@contextmanager
+def serve(*arguments, **environment):
+    command = [sys.executable, "-m", "scenes", "serve", *map(str, arguments), "--port", "0", "--json"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, env=os.environ | environment, **pipes) as process:
+        try:
+            process.where = next(line for line in process.stderr if line.startswith("Listening")).split()[-1]
+            yield process
+        finally:
+            process.kill()
+
+
+def test_serve_and_connect_print_what_run_prints(monkeypatch):
+    options = "wumpus", "--abstract", "--seed", 5, "--set", "cave.width=6"
+    with serve(*options, "--runs", 1, ANIMATS_TOKEN="secret") as server:
+        with pytest.raises(UserError, match="token"):
+            animats("connect", server.where)
+        monkeypatch.setenv("ANIMATS_TOKEN", "secret")
+        printed = animats("connect", server.where, "--json")
+        assert printed == server.stdout.read() == animats("run", *options, "--json")
+        assert server.wait(PATIENCE) == 0
+
+
+def test_ctrl_c_ends_a_run_and_completes_its_recording(tmp_path):
+    with serve("arena", "--headless", "--record", tmp_path / "run.mcap") as server:
+        with Raw(SimpleNamespace(address=parse_address(server.where))) as client:
+            client.join()
+            client.ask(type="action", action=[[0.5, 0]])
+            server.send_signal(signal.SIGINT)
+            result = client.hear()["result"]
+        assert server.wait(PATIENCE) == 0 and "Traceback" not in server.stderr.read()
+        assert json.loads(server.stdout.read()) == result
+    assert (result["ticks"], result["error"]) == (1, "the server is closing")
+    assert not Recording(tmp_path / "run.mcap").cut_short
+
+
+@pytest.mark.parametrize("name", ["crowd", "gunnar", "wumpus", "twisty", "hunt"])
+def test_the_example_client(name):
+    with serving(load_scene(name, abstract=name != "crowd", ticks=250), seed=2) as server:
+        command = [sys.executable, "-I", "-S", ROOT / "examples/client.py", "{}:{}".format(*server.address)]
+        result = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    assert result["brain"] == "example" and "error" not in result and result["ticks"] > 0
+    assert result.get("distance", 100) > 50
+
+
+def test_the_window_waits_and_then_shows_each_run_with_its_marks():
+    def words():
+        return " ".join(shape.text for shape in screen.interface_shapes() if isinstance(shape, Text))
+
+    def watch_until(is_there):
+        deadline = time.monotonic() + PATIENCE
+        while not is_there():
+            assert time.monotonic() < deadline
+            screen.advance(0.25)
+            time.sleep(0.001)
+
+    scene, gallery = load_scene("wumpus"), Gallery()
+    with serving(scene, seed=3, runs=3, gallery=gallery) as server, ThreadPoolExecutor() as pool:
+        lineup = ServedLineup(server.host, gallery, "here")
+        screen = Screen(lineup, 1400, 860)
+        screen.advance(1)
+        assert "Waiting for an agent" in words()
+        first = pool.submit(play, server.address)
+        watch_until(lambda: lineup.tick)
+        assert play(server.address) == locally(scene, 3) and not first.done()  # only one is held to the pace
+        watch_until(lambda: lineup.focused.finished)
+        assert first.result() == locally(scene, 3) and lineup.tick == first.result()["ticks"]
+        assert screen.overlay_of(lineup.focused).props and lineup.focused.frame.thought.reason[:20] in words()
+        with Raw(server) as quitter:
+            quitter.join()
+        watch_until(lambda: lineup.finished)
+        assert any("Forfeited" in getattr(shape, "text", "") for shape in screen.card_shapes())
+
+
+@pytest.mark.usefixtures("display")
+def test_a_real_window_closes_after_its_runs():
+    with serve("explore", "--seed", 1, "--ticks", 8, "--runs", 1) as server:
+        assert play(parse_address(server.where)) == locally(load_scene("explore", ticks=8), 1)
+        assert server.wait(PATIENCE) == 0, server.stderr.read()
