@@ -13,6 +13,8 @@ from scenes.viewer.painter import Layer
 from scenes.viewer.playback import Playback
 from scenes.viewer.screen import Screen
 
+_MOST_LABELS = 1000  # each takes long to lay out, and a remote agent chooses how many there are
+
 
 class Stage:
     """The terrain and the overlay are costly, so they go to the graphics card only when they change."""
@@ -58,4 +60,4 @@ def _on_screen(texts: list[Text], camera: Camera, view: Bounds) -> list[Text]:
         replace(text, x=x, y=y, size=size, height=0)
         for text, (x, y) in zip(texts, places, strict=True)
         if view[0] - 80 < x < view[2] and view[1] < y < view[3] and (size := text.size_at(camera.zoom))
-    ]
+    ][-_MOST_LABELS:]
