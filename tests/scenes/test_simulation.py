@@ -7,10 +7,10 @@ from scenes.simulation import Run, Simulation
 
 
 def alone(run):
-    return Simulation([run]).finish()[0]
+    return Simulation([Run.of(run.scene, run.seed)]).finish()[0]
 
 
-@pytest.mark.parametrize("name", sorted(CATALOG.keys() - {"gunnar"}))
+@pytest.mark.parametrize("name", [name for name in CATALOG if not load_scene(name).game])
 @pytest.mark.parametrize("spec", ["stalker", "wander", "reckless"])
 def test_a_result_is_the_same_alone_and_in_a_batch(brain, name, spec):
     scene = load_scene(name, brain(spec) if spec == "reckless" else spec, ticks=400)
@@ -21,7 +21,15 @@ def test_a_result_is_the_same_alone_and_in_a_batch(brain, name, spec):
 
 
 @pytest.mark.parametrize(
-    ("name", "spec"), [("explore", "explorer"), ("race", "hybrid"), ("gunnar", "gunnar")]
+    ("name", "spec"),
+    [
+        ("explore", "explorer"),
+        ("race", "hybrid"),
+        ("gunnar", "gunnar"),
+        ("caves", None),
+        ("twisty", None),
+        ("hunt", None),
+    ],
 )
 def test_so_is_a_planners(name, spec):
     runs = [Run.of(load_scene(name, spec, ticks=600), seed) for seed in range(3)]
