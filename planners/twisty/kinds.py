@@ -8,7 +8,9 @@ from world.twisty.moves import TwistyRules
 
 
 def _cartographer(rules: TwistyRules, _: Settings, seed: int) -> TwistyPlanner:
-    return GreedyPlayer(rules, seed)
+    from planners.twisty.cartographer import Cartographer  # It loads numba.
+
+    return Cartographer(rules, seed)
 
 
 TWISTY_PLANNERS: dict[str, PlannerKind[TwistyRules, TwistyPlanner]] = {
