@@ -30,7 +30,7 @@ CASES = [
     ("gunnar", f"{__file__}:Pacer", True),
     ("twisty", "random", True),
 ]
-STEPS, ROUNDS, TARGET = 2000, 5, 3
+STEPS, ROUNDS, TARGET = 2000, 9, 3
 
 
 class Pacer(Player):

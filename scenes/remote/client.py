@@ -8,11 +8,11 @@ from typing import TypeVar
 
 from pydantic_core import PydanticSerializationError
 
+from scenes.remote import messages
 from scenes.remote.limits import CLIENT_PATIENCE, MAX_SERVER_MESSAGE_BYTES, most_cells
 from scenes.remote.link import Fields, Link, address_text, encoded, harmless
 from scenes.remote.marks import marks_of
 from scenes.remote.messages import PROTOCOL, Rules, Welcome, check_protocol
-from scenes.remote.messages import Result as ResultMessage
 from scenes.remote.minds import Mind, Playing, Steering
 from scenes.remote.welcome import Entrant, entrant_for
 from scenes.results import Result
@@ -61,13 +61,13 @@ class _Visit:
         mind, watched = self._read(partial(_read_rules, entrant, welcome.game), self._next_message())
         try:
             last = self._take_turns(mind, watched)
-        except UserError:
-            raise
+            if last["type"] == "debrief":
+                self._send({"type": "report", **mind.report()}, None if welcome.game else mind.overlay())
+                last = self._next_message()
+        except UserError as error:  # a brain's complaint may quote names from the server's rules
+            raise type(error)("\n".join(harmless(line, 1000) for line in str(error).split("\n"))) from None
         except Exception as error:  # a built-in planner takes it for granted that its percepts can be true
             raise self._fault(f"'{entrant.brain.name}' failed on what the server sent ({error!r})") from error
-        if last["type"] == "debrief":
-            self._send({"type": "report", **mind.report()}, None if welcome.game else mind.overlay())
-            last = self._next_message()
         return self._read(_read_result, last)
 
     def _take_turns(self, mind: Mind, watched: bool) -> Fields:
@@ -138,5 +138,5 @@ def _read_rules(entrant: Entrant, game: str, message: Fields) -> tuple[Mind, boo
 def _read_result(message: Fields) -> Result:
     return {
         harmless(key, 40): harmless(value, 1000) if isinstance(value, str) else value
-        for key, value in ResultMessage.read(message).result.items()
+        for key, value in messages.Result.read(message).result.items()
     }

@@ -69,7 +69,7 @@ def _write_tile_rules(rules: TileRules) -> Fields:
 
 def _read_tile_rules(fields: Fields) -> TileRules:
     given = _TileRules.parse(fields)
-    told = dict(given) | {"room": given.room.room() if given.room else None}
+    told: Fields = dict(given) | {"room": given.room.room() if given.room else None}
     told |= {name: Spread(**dict(told[name])) for name in ("pits", "enemies", "items")}
     return TileRules(**told)
 

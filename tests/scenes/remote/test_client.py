@@ -9,7 +9,7 @@ from scenes.remote.client import parse_address, play
 from scenes.remote.dialects import DIALECTS
 from scenes.remote.link import encoded
 from scenes.scene_file import load_scene
-from tests.scenes.remote.loopback import scripted, serving
+from tests.scenes.remote.loopback import next_ending, scripted, serving
 from world.errors import UserError
 
 RESULT = {"type": "result", "result": {"outcome": "done"}}
@@ -66,6 +66,14 @@ def test_no_file_is_taken_from_a_server(write, tmp_path):
     table = {"lookahead.table": str(write("not a table", ".json"))}
     with scripted(welcome("hunt", "lookahead", table), rules("hunt"), RESULT) as address:
         assert play(address) == RESULT["result"]
+
+
+def test_a_brain_that_fails_is_reported_with_its_own_traceback_and_forfeits(write):
+    code = write("from scenes import Brain\nclass Bad(Brain):\n    def decide(self, percept): 1 / 0\n", ".py")
+    with serving(load_scene("arena")) as server:
+        with pytest.raises(UserError, match=r"(?s)failed at tick 0:\nTraceback.*ZeroDivisionError"):
+            play(server.address, f"{code}:Bad")
+        assert next_ending(server).result["outcome"] == "forfeit"
 
 
 def test_a_results_text_is_harmless():

@@ -17,13 +17,17 @@ from scenes.picture.shapes import Text
 from scenes.recording.reader import Recording
 from scenes.remote.client import parse_address, play
 from scenes.remote.gallery import Gallery
+from scenes.remote.limits import Limits
+from scenes.remote.marks import Marks
 from scenes.scene_file import load_scene
 from scenes.viewer.screen import Screen
 from scenes.viewer.served import ServedLineup
 from tests.scenes.remote.loopback import PATIENCE, Raw, locally, serving
 from tests.scenes.test_cli import animats
 from tests.scenes.test_viewer import display  # noqa: F401
+from tests.test_docs import example
 from world.errors import UserError
+from world.overlays import Mark
 
 ROOT = Path(__file__).parents[3]
 
@@ -106,4 +110,17 @@ def test_the_window_waits_and_then_shows_each_run_with_its_marks():
 def test_a_real_window_closes_after_its_runs():
     with serve("explore", "--seed", 1, "--ticks", 8, "--runs", 1) as server:
         assert play(parse_address(server.where)) == locally(load_scene("explore", ticks=8), 1)
-        assert server.wait(PATIENCE) == 0, server.stderr.read()
+        assert server.wait(PATIENCE) == 0 and "Traceback" not in server.stderr.read()
+
+
+def test_the_transcript_and_the_marks_in_the_docs_are_true():
+    with (
+        serving(load_scene("twisty", abstract=True, ticks=2), limits=Limits(), seed=7) as server,
+        Raw(server) as client,
+    ):
+        for line in example("protocol.md", "transcript").splitlines():
+            if line.startswith(">"):
+                client.say(**json.loads(line[1:]))
+            else:
+                assert client.hear() == json.loads(line[1:])
+    assert Marks.parse(json.loads(example("protocol.md", "json"))).overlay(6).marks[0, 1] == Mark.IRRELEVANT

@@ -81,14 +81,16 @@ def test_32_agents_finish_while_others_send_garbage_stall_or_vanish(tmp_path):
         results = [each.result() for each in good]
         assert {each.result()["outcome"] for each in bad} == {"forfeit"}
         endings = [next_ending(server) for _ in range(32 + len(bad) + 2)]
-    endings.append(next_ending(server))
+        assert server.endings.empty()
+        stalled.say(type="action", action=None)
+        endings.append(next_ending(server))
     for brain, result in zip(brains, results, strict=True):
         assert result == locally(load_scene(scene, brain), result["seed"])
     assert len({ending.recording for ending in endings}) == len(endings)
     for ending in endings:
         assert Recording(ending.recording).result.items() <= ending.result.items()
     others = [(each.result["brain"], each.result["outcome"]) for each in endings if "error" in each.result]
-    assert set(others) == {("bad", "forfeit"), ("vanished", "forfeit"), ("stalled", "timeout")}
+    assert set(others) == {("bad", "forfeit"), ("vanished", "forfeit"), ("stalled", "forfeit")}
 
 
 def test_each_bad_line_is_named(arena):
