@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scenes.gym.tallies import adopt
 from scenes.simulation import Run, Simulation
 from world.physics.renewal import with_rows
 
@@ -32,7 +31,7 @@ class Relay(Simulation):
         self.animats.adopt(animats, fresh.animats)
         self._goals = with_rows(self._goals, animats, fresh._goals)
         for name, measure in self.measures.items():
-            adopt(measure, numbers, rows, fresh.measures[name])
+            measure.adopt(numbers, rows, fresh.measures[name])
         self._began[numbers] = self.ticks
         for number, run in zip(numbers, runs, strict=True):
             self.runs[number] = run

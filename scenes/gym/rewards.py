@@ -1,11 +1,12 @@
 """Rewards in free-form worlds. Each is the change in a run's standing, so no round trip gains anything."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from scenes.gym.tallies import area_swept, metres_followed
+from scenes.measures.coverage import Coverage
+from scenes.measures.wall_followed import WallFollowed
 from scenes.scene import Scene
 from scenes.simulation import Simulation
 from world.arrays import Floats, Ints
@@ -39,11 +40,11 @@ def _by_run(simulation: Simulation, by_animat: Floats | Ints) -> Floats:
 
 
 def _wall_followed(simulation: Simulation) -> Floats:
-    return _by_run(simulation, metres_followed(simulation.measures["wall_followed"]))
+    return _by_run(simulation, cast(WallFollowed, simulation.measures["wall_followed"]).by_animat())
 
 
 def _floor_swept(simulation: Simulation) -> Floats:
-    return area_swept(simulation.measures["coverage"])
+    return cast(Coverage, simulation.measures["coverage"]).areas_swept()
 
 
 def _nearness_of_goal(simulation: Simulation) -> Floats:

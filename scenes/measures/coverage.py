@@ -2,11 +2,13 @@
 
 import math
 from functools import lru_cache
+from typing import Self
 
 import numpy as np
 
 from animats.population import Population
-from world.arrays import Bools, Floats
+from scenes.measures.measure import Measure
+from world.arrays import Bools, Floats, Ints
 from world.kernels import inlined, kernel
 from world.physics.bodies import Bodies, X, Y
 from world.physics.rays import direction
@@ -16,7 +18,7 @@ from world.terrain import Terrain
 _STEPS_A_RADIUS = 4
 
 
-class Coverage:
+class Coverage(Measure):
     """The share of the floor within the body's reach that it has touched or swept with a whisker."""
 
     def __init__(self, bodies: Bodies, animats: Population) -> None:
@@ -52,6 +54,19 @@ class Coverage:
             self._floors[run] = self._floor_for(animats)
         floor = self._floors[run]
         return int(np.count_nonzero(self._swept[run] & floor)) / max(int(np.count_nonzero(floor)), 1)
+
+    def areas_swept(self) -> Floats:
+        """In square metres, by run."""
+        lattices = self._lattices
+        return np.array(
+            [np.count_nonzero(swept) * lattices[run].step ** 2 for run, swept in self._swept.items()]
+        )
+
+    def adopt(self, runs: list[int], rows: Ints, fresh: Self) -> None:
+        super().adopt(runs, rows, fresh)
+        for number, run in enumerate(runs):
+            self._lattices[run], self._swept[run] = fresh._lattices[number], fresh._swept[number]
+            self._floors.pop(run, None)
 
     def _floor_for(self, animats: slice) -> Bools:
         terrain, radius = self._bodies.terrain_of(animats.start), self._bodies.size[animats.start]

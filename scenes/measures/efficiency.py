@@ -41,6 +41,8 @@ def shortest_route(terrain: Terrain, radius: float, start: tuple[float, float], 
 
     A search on a lattice decides which way round each obstacle to go. That route is then pulled taut.
     """
+    if goal.distance(shapely.Point(start)) < 1e-6:
+        return 0.0
     lattice, free = _room_to_stand(terrain, radius)
     spots, cells = lattice.points(free), np.flatnonzero(free)
     arrived = np.zeros(free.size, bool)

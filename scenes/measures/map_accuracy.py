@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from animats.population import Population
+from scenes.measures.measure import Measure
 from world.arrays import Bools, Bytes, Floats, Ints
 from world.kernels import kernel
 from world.overlays import Mark, Overlay
@@ -32,7 +33,7 @@ class _FeltPoints:
         return distinct
 
 
-class MapAccuracy:
+class MapAccuracy(Measure):
     """The least of three shares, each with one cell of tolerance. None for a brain that keeps no map.
 
     They are: cells believed free that are free, cells believed to be walls that are, and walls that were
@@ -61,7 +62,7 @@ class MapAccuracy:
                 others = (
                     (bodies.run == bodies.run[row]) & ~bodies.fallen & (np.arange(len(bodies.run)) != row)
                 )
-                company = np.column_stack([bodies.state[:, [X, Y]], bodies.size * math.sqrt(2)])[others]
+                company = np.column_stack([bodies.state[:, [X, Y]], bodies.reach])[others]
                 self._values[row] = map_accuracy(believed, bodies.terrain_of(row), felt, company)
         return self._values.get(row)
 

@@ -5,13 +5,14 @@ import math
 import numpy as np
 
 from animats.population import Population
+from scenes.measures.measure import Measure
 from world.arrays import Floats
 from world.kernels import kernel
 from world.percepts import TICK
 from world.physics.bodies import COS, SIN, VX, VY, Bodies, X, Y
 
 
-class Distance:
+class Distance(Measure):
     """Metres travelled, by all of a run's animats together."""
 
     def __init__(self, bodies: Bodies, animats: Population) -> None:
@@ -33,7 +34,7 @@ def _add_steps(before: Floats, after: Floats, metres: Floats) -> None:
         )
 
 
-class Collisions:
+class Collisions(Measure):
     """Contacts begun, by all of a run's animats together."""
 
     def __init__(self, bodies: Bodies, animats: Population) -> None:
@@ -46,7 +47,7 @@ class Collisions:
         return int(self._bodies.collisions[animats].sum())
 
 
-class Jerk:
+class Jerk(Measure):
     """The root mean square of the second derivative of forward speed, in m/s³."""
 
     def __init__(self, bodies: Bodies, animats: Population) -> None:

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from animats.population import Population
+from scenes.measures.measure import Measure
 from world.arrays import Floats
 from world.kernels import kernel
 from world.physics.bodies import HEADING, Bodies, X, Y
@@ -13,7 +14,7 @@ _MARKS = 8
 _MARK_X, _MARK_Y, _LEAST, _MOST = range(4)
 
 
-class LongestSpin:
+class LongestSpin(Measure):
     """The largest net turn, in degrees, that any animat of a run made without moving one body radius.
 
     An animat drops a mark each quarter of a radius. A mark keeps the least and greatest heading seen since,

@@ -1,9 +1,12 @@
 """How much different wall animats pass. Unlike `following`, it gains nothing from creeping or circling."""
 
+from typing import Self
+
 import numpy as np
 
 from animats.population import Population
 from scenes.measures.following import SLOWEST, WIDEST_GAP
+from scenes.measures.measure import Measure
 from world.arrays import Bytes, Floats, Ints
 from world.edges import EdgeIndex, cast_ray
 from world.kernels import kernel
@@ -13,7 +16,7 @@ _SQUARE = 0.25
 _LEFT, _BOTTOM, _COLUMNS, _ROWS, _FIRST_BIT = range(5)
 
 
-class WallFollowed:
+class WallFollowed(Measure):
     """Metres of wall or ledge that were alongside while following, each stretch counted once.
 
     The world is cut into squares, and a run keeps one bit for each.
@@ -38,6 +41,23 @@ class WallFollowed:
 
     def value(self, animats: slice, ticks: int) -> float:
         return int(self._squares[animats].sum()) * _SQUARE
+
+    def by_animat(self) -> Floats:
+        return self._squares.astype(np.float64) * _SQUARE
+
+    def adopt(self, runs: list[int], rows: Ints, fresh: Self) -> None:
+        """A new world may be larger than the old, so its sheet goes at the end. Old ones go in bulk."""
+        sheets, rows = self._sheets, rows[: len(fresh._squares)]
+        sheets[rows], self._squares[rows] = fresh._sheets, 0
+        sheets[rows, _FIRST_BIT] += 8 * len(self._bits)
+        self._bits = np.concatenate([self._bits, fresh._bits])
+        sizes = sheets[:, _COLUMNS] * sheets[:, _ROWS]
+        if 8 * len(self._bits) > 2 * sizes.sum():
+            firsts, owners, shared = np.unique(sheets[:, _FIRST_BIT], return_index=True, return_inverse=True)
+            bits, sizes = np.unpackbits(self._bits, bitorder="little"), sizes[owners]
+            kept = [bits[first : first + size] for first, size in zip(firsts, sizes, strict=True)]
+            self._bits = np.packbits(np.concatenate(kept), bitorder="little")
+            sheets[:, _FIRST_BIT] = (sizes.cumsum() - sizes)[shared]
 
 
 @kernel

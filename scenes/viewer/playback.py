@@ -8,6 +8,7 @@ from functools import cached_property
 from scenes.frame import Frame
 from scenes.games.kind import Measured
 from scenes.picture.camera import Bounds
+from scenes.picture.composition import trail_ticks
 from scenes.picture.maze_cards import extent
 from scenes.scenery import Billing, Scenery
 from world.arrays import Floats
@@ -16,7 +17,6 @@ from world.parameters import Value
 from world.percepts import FORWARD, Touch
 
 PLOT_TICKS = 120
-_TRAIL_POINTS = 3000
 _ECHO_TICKS = 400
 
 
@@ -48,7 +48,7 @@ class Playback(ABC):
     def __init__(self, billing: Billing, scenery: Scenery, foreign: bool) -> None:
         self.gives_reasons = foreign or bool(billing.game)
         self.billing, self.scenery, self.selected = billing, scenery, 0
-        self.trail: deque[Floats] = deque(maxlen=max(_TRAIL_POINTS // len(scenery.starts), 30))
+        self.trail: deque[Floats] = deque(maxlen=trail_ticks(len(scenery.starts)))
         self.echoes: deque[Floats] = deque(maxlen=_ECHO_TICKS)
         """The points that the selected animat felt at each recent tick."""
         self.speeds: deque[tuple[float, float, float]] = deque(maxlen=PLOT_TICKS)

@@ -7,8 +7,9 @@ from pyglet.graphics.shader import ShaderProgram
 
 from scenes.frame import Frame
 from scenes.picture.camera import Bounds, Camera
+from scenes.picture.composition import belief_layer, ground_layer, moving_layer
 from scenes.picture.shapes import Shape, Text
-from scenes.picture.terrain_view import terrain_shapes
+from scenes.picture.world_view import sensed_shapes
 from scenes.viewer.painter import Layer
 from scenes.viewer.playback import Playback
 from scenes.viewer.screen import Screen
@@ -30,14 +31,18 @@ class Stage:
         screen, scenery = self._screen, playback.scenery
         corner = scenery.terrain.bounds[:2]
         if scenery is not self._terrain_shown:
-            self._terrain.show(terrain_shapes(scenery.terrain, scenery.goal), corner)
+            self._terrain.show(ground_layer(scenery), corner)
             self._terrain_shown = scenery
-        overlay = screen.overlay_of(playback), screen.senses_only, screen.reveals(playback) and frame.graph
-        if overlay != self._overlay_shown:
-            shapes, self._overlay_texts = _split(screen.overlay_shapes(playback))
+        beliefs = (
+            screen.overlay_of(playback),
+            frame.graph if screen.reveals(playback) else None,
+            screen.senses_only,
+        )
+        if beliefs != self._overlay_shown:
+            shapes, self._overlay_texts = _split(belief_layer(scenery, *beliefs))
             self._overlay.show(shapes, corner)
-            self._overlay_shown = overlay
-        shapes, texts = _split(screen.moving_shapes(playback, frame))
+            self._overlay_shown = beliefs
+        shapes, texts = _split(self._moving_shapes(playback, frame))
         self._moving.show(shapes, corner)
         self._labels.show(_on_screen([*self._overlay_texts, *texts], camera, view))
         if not screen.senses_only:
@@ -45,6 +50,16 @@ class Stage:
         self._overlay.draw(camera)
         self._moving.draw(camera)
         self._labels.draw(Camera())
+
+    def _moving_shapes(self, playback: Playback, frame: Frame) -> list[Shape]:
+        if self._screen.senses_only:
+            overlay = self._screen.overlay_of(playback)
+            return sensed_shapes(frame, [] if overlay and overlay.marks.size else list(playback.echoes))
+        return moving_layer(
+            frame,
+            np.array(playback.trail).reshape(-1, len(frame.poses), 2)[:-1],
+            self._screen.reveals(playback),
+        )
 
 
 def _split(shapes: list[Shape]) -> tuple[list[Shape], list[Text]]:

@@ -6,6 +6,7 @@ from pyglet.window import key
 
 from scenes.picture import palette
 from scenes.picture.camera import Camera
+from scenes.viewer.interface import card_shapes, interface_shapes
 from scenes.viewer.keys import obey
 from scenes.viewer.lineup import Lineup
 from scenes.viewer.live import LiveLineup
@@ -74,8 +75,8 @@ class ViewerWindow:
             pyglet.app.exit()
 
     def refresh_panels(self) -> None:
-        self._interface.show(self.screen.interface_shapes())
-        self._cards.show(self.screen.card_shapes())
+        self._interface.show(interface_shapes(self.screen))
+        self._cards.show(card_shapes(self.screen))
         self._interface_age = 0
 
     def on_draw(self) -> None:

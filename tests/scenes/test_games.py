@@ -58,7 +58,7 @@ def test_stepping_an_abstract_run_gives_what_playing_it_does(name):
 
 
 def test_every_chamber_is_entered_alike_and_its_open_doorways_are_found():
-    take = Take.of(load_scene("twisty", "random", values={"maze.turns": 60, "maze.rooms": 4}), 0)
+    take = Take.of(load_scene("twisty", "random", values={"maze.turns": 150, "maze.rooms": 3}), 0)
     game, arrivals, kinds = take.match.game, set(), set()
     while not take.result:
         kind, walkers = game.percept.room, take.simulation.animats.brain._walkers

@@ -16,6 +16,7 @@ from scenes.recording.recorder import record
 from scenes.recording.verify import first_difference
 from scenes.scene_file import load_scene, load_scenes
 from scenes.take import Take
+from scenes.viewer.interface import interface_shapes, message
 from scenes.viewer.live import LiveLineup
 from scenes.viewer.replay import ReplayLineup
 from tests.scenes.test_overlays import BELIEVED, ROOM, SEEN, mapping
@@ -74,7 +75,7 @@ class User:
         return self.screen.views.camera(view).to_screen(np.array(point))
 
     def texts(self):
-        return {getattr(shape, "text", ""): shape for shape in self.screen.interface_shapes()}
+        return {getattr(shape, "text", ""): shape for shape in interface_shapes(self.screen)}
 
     def pixels(self):
         import pyglet
@@ -316,7 +317,7 @@ def test_real_planners_show_their_maps_and_a_games_player_cannot_be_dragged(watc
     user.do("key", "space")
     pose = user.playback.frame.poses[0].copy()
     user.drag(user.where(pose[:2]), user.where(pose[:2] + 0.1))
-    assert (user.playback.frame.poses[0] == pose).all() and "In a game" in user.screen.message()
+    assert (user.playback.frame.poses[0] == pose).all() and "In a game" in message(user.screen)
 
 
 @pytest.mark.parametrize("brains", [[], ["--brain", "stalker", "--brain", "wander"]])
@@ -331,7 +332,7 @@ def test_the_command_opens_a_window_and_gives_the_headless_result(display, brain
 def test_a_games_secrets_are_hidden_until_revealed_and_its_reason_is_shown(watching, write):
     user = watching("wumpus", map_file=write("size 4\nwumpus 4 4\ngold 4 1\npit 1 4", ".txt"))
     user.wait(0.5)
-    assert user.playback.frame.thought.reason in user.texts() and "T reveals" in user.screen.message()
+    assert user.playback.frame.thought.reason in user.texts() and "T reveals" in message(user.screen)
     gold = (3.5, 0.5)
     assert list(palette.ITEM[:3]) != user.colour_at(gold)
     user.do("key", "t")
