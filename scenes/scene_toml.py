@@ -153,7 +153,7 @@ def scene_text(scene: Scene, name_of: Callable[[str, Path], str]) -> str:
         "measures": scene.measures,
     }
     for parameter in scene.parameters:
-        if scene.brain.origin != "own" and parameter in scene.brain.parameters:
+        if scene.brain.origin == "python" and parameter in scene.brain.parameters:
             continue
         *tables, last = parameter.key.split(".")
         table = document

@@ -17,6 +17,9 @@ from world.tiles.floors import Floor, floor_of
 from world.tiles.game import TileGame
 from world.tiles.venue import TileVenue
 
+_ACTIONS = tuple(moves.Action)
+_NAMES = tuple(action.name.lower() for action in _ACTIONS)
+
 
 def read_floor(path: Path) -> Floor:
     return floor_of(read_map(path))
@@ -39,8 +42,7 @@ def overlay_of(planner: Planner[Any, Any], settings: Settings, x: float, y: floa
 
 
 def action_from(game: TileGame, given: object) -> moves.Action:
-    names = [action.name.lower() for action in moves.Action]
-    return moves.Action(number_of(given, names))
+    return _ACTIONS[number_of(given, _NAMES)]
 
 
 def name_of(game: TileGame, action: moves.Action) -> str:

@@ -20,6 +20,7 @@ from scenes.remote.gallery import Gallery
 from scenes.remote.limits import Limits
 from scenes.remote.marks import Marks
 from scenes.scene_file import load_scene
+from scenes.viewer.interface import interface_shapes
 from scenes.viewer.screen import Screen
 from scenes.viewer.served import ServedLineup
 from tests.scenes.remote.loopback import PATIENCE, Raw, locally, serving
@@ -79,7 +80,7 @@ def test_the_example_client(name):
 
 def test_the_window_waits_and_then_shows_each_run_with_its_marks():
     def words():
-        return " ".join(shape.text for shape in screen.interface_shapes() if isinstance(shape, Text))
+        return " ".join(shape.text for shape in interface_shapes(screen) if isinstance(shape, Text))
 
     def watch_until(is_there):
         deadline = time.monotonic() + PATIENCE
