@@ -24,7 +24,7 @@ class ClusterCrew:
         try:
             from distributed import Client
         except ImportError:
-            raise UserError("--cluster needs dask: pip install 'animats[cluster]'") from None
+            raise UserError("--cluster needs dask: pip install '.[cluster]'") from None
         self._place = f"--cluster {address}"
         try:
             self._client: Any = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)  # type: ignore[no-untyped-call]

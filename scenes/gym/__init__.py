@@ -6,7 +6,7 @@ except ModuleNotFoundError as error:
     if error.name != "gymnasium":
         raise
     raise ModuleNotFoundError(
-        "scenes.gym needs Gymnasium, which comes with the extra `gym`: pip install 'animats[gym]'",
+        "scenes.gym needs Gymnasium, which comes with the extra `gym`: pip install '.[gym]'",
         name=error.name,
     ) from None
 

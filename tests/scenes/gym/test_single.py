@@ -243,4 +243,4 @@ def test_the_manuals_examples_run():
 def test_without_gymnasium_the_extra_is_named():
     code = "import sys; sys.modules['gymnasium'] = None; import scenes.gym"
     failure = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert "pip install 'animats[gym]'" in failure.stderr.splitlines()[-1]
+    assert "pip install '.[gym]'" in failure.stderr.splitlines()[-1]
