@@ -6,14 +6,14 @@ from planners.twisty.belief import Belief
 from planners.twisty.notebook import Notebook
 from world.twisty.moves import EXITS, RoomKind, TwistyMove, TwistyPercept
 
-JITTER = 0.05
+JITTER = 0.015
 """Exits that are within this share of the best are about as good, and a fixed choice could go in circles."""
-WEAR = 0.3
+WEAR = 0.35
 """How fast an exit loses worth with the visits to the place behind it, which no sketch can get wrong."""
-DROP_ABOVE = 0.25
+DROP_ABOVE = 0.15
 TAKE_BELOW = 0.3
 """A token is left where the exit taken is likely to be untried, and carried along if it is not."""
-ENOUGH_IN_HAND = 2
+ENOUGH_IN_HAND = 3
 
 
 class Forager:
