@@ -81,6 +81,8 @@ def _despite_failures(scene: Scene, orders: Sequence[Order]) -> Iterator[Step]:
             yield step
         return
     except Exception as error:
+        if isinstance(error.__cause__, KeyboardInterrupt):  # numba can wrap Ctrl-C in a SystemError
+            raise error.__cause__ from None
         message = message_of(error)
     if len(orders) == 1:
         yield Step([(orders[0], failure(orders[0].seed, message))], 0)

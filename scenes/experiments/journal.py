@@ -94,9 +94,10 @@ class Journal:
     def deliver(self, name: str, content: str) -> None:
         write_whole(self._path.with_name(name), content.encode(), overwrite=True)
 
-    def complete(self) -> None:
-        if not self._out:
-            with suppress(OSError):
+    def close(self, complete: bool) -> None:
+        """A study that came to nothing should not hold on to its folder."""
+        with suppress(OSError):
+            if (complete and not self._out) or not self._path.stat().st_size:
                 self._path.unlink()
 
 

@@ -82,8 +82,7 @@ class Study(AbstractContextManager["Study"]):
     def __exit__(self, kind: object, error: object, trace: object) -> None:
         if self._crew:
             self._crew.close()
-        if not error:
-            self.journal.complete()
+        self.journal.close(complete=not error)
 
     def run(self, orders: Sequence[Sequence[Order]]) -> list[list[Result]]:
         """The results of each scene's orders."""

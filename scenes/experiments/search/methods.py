@@ -14,7 +14,6 @@ from world.errors import UserError, unknown
 
 _FEWEST_MEMBERS = 5  # scipy's differential evolution needs as many
 _FINALISTS = 4
-_BREACH = 1e15  # puts what breaks a constraint behind all that does not
 _MOST_CANDIDATES = 100_000
 _MOST_GRID_POINTS = 21  # on a range; past that, more seeds say more
 
@@ -63,14 +62,8 @@ class Plan:
             )
         last = first_seed + count + extra
         runs = (candidates * count + extra * _FINALISTS + 2 * holdout) * maps
-        return cls(
-            method,
-            candidates,
-            range(first_seed, last - extra),
-            range(first_seed, last),
-            range(last, last + holdout),
-            runs,
-        )
+        training, playoff = range(first_seed, last - extra), range(first_seed, last)
+        return cls(method, candidates, training, playoff, range(last, last + holdout), runs)
 
 
 def search(bench: Bench, plan: Plan) -> tuple[list[Candidate], Candidate]:
@@ -112,6 +105,12 @@ def _sobol(bench: Bench, plan: Plan) -> list[Candidate]:
     return bench.judge(list(dict.fromkeys(map(bench.space.levels, points))), plan.training)
 
 
+def _energy(candidate: Candidate) -> float:
+    """Its standing as one number. asinh keeps the order, and brings any float within ±1,000."""
+    breach = 1e4 + 1e9 * math.asinh(candidate.excess) if candidate.excess else 0
+    return breach + math.asinh(candidate.loss)
+
+
 def _evolve(bench: Bench, plan: Plan) -> list[Candidate]:
     """Differential evolution, from the scene's own settings and others drawn at random."""
     from scipy.optimize import differential_evolution
@@ -121,14 +120,10 @@ def _evolve(bench: Bench, plan: Plan) -> list[Candidate]:
 
     def energies(generation: Floats) -> Floats:
         choices = [space.levels(point) for point in generation.T.tolist()]
-        new = [levels for levels in dict.fromkeys(choices) if levels not in tried][
-            : plan.candidates - len(tried)
-        ]
+        new = [levels for levels in dict.fromkeys(choices) if levels not in tried]
+        del new[plan.candidates - len(tried) :]
         tried.update(zip(new, bench.judge(new, plan.training), strict=True))
-        standings = (tried[levels].standing if levels in tried else (math.inf, 0) for levels in choices)
-        return np.array(
-            [_BREACH * (1 + min(excess, _BREACH)) if excess else loss for excess, loss in standings]
-        )
+        return np.array([_energy(tried[levels]) if levels in tried else math.inf for levels in choices])
 
     members = max(round(math.sqrt(3 * plan.candidates)), _FEWEST_MEMBERS)
     random = np.random.default_rng(plan.training.start)

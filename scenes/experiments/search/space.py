@@ -21,8 +21,8 @@ Span = str | tuple[float, float] | list[Level] | None
 
 MAX_AXES = 64
 _DIGITS = 4  # of an axis's length, so that settings stay readable
+_FEWEST_USUAL_WHISKERS = 8
 _USUAL_SPANS: dict[Parameter[Value], tuple[float, float]] = {
-    whiskers.COUNT: (3, 36),
     whiskers.SPREAD: (90, 360),
     whiskers.LENGTH: (0.25, 4),
     smoothing.FORWARD_WEIGHT: (0, 0.95),
@@ -142,7 +142,9 @@ def _usual_spans(scene: Scene) -> dict[str, Span]:
         if not own:
             raise UserError(f"the brain '{scene.brain.name}' has no parameters; say what to vary")
         return dict.fromkeys(each.key for each in own)
-    spans: dict[str, Span] = {parameter.key: span for parameter, span in _USUAL_SPANS.items()}
+    count = max(scene.settings[whiskers.COUNT], _FEWEST_USUAL_WHISKERS)
+    spans: dict[str, Span] = {whiskers.COUNT.key: (count // 2, min(count * 3 // 2, whiskers.COUNT.high))}
+    spans |= {parameter.key: span for parameter, span in _USUAL_SPANS.items()}
     if len(scene.settings[whiskers.LENGTH]) > 1:
         spans[f"{whiskers.LENGTH.key}[*]"] = spans.pop(whiskers.LENGTH.key)
     if scene.settings[whiskers.ANGLES] or whiskers.LENGTH.key not in spans:  # they were laid out by hand

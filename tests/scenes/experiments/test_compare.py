@@ -97,7 +97,8 @@ def test_a_failing_run_is_reported_with_its_seed_and_the_rest_go_on(animats, fla
 def test_it_is_a_mistake_if_every_run_fails(brain):
     rules = 'memory.n = 0\n[[rules]]\nname = "count"\nthen = { n = "n + 1", forward = "1 / (5 - n)" }'
     with pytest.raises(UserError, match=r"every run failed; seed 0: .*division by 0"):
-        compare([load_scene("stairs", brain(rules), ticks=20)], 4)
+        compare([load_scene("stairs", brain(rules), ticks=20)], 4, out="out")
+    assert not list(Path("out").iterdir()), "the folder is free for the mended command"
 
 
 def test_the_report_stands_alone_keeps_text_as_text_and_its_commands_replay_the_runs(animats):

@@ -44,6 +44,14 @@ def test_evolution_finds_a_known_optimum_and_what_matters(hill):
     assert np.histogram([each.levels[0] for each in swept.candidates], 4, (0, 1))[0].tolist() == [64] * 4
 
 
+def test_a_seed_that_always_fails_is_reported_and_does_not_blind_the_search(write, brain):
+    layout = "ticks = 20\n[layout]\nstarts = [[2, 7, 0], [5, 5, 0]]\nwalls = [[4, 4, 6, 6]]"
+    scene = load_scene(str(write(layout)), brain(HILL))
+    tuning = tune(scene, {"hill.x": None}, maximize="distance", budget=300, seeds=2, holdout=2)
+    assert {run["seed"] % 2 for run in tuning.failures} == {1} and "wall" in tuning.failures[0]["error"]
+    assert np.median([each.levels[0] for each in tuning.candidates[-20:]]) == pytest.approx(0.3, abs=0.05)
+
+
 def test_a_constraint_comes_before_the_objective_and_the_front_is_unbeaten(hill):
     options = {"method": "grid", "budget": 60, "seeds": 1, "tradeoff": ["distance", "jerk"]}
     tuning = tune(

@@ -1,0 +1,131 @@
+"""Measure `compare` and `tune` themselves: their speed, how they scale, and whether they can be trusted."""
+
+import argparse
+import json
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import chdir
+
+import numpy as np
+
+from benchmarks.speed import Usage, animats, report
+from scenes.experiments import compare, tune
+from scenes.experiments.statistics import estimate
+from scenes.match import play
+from scenes.scene_file import load_scene, load_scenes
+
+TICKS = 3000
+
+
+def timed(*arguments: object) -> tuple[float, Usage]:
+    began = time.perf_counter()
+    usage = animats(*arguments, repeats=1)
+    return time.perf_counter() - began, usage
+
+
+def tick_rates() -> None:
+    """Per CPU second of the whole process. Both make the same number of runs with the same measures."""
+    cases = {
+        "length, smoothing and gap": (
+            "whiskers.length=0.7:2",
+            "smoothing.forward=0:0.9",
+            "follow.gap=0.15:0.35",
+        ),
+        "the default parameters": (),
+    }
+    for scene in ("stalker", "arena"):
+        options = "--measure", "wall_followed", "--workers", 1
+        plain = 4000 * TICKS / animats("compare", scene, "--seeds", 4000, *options, repeats=1).cpu_seconds
+        for case, spans in cases.items():
+            usage = animats("tune", scene, *(f"--vary={span}" for span in spans), *options, repeats=1)
+            rate = json.loads(usage.output)["runs_used"] * TICKS / usage.cpu_seconds
+            ratio = f"{rate / plain:.2f}× `compare`"
+            report(f"`tune {scene}`: {case}", f"{rate:,.0f} ticks/s", ratio, "≥ 0.8×", rate >= 0.8 * plain)
+
+
+def two_workers() -> None:
+    """By the clock, start-up included."""
+    for command in ("compare arena --seeds 16384", "compare wumpus --abstract --seeds 50000"):
+        one, two = (timed(*command.split(), "--workers", workers)[0] for workers in (1, 2))
+        report(
+            f"`{command}`, two workers", f"{two:.1f} s", f"{one / two:.2f}× one", "≥ 1.8×", one >= 1.8 * two
+        )
+
+
+def ten_times() -> None:
+    for command, runs in (
+        ("compare arena --seeds", 1024),
+        ("compare wumpus --abstract --seeds", 20_000),
+        ("tune arena --budget", 1000),
+    ):
+        few, many = (
+            animats(*command.split(), count, "--workers", 1, repeats=1) for count in (runs, 10 * runs)
+        )
+        ratio, figure = (
+            many.cpu_seconds / few.cpu_seconds,
+            f"{many.cpu_seconds:.1f} s, {many.megabytes:.0f} MB",
+        )
+        report(f"`{command} {10 * runs}`", figure, f"{ratio:.1f}× a tenth of it", "≤ 11×", ratio <= 11)
+
+
+def bookkeeping() -> None:
+    """Saving, statistics and all, against a bare loop over the shortest games that there are."""
+    scene, games = load_scene("wumpus", abstract=True), 20_000
+    play(scene, 0), compare([scene], 2)
+    began = time.process_time()
+    results = [play(scene, seed) for seed in range(games)]
+    bare = time.process_time() - began
+    assert compare([scene], games, workers=1).runs == results
+    whole = time.process_time() - began - bare
+    report(
+        "a game of `wumpus` in a study", f"{whole / games * 1e6:.0f} µs", f"{whole / bare:.2f}× a bare loop"
+    )
+
+
+def false_findings() -> None:
+    """One world and start, so that only the noise differs."""
+    scenes = load_scenes(
+        "stairs", ["stalker"] * 2, values={"world.start": "[7, 3]", "whiskers.noise": 0.03}, ticks=300
+    )
+    alone, together = [], []
+    for first in range(0, 40_000, 40):
+        found = compare(scenes, range(first, first + 20), own_seeds=True, workers=1).differences
+        alone += [each.p_value < 0.05 for each in found if each.measure == "distance"]
+        together.append(any(each.found for each in found))
+    for case, calls in (("`distance` alone", alone), ("any verdict", together)):
+        share = estimate(np.array([calls], float), yes_or_no=True)
+        report(f"a brain against itself, {len(calls):,} times: {case}", str(share), "", "about 0.05")
+
+
+def recovery() -> None:
+    for length in (0.25, 10):
+        poor = load_scene("stalker", values={"whiskers.length": length, "smoothing.forward": 0.98})
+        holdout = tune(poor, workers=1).holdout
+        [default] = compare([load_scene("stalker")], holdout.seeds, workers=1).entrants
+        before, after, usual = (
+            each.estimates["following"].mean for each in (holdout.before, holdout.after, default)
+        )
+        case = f"`following`, tuned from whiskers of {length:g} m and smoothing of 0.98"
+        report(case, f"{before:.4f} to {after:.4f}", f"default {usual:.4f}", "≥ default", after >= usual)
+
+
+PARTS: dict[str, Callable[[], None]] = {
+    part.__name__: part
+    for part in (tick_rates, two_workers, ten_times, bookkeeping, false_findings, recovery)
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=PARTS, action="append")
+    names = parser.parse_args().only or PARTS
+    print("| Case | Measured | Ratio | Target |\n| --- | --: | --- | --- |")
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):  # `tune` writes best.toml
+        animats("tune", "stalker", "--budget", 20, "--ticks", 10, repeats=1)  # compile the kernels
+        for name in names:
+            PARTS[name]()
+
+
+if __name__ == "__main__":
+    main()
