@@ -102,8 +102,8 @@ class Film:
 
     def _top_bar(self) -> list[Shape]:
         clip, width, top = self._clip, self._sheet.width, self._sheet.height
-        clocks = (width_of(words.standing(clip.recording, tick), 13) for tick in clip.spread(12))
-        room, y = self._clock_end - max(clocks) - 3 * MARGIN, top - _TOP_BAR / 2 + 1
+        clock = width_of(words.standing(clip.recording, clip.last), 13)
+        room, y = self._clock_end - clock - 3 * MARGIN, top - _TOP_BAR / 2 + 1
         (caption,) = fitted(clip.recording.billing.caption, room, 13, bold=True)
         return [
             panel(0, top - _TOP_BAR, width, top, palette.PANEL),

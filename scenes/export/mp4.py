@@ -14,7 +14,12 @@ from world.arrays import Bytes
 from world.kernels import inlined, kernel
 
 _FPS, _SIDE = 30, 800
-_X264 = {"preset": "veryfast", "crf": "20"}
+_X264 = {
+    "preset": "veryfast",
+    "crf": "21",
+    "bf": "0",
+    "subq": "1",
+}  # a finer search gains little on flat colours
 
 
 def write(clip: Clip, path: Path) -> None:

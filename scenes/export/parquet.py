@@ -10,7 +10,7 @@ from scenes.export.clip import Clip
 from scenes.export.columns import blocks, describe
 from world.errors import UserError
 
-_GROUP_CELLS = 250_000
+_GROUP_CELLS = 100_000
 
 
 def write(clip: Clip, path: Path) -> None:

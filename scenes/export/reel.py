@@ -29,7 +29,7 @@ Packed = list[tuple[object, ...]]
 
 _STEPS = 4000  # of the coordinates, along the longer side
 _MOST_FRAMES = 6000
-_MOST_WHISKERS = 1_500_000  # in all frames together, where a body or a crate counts as 20
+_MOST_WHISKERS = 2_000_000  # in all frames together, where a body or a crate counts as 20
 _LONGEST_EASED_STRIDE = 3  # over more ticks, easing would cut corners
 _MOST_POINTS_A_STRIDE = 16
 

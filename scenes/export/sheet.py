@@ -38,14 +38,14 @@ class Sheet:
         world: Bounds,
         step: int,
     ) -> "Sheet":
-        """The scale is 1 if the longer side is `natural_side`. Both sides are rounded up to a `step`."""
+        """The scale is 1 for a square of `natural_side`. Both sides are rounded up to a `step`."""
 
         def laid_out(width: float, height: float, scale: float) -> Sheet:
             sides = math.ceil(width / step) * step, math.ceil(height / step) * step
             return cls(sides, scale, heading, _lines(legend, sides[0] / scale), world)
 
         if isinstance(size, tuple):
-            sheet = laid_out(*size, max(min(max(size), 2 * min(size)) / natural_side, _SMALLEST_SCALE))
+            sheet = laid_out(*size, max(math.sqrt(math.prod(size)) / natural_side, _SMALLEST_SCALE))
         else:
             sheet = laid_out(size, size, max(size / natural_side, _SMALLEST_SCALE))
             spare_width, spare_height = (spare * sheet.scale for spare in sheet._spare())

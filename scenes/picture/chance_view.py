@@ -12,7 +12,7 @@ from world.overlays import Prop, Thing
 CHANCES = {Thing.PIT: "pit", Thing.ENEMY: "enemy", Thing.ITEM: "gold", Thing.PREY: "prey"}
 """The things that an overlay gives a chance for."""
 
-_LABEL_HEIGHT = 0.105  # of a place's side
+_LABEL_HEIGHT = 0.092  # of a place's side, so that the two longest labels fit side by side
 _CORNERS: dict[Thing, tuple[float, float, Literal["left", "right"]]] = {
     Thing.PIT: (-0.44, 0.4, "left"),
     Thing.ENEMY: (-0.44, -0.4, "left"),

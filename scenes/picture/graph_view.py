@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -32,7 +33,8 @@ def graph_legend(graphs: Sequence[Graph]) -> list[Entry]:
     return [entry for entry in GRAPH_LEGEND if entry.colour in colours | {palette.ACCENT}]
 
 
-def graph_shapes(graph: Graph, title: str, bounds: Bounds) -> list[Shape]:
+@lru_cache(maxsize=4)
+def graph_shapes(graph: Graph, title: str, bounds: Bounds) -> Sequence[Shape]:
     """A card that fills `bounds`. A passage is thicker for each one that runs beside it."""
     left, bottom, right, top = bounds
     side, rooms = min(right - left, top - bottom), len(graph.labels)
