@@ -6,7 +6,7 @@ SOURCES := $(shell find world planners animats scenes -name '*.py')
 DATA ?= ../shared/data
 WILLOW := $(wildcard $(DATA)/ros/willow/*.yaml)
 
-.PHONY: demo test benchmark reference
+.PHONY: demo test benchmark reference gallery
 
 demo: .venv/ready
 	@if [ -n "$$DISPLAY" ] || [ "$$(uname)" = Darwin ]; then \
@@ -31,6 +31,26 @@ benchmark: .venv/ready .venv-peers/installed
 
 reference: .venv/ready
 	$(BIN)/python -m scenes.reference > docs/parameters.md
+
+# $(call picture,FILE,SCENE AND OPTIONS OF RUN,OPTIONS OF EXPORT)
+picture = $(BIN)/animats run $(2) --headless --record .venv/gallery.mcap --force >/dev/null \
+	&& $(BIN)/animats export .venv/gallery.mcap docs/$(1) $(3) --force
+
+gallery: .venv/ready
+	$(call picture,demo.gif,explore --set world.width=18.5 --set world.height=12.5,--speed 20 --fps 10 --size 640)
+	$(call picture,gallery/stalker.svg,stalker)
+	$(call picture,gallery/race.svg,race)
+	$(call picture,gallery/arena.svg,arena --brain wander)
+	$(call picture,gallery/explore.png,explore,--to 200 --size 800)
+	$(call picture,gallery/stairs.gif,stairs --ticks 700,--speed 6 --fps 10 --size 440)
+	$(call picture,gallery/crowd.gif,crowd --ticks 90,--speed 3 --fps 10 --size 440)
+	$(call picture,gallery/gunnar.png,gunnar --abstract,--to 2500 --size 800)
+	$(call picture,gallery/caves.png,caves --abstract,--size 800)
+	$(call picture,gallery/wumpus.gif,wumpus --abstract --seed 5,--fps 6 --size 560)
+	$(call picture,gallery/board.gif,board --abstract,--fps 6 --size 560)
+	$(call picture,gallery/twisty.gif,twisty --abstract,--to 25 --fps 3 --size 640)
+	$(call picture,gallery/hunt.gif,hunt,--speed 4 --fps 10 --size 440)
+	$(call picture,gallery/hunt-large.svg,hunt-large)
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
