@@ -53,24 +53,29 @@ class Belief:
         pins, lying = self._guesses.pins, self._notebook.lying
         if move.drop is not None:
             self._pin_token(move.drop, HERE)
+        origin = self._notebook.walk[-2].latest
+        marked = any(self._notebook.place_of(stay) is origin for stay in lying.values())
         seen = SPECIAL.get(percept.room)
         if percept.token in self._pinned_tokens:
             seen = FIRST_TOKEN + percept.token
         if seen is None:
-            marked = [FIRST_TOKEN + token for token in lying if token in self._pinned_tokens]
-            self._sift(Clue(HERE, move.exit, HERE, False, True), np.array([START, TREASURE, *marked]))
+            apart = [FIRST_TOKEN + token for token in lying if token in self._pinned_tokens]
+            self._sift(
+                Clue(HERE, move.exit, HERE, False, marked, overrules=True),
+                np.array([START, TREASURE, *apart]),
+            )
             if percept.token is not None:
                 self._pin_token(percept.token, HERE)
         else:
-            self._sift(Clue(HERE, move.exit, seen, True, True), NO_PINS)
+            self._sift(Clue(HERE, move.exit, seen, True, marked, overrules=True), NO_PINS)
             pins[:, HERE] = pins[:, seen]
         if self._notebook.turn >= self._next_rethink and self._guesses.slips[self._likeliest]:
             self.rethink()
 
-    def prospects(self, turns_left: int) -> Floats:
+    def prospects(self, turns_left: int, outward: float) -> Floats:
         """Two rows: each exit's worth, and the chance that it is untried."""
         prospects = np.empty((2, EXITS))
-        appraise(self._guesses, self._bench, HERE, turns_left, prospects)
+        appraise(self._guesses, self._bench, HERE, turns_left, outward, prospects)
         return prospects
 
     def rethink(self) -> None:
@@ -82,12 +87,17 @@ class Belief:
         reached = 0
         for origin, number, to in retelling.steps:
             pinned, others = numbers[to] <= reached or to.kind in SPECIAL, NO_PINS
+            marked = bool(apart[numbers[origin], numbers[origin]])
             reached = max(reached, numbers[to])
             if not pinned:
                 others = np.concatenate(
                     ([START, TREASURE], FIRST_PLACE + apart[reached, :reached].nonzero()[0])
                 )
-            self._sift(Clue(pin[origin], number, pin[to], pinned, False), others, places=reached + 1)
+            self._sift(
+                Clue(pin[origin], number, pin[to], pinned, marked, overrules=False),
+                others,
+                places=reached + 1,
+            )
         self._guesses.pins[:, HERE] = self._guesses.pins[:, pin[notebook.here]]
         self._pinned_tokens: set[int] = set()
         """A token that lies beyond the retelling has no pin until it is seen again."""

@@ -8,9 +8,11 @@ from world.twisty.moves import EXITS, RoomKind, TwistyMove, TwistyPercept
 
 JITTER = 0.015
 """Exits that are within this share of the best are about as good, and a fixed choice could go in circles."""
-WEAR = 0.35
+WEAR = 0.2
 """How fast an exit loses worth with the visits to the place behind it, which no sketch can get wrong."""
-DROP_ABOVE = 0.15
+OUTWARD = 1.75
+"""What a room gains by lying one passage further from the start, when a token tells where the player is."""
+DROP_ABOVE = 0.07
 TAKE_BELOW = 0.3
 """A token is left where the exit taken is likely to be untried, and carried along if it is not."""
 ENOUGH_IN_HAND = 3
@@ -27,7 +29,7 @@ class Forager:
         if percept.room is not RoomKind.ORDINARY:
             self._untried = None
             return TwistyMove(0)
-        worths, untried = self._belief.prospects(turns_left)
+        worths, untried = self._belief.prospects(turns_left, 1.0 if percept.token is None else OUTWARD)
         worths = (worths + np.finfo(float).tiny) * (1 + JITTER * self._random.random(EXITS))
         for number, to in self._notebook.here.onward():
             worths[number] /= to.visits**WEAR

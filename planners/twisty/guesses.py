@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from planners.twisty.odds import FIRST_TALLY, KINDS
+from planners.twisty.odds import FIRST_TALLY, ONWARD_KINDS
 from planners.twisty.sketch import COLUMNS
 from world.arrays import Floats, Ints, Words
 
@@ -59,7 +59,7 @@ class Bench(NamedTuple):
     def blank(seed: int) -> "Bench":
         return Bench(
             branches=np.empty(MOST_SKETCHES * MOST_ROOMS, BRANCH),
-            offers=np.empty((MOST_SKETCHES, KINDS)),
+            offers=np.empty((MOST_SKETCHES, ONWARD_KINDS)),
             labels=np.empty(MOST_ROOMS + 1, np.int64),
             amounts=np.empty(MOST_ROOMS + 1),
             queue=np.empty(MOST_ROOMS + 1, np.int64),

@@ -1,30 +1,35 @@
 """Where an untried exit may lead, by the habits that the maze has shown so far.
 
-It is either the near end of a known passage or a new passage, and a new passage is of one of five kinds.
-A kind's chance is in proportion to its rate, which each sketch learns, times its offer, which for the
-passages to other known rooms is the number of spare doors that they could end at.
+It is either the near end of a known passage or a new passage. A new passage is a loop about as often as
+it has been in rooms with as many known ways out. Otherwise it is of one of four kinds. A kind's chance is in
+proportion to its rate, which each sketch learns, times its offer: for passages to known rooms, the number
+of spare doors that they could end at.
 """
 
 import numpy as np
 
-from planners.twisty.sketch import SPARE, SPARES, TREASURE, Sketch
+from planners.twisty.sketch import SPARE, SPARES, TREASURE, Sketch, ways_out
 from world.arrays import Floats, Ints
 from world.kernels import inlined
 from world.twisty.moves import EXITS
 
-KINDS = 5
-LOOP, PARALLEL, NEAR, FAR, NEW_ROOM = range(KINDS)
-"""To the same room, a neighbour, a room a few passages away, any other known room, or an unknown room."""
+PARALLEL, NEAR, FAR, NEW_ROOM, LOOP = range(5)
+"""To a neighbour, a room a few passages away, any other known room, an unknown room, or the same room."""
+ONWARD_KINDS = LOOP
+LOOP_BY_WAYS_OUT = LOOP + 1
 
 NEAR_HOPS = 3
 MOST_NEAR = 16
 LAST_DOORS = 40
 """How strongly the last few spare doors are expected to lead on, while the treasure is still to be found."""
+LIKENESS = 2.0
+"""How many passages' worth of evidence the maze's share of loops is for any one sort of room."""
 
 SEEN, EXPECTED = range(2)
 """The rows of a tally. A rate is the passages seen over those that a rate of 1 would have led to expect."""
-FIRST_RATES = np.array([0.8, 0.08, 0.02, 0.004, 1.0])
-FIRST_TALLY = np.array([np.ones(KINDS), 1 / FIRST_RATES])
+FIRST_TALLY = np.zeros((2, LOOP_BY_WAYS_OUT + EXITS + 1))
+FIRST_TALLY[SEEN, :LOOP_BY_WAYS_OUT] = 1
+FIRST_TALLY[EXPECTED, :LOOP_BY_WAYS_OUT] = 1 / np.array([0.08, 0.02, 0.004, 1.0, 0.375])
 
 
 @inlined
@@ -33,15 +38,36 @@ def rate(tally: Floats, kind: int) -> float:
 
 
 @inlined
-def weigh_offers(sketch: Sketch, tally: Floats, room: int, kinds: Ints, queue: Ints, offers: Floats) -> float:
+def count_spares(sketch: Sketch) -> int:
+    spares = 0
+    for room in range(len(sketch)):
+        spares += sketch[room, SPARES]
+    return spares
+
+
+@inlined
+def _urgency(sketch: Sketch, spares: int) -> float:
+    """What the odds of a new room are multiplied by, since the treasure must lie behind some door."""
+    return float(1 + sketch[TREASURE, SPARES] * LAST_DOORS / max(spares - 1, 1) ** 2)
+
+
+@inlined
+def loop_chance(sketch: Sketch, tally: Floats, room: int, spares: int) -> float:
+    """The chance that a new passage from the room is a loop."""
+    sort = LOOP_BY_WAYS_OUT + ways_out(sketch, room)
+    share = (tally[SEEN, sort] + LIKENESS * rate(tally, LOOP)) / (tally[EXPECTED, sort] + LIKENESS)
+    return float(share / (share + (1 - share) * _urgency(sketch, spares)))
+
+
+@inlined
+def weigh_offers(
+    sketch: Sketch, tally: Floats, room: int, spares: int, kinds: Ints, queue: Ints, offers: Floats
+) -> float:
     """Fill in the kind of passage that would join `room` to each room and to a new one, and the offers.
 
     The offers are scaled so that rate times offer is a chance. Returns the offer of a single spare door.
     """
-    spares = 0
-    for other in range(len(sketch)):
-        kinds[other] = FAR
-        spares += sketch[other, SPARES]
+    kinds[: len(sketch)] = FAR
     kinds[room], kinds[len(sketch)], queue[0] = LOOP, NEW_ROOM, room
     offers[:] = 0
     done, found = 0, 1
@@ -55,13 +81,12 @@ def weigh_offers(sketch: Sketch, tally: Floats, room: int, kinds: Ints, queue: I
                     offers[kind] += sketch[to, SPARES]
                     found += 1
             done += 1
-    offers[LOOP] = 1
     offers[FAR] = spares - sketch[room, SPARES] - offers[PARALLEL] - offers[NEAR]
-    offers[NEW_ROOM] = 1 + sketch[TREASURE, SPARES] * LAST_DOORS / max(spares - 1, 1) ** 2
+    offers[NEW_ROOM] = _urgency(sketch, spares)
     total = 0.0
-    for kind in range(KINDS):
+    for kind in range(ONWARD_KINDS):
         total += rate(tally, kind) * offers[kind]
-    for kind in range(KINDS):
+    for kind in range(ONWARD_KINDS):
         offers[kind] /= total
     return 1 / total
 
@@ -70,5 +95,15 @@ def weigh_offers(sketch: Sketch, tally: Floats, room: int, kinds: Ints, queue: I
 def learn(tally: Floats, kind: int, offers: Floats, share: float) -> None:
     """Count `share` of a new passage of this kind."""
     tally[SEEN, kind] += share
-    for other in range(KINDS):
-        tally[EXPECTED, other] += share * offers[other]
+    tally[EXPECTED, LOOP] += share
+    if kind != LOOP:
+        for other in range(ONWARD_KINDS):
+            tally[EXPECTED, other] += share * offers[other]
+
+
+@inlined
+def learn_sort(sketch: Sketch, tally: Floats, room: int, kind: int, share: float) -> None:
+    """Count it for this sort of room too. Only a token shows loops surely enough for so fine a count."""
+    sort = LOOP_BY_WAYS_OUT + ways_out(sketch, room)
+    tally[SEEN, sort] += share * (kind == LOOP)
+    tally[EXPECTED, sort] += share

@@ -4,9 +4,11 @@ An untried exit is worth the points that it may bring. A tried one is worth the 
 leads towards, less a discount for each turn on the way. The weights were fitted on generated mazes.
 """
 
+from typing import NamedTuple
+
 from planners.twisty.guesses import Bench, Guesses
-from planners.twisty.odds import LOOP, NEW_ROOM, rate, weigh_offers
-from planners.twisty.sketch import SPARES, TREASURE, Sketch, is_tried, untried_exits
+from planners.twisty.odds import NEW_ROOM, count_spares, loop_chance, rate, weigh_offers
+from planners.twisty.sketch import DEPTH, SPARES, TREASURE, Sketch, is_tried, untried_exits
 from world.arrays import Floats
 from world.kernels import inlined, kernel
 from world.twisty.moves import EXITS
@@ -24,53 +26,69 @@ WORTH, UNTRIED = range(2)
 """The rows of the prospects: each exit's worth, and the chance that it is untried."""
 
 
+class _Outlook(NamedTuple):
+    """What one sketch expects of any untried exit."""
+
+    sketch: Sketch
+    tally: Floats
+    spares: int
+    onward_worth: float
+    """Of a new passage that is no loop, beyond its own point."""
+
+
 @kernel
-def appraise(guesses: Guesses, bench: Bench, here: int, turns_left: int, prospects: Floats) -> None:
-    """Fill in the prospects of the room at the pin `here`."""
+def appraise(
+    guesses: Guesses, bench: Bench, here: int, turns_left: int, outward: float, prospects: Floats
+) -> None:
+    """Fill in the prospects of the room at the pin `here`.
+
+    A room's worth is multiplied by `outward` for each passage that it lies further from the start.
+    """
     prospects[:] = 0
     for row in range(len(guesses.weights)):
         weight = guesses.weights[row]
         if weight < LEAST_WEIGHT:
             continue
         sketch, room = guesses.sketches[row, : guesses.rooms[row]], guesses.pins[row, here]
-        tally, offers = guesses.tallies[row], bench.offers[row]
-        weigh_offers(sketch, tally, room, bench.labels, bench.queue, offers)
-        passage_worth = (
-            1
-            + TREASURE_WORTH * sketch[TREASURE, SPARES] * (1 - rate(tally, LOOP) * offers[LOOP])
-            + NEW_ROOM_WORTH * rate(tally, NEW_ROOM) * offers[NEW_ROOM]
+        tally, offers, spares = guesses.tallies[row], bench.offers[row], count_spares(sketch)
+        weigh_offers(sketch, tally, room, spares, bench.labels, bench.queue, offers)
+        new_room = rate(tally, NEW_ROOM) * offers[NEW_ROOM]
+        outlook = _Outlook(
+            sketch, tally, spares, NEW_ROOM_WORTH * new_room + TREASURE_WORTH * sketch[TREASURE, SPARES]
         )
-        novelties = bench.amounts[:EXITS]
-        best = _look_ahead(sketch, bench, room, turns_left, novelties)
+        worths, at_hand = bench.amounts[:EXITS], _trial_worth(outlook, room)
+        best = _look_ahead(outlook, bench, room, turns_left, outward, worths)
         for number in range(EXITS):
             if is_tried(sketch, room, number):
-                novelty = max(novelties[number], DETOUR * best)
+                prospects[WORTH, number] += weight * max(worths[number], DETOUR * best)
             else:
-                novelty = _novelty(sketch, room)
+                prospects[WORTH, number] += weight * at_hand
                 prospects[UNTRIED, number] += weight
-            prospects[WORTH, number] += weight * passage_worth * novelty
 
 
 @inlined
-def _novelty(sketch: Sketch, room: int) -> float:
-    """The chance that an untried exit of the room is a passage that has not been crossed."""
-    return float(sketch[room, SPARES] / max(untried_exits(sketch, room), 1))
+def _trial_worth(outlook: _Outlook, room: int) -> float:
+    """What an untried exit of the room is worth, or 0 if it has none."""
+    sketch, tally, spares, onward_worth = outlook
+    novelty = sketch[room, SPARES] / max(untried_exits(sketch, room), 1)
+    return float(novelty * (1 + (1 - loop_chance(sketch, tally, room, spares)) * onward_worth))
 
 
 @inlined
-def _look_ahead(sketch: Sketch, bench: Bench, room: int, turns_left: int, novelties: Floats) -> float:
-    """Fill in the best discounted novelty that each tried exit is a shortest way to. Returns the best of all.
+def _look_ahead(
+    outlook: _Outlook, bench: Bench, room: int, turns_left: int, outward: float, worths: Floats
+) -> float:
+    """Fill in the best discounted worth that each tried exit is a shortest way to. Returns the best of all.
 
     The search is breadth first. A room's label has a bit for each first exit, and is negated once final.
     """
-    first_exits, queue = bench.labels, bench.queue
-    novelties[:] = 0
+    sketch, first_exits, queue = outlook.sketch, bench.labels, bench.queue
+    worths[:] = 0
     first_exits[: len(sketch)] = 0
     first_exits[room], queue[0] = -1, room
-    best, discount, done, found = _novelty(sketch, room), 1.0, 0, 1
+    best, done, found = _trial_worth(outlook, room), 0, 1
     for hops in range(1, turns_left):
-        discount *= DISCOUNT
-        if done == found or (hops > 1 and discount <= best):
+        if done == found or (hops > 1 and (DISCOUNT * outward) ** hops * (1 + outlook.onward_worth) <= best):
             break
         ring, done = queue[done:found], found
         for origin in ring:
@@ -82,10 +100,11 @@ def _look_ahead(sketch: Sketch, bench: Bench, room: int, turns_left: int, novelt
                         found += 1
                     first_exits[to] |= 1 << number if origin == room else -first_exits[origin]
         for reached in queue[done:found]:
-            novelty = discount * _novelty(sketch, reached)
-            best = max(best, novelty)
+            deeper = min(sketch[reached, DEPTH] - sketch[room, DEPTH], hops)
+            worth = DISCOUNT**hops * outward**deeper * _trial_worth(outlook, reached)
+            best = max(best, worth)
             for number in range(EXITS):
                 if first_exits[reached] >> number & 1:
-                    novelties[number] = max(novelties[number], novelty)
+                    worths[number] = max(worths[number], worth)
             first_exits[reached] *= -1
     return best

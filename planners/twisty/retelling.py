@@ -50,7 +50,10 @@ class Retelling:
                     ways_in.setdefault(to, []).append((place, number))
 
     def apart(self) -> Bools:
-        """For two different places, by number, whether one was visited while a token lay in the other."""
+        """For two places, by number, whether one was visited while a token lay in the other.
+
+        The diagonal therefore tells which places have held a token.
+        """
         walk = np.array([self.numbers[place] for place in self._walk])
         skipped = len(self._notebook.walk) - len(walk)
         apart = np.zeros((len(self.numbers),) * 2, np.bool_)

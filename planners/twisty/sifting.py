@@ -5,7 +5,16 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from planners.twisty.guesses import MOST_ROOMS, Bench, Branches, Guesses
-from planners.twisty.odds import LOOP, NEW_ROOM, learn, rate, weigh_offers
+from planners.twisty.odds import (
+    LOOP,
+    NEW_ROOM,
+    count_spares,
+    learn,
+    learn_sort,
+    loop_chance,
+    rate,
+    weigh_offers,
+)
 from planners.twisty.sketch import COLUMNS, SPARE, SPARES, connect, is_tried, open_room, untried_exits
 from world.arrays import Ints
 from world.draws import uniform
@@ -28,6 +37,8 @@ class Clue(NamedTuple):
     target: int
     pinned: bool
     """Whether the target's room is known already. If it is not, the clue pins it."""
+    marked: bool
+    """Whether the origin has held a token."""
     overrules: bool
     """Whether it corrects a sketch that gives the exit another end."""
 
@@ -84,7 +95,9 @@ def _list_ends(guesses: Guesses, bench: Bench, row: int, clue: Clue, apart: Ints
     rooms, pins, tally = guesses.rooms[row], guesses.pins[row], guesses.tallies[row]
     sketch, room = guesses.sketches[row, :rooms], pins[clue.origin]
     offers, kinds, by_known_passage = bench.offers[row], bench.labels, bench.amounts
-    door_offer = weigh_offers(sketch, tally, room, kinds, bench.queue, offers)
+    spares = count_spares(sketch)
+    loop = loop_chance(sketch, tally, room, spares)
+    door_offer = weigh_offers(sketch, tally, room, spares, kinds, bench.queue, offers)
     each_door = 1 / untried_exits(sketch, room)
     by_known_passage[: rooms + 1] = 0
     for door in range(EXITS):
@@ -95,8 +108,9 @@ def _list_ends(guesses: Guesses, bench: Bench, row: int, clue: Clue, apart: Ints
     first = pins[clue.target] if clue.pinned else 0
     for to in range(first, first + 1 if clue.pinned else min(rooms + 1, MOST_ROOMS)):
         kind = kinds[to]
-        offer = offers[kind] if kind in (LOOP, NEW_ROOM) else sketch[to, SPARES] * door_offer
-        by_new_passage = sketch[room, SPARES] * each_door * rate(tally, kind) * offer
+        offer = offers[kind] if kind == NEW_ROOM else sketch[to, SPARES] * door_offer
+        if_new = loop if kind == LOOP else (1 - loop) * rate(tally, kind) * offer
+        by_new_passage = sketch[room, SPARES] * each_door * if_new
         chance = by_known_passage[to] + by_new_passage
         if chance > 0 and by_known_passage[to] != RULED_OUT:
             count = _list(bench, count, row, to, guesses.weights[row] * chance, kind, by_new_passage / chance)
@@ -168,5 +182,7 @@ def _extend(guesses: Guesses, bench: Bench, row: int, clue: Clue, branch: Any) -
         guesses.rooms[row] += 1
     if branch.novelty > 0:
         learn(guesses.tallies[row], branch.kind, bench.offers[branch.row], branch.novelty)
+        if clue.marked:
+            learn_sort(sketch, guesses.tallies[row], room, branch.kind, branch.novelty)
     if clue.overrules or not is_tried(sketch, room, clue.exit):
         connect(sketch, room, clue.exit, branch.to)

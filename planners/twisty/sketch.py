@@ -16,9 +16,12 @@ TRIED = EXITS
 """The column with a bit for each tried exit."""
 SPARES = EXITS + 1
 """The column that counts the spare doors."""
-COLUMNS = EXITS + 2
+DEPTH = EXITS + 2
+"""The column with about how many passages lie between the room and the start."""
+COLUMNS = EXITS + 3
 
 SPARE = -1
+UNFATHOMED = 1000
 START, TREASURE, FIRST_ORDINARY = range(3)
 """The rooms that every sketch has. The treasure room is joined to nothing until it is found."""
 
@@ -37,6 +40,15 @@ def untried_exits(sketch: Sketch, room: int) -> int:
 
 
 @inlined
+def ways_out(sketch: Sketch, room: int) -> int:
+    """How many passages to other rooms are known."""
+    count = 0
+    for door in range(EXITS):
+        count += sketch[room, door] != room and sketch[room, door] != SPARE
+    return count
+
+
+@inlined
 def open_room(sketch: Sketch, room: int) -> None:
     """Make a room of which nothing is known. The exits that a special room lacks count as tried loops."""
     exits = EXITS if room >= FIRST_ORDINARY else 1
@@ -44,6 +56,7 @@ def open_room(sketch: Sketch, room: int) -> None:
         sketch[room, door] = SPARE if door < exits else room
     sketch[room, TRIED] = (1 << EXITS) - (1 << exits)
     sketch[room, SPARES] = exits
+    sketch[room, DEPTH] = 0 if room == START else UNFATHOMED
 
 
 @inlined
@@ -77,3 +90,5 @@ def connect(sketch: Sketch, room: int, number: int, to: int) -> None:
             sketch[room, door] = sketch[room, number]
     sketch[room, number] = to
     sketch[room, TRIED] |= 1 << number
+    sketch[to, DEPTH] = min(sketch[to, DEPTH], sketch[room, DEPTH] + 1)
+    sketch[room, DEPTH] = min(sketch[room, DEPTH], sketch[to, DEPTH] + 1)
