@@ -53,6 +53,6 @@ def parse_assignments(assignments: list[str]) -> dict[str, str]:
     for assignment in assignments:
         key, equals, value = assignment.partition("=")
         if not equals:
-            raise UserError(f"'{assignment}' should have the form KEY=VALUE")
+            raise UserError(f"{assignment!r} should have the form KEY=VALUE")
         values[key.strip().lower()] = value
     return values

@@ -16,8 +16,8 @@ from world.placement import MAX_BODIES
 from world.schema import Schema
 from world.terrain import NOWHERE, Terrain, edges_of
 
-_MAX_ITEMS = 10_000
-_LATTICE_STARTS = 20_000
+MAX_ITEMS = 10_000
+LATTICE_STARTS = 20_000
 
 _Coordinate = Annotated[float, Field(ge=-1e7, le=1e7)]
 _Point = tuple[_Coordinate, _Coordinate]
@@ -26,7 +26,7 @@ _Point = tuple[_Coordinate, _Coordinate]
 def _box_to_corners(area: Any) -> Any:
     if not (isinstance(area, list) and area and all(isinstance(item, int | float) for item in area)):
         return area
-    if not all(map(math.isfinite, area)):
+    if not all(abs(number) < math.inf for number in area):
         raise ValueError("should hold finite numbers")
     if len(area) != 4:
         raise ValueError("should be a box [x0, y0, x1, y1], or a list of [x, y] corners")
@@ -43,7 +43,7 @@ def _check_simple(corners: list[_Point]) -> list[_Point]:
 _Area = Annotated[
     list[_Point], Field(min_length=3), BeforeValidator(_box_to_corners), AfterValidator(_check_simple)
 ]
-_Areas = Annotated[list[_Area], Field(max_length=_MAX_ITEMS)]
+_Areas = Annotated[list[_Area], Field(max_length=MAX_ITEMS)]
 _Pose = Annotated[list[_Coordinate], Field(min_length=2, max_length=3)]
 
 
@@ -51,16 +51,16 @@ class StartLattice(Schema):
     """Starts on a square lattice, in a shuffled order and with random headings."""
 
     first: float = Field(gt=0, le=100)
-    step: float = Field(ge=0.1)
+    step: float = Field(ge=0.1, le=1e100)
     margin: float = Field(ge=0)
     """The room to leave around each wall's bounding box."""
     shuffle: int = 0
 
     def poses(self, terrain: Terrain, walls: list[_Area]) -> Floats:
         left, bottom, right, top = terrain.bounds
-        if (right - left) * (top - bottom) / self.step**2 > _LATTICE_STARTS:
+        if (right - left) * (top - bottom) / self.step**2 > LATTICE_STARTS:
             raise UserError(
-                f"layout.start_lattice: it has more than {_LATTICE_STARTS:,} points; raise its step"
+                f"layout.start_lattice: it has more than {LATTICE_STARTS:,} points; raise its step"
             )
         xs, ys = (
             low
@@ -77,17 +77,17 @@ class StartLattice(Schema):
             raise UserError("layout.start_lattice: none of its points is clear of the walls")
         order, draws = list(range(len(points))), random.Random(self.shuffle)
         draws.shuffle(order)
-        headings = [draws.uniform(-math.pi, math.pi) for _ in range(_LATTICE_STARTS)]
-        return np.column_stack([points[np.resize(order, _LATTICE_STARTS)], headings])
+        headings = [draws.uniform(-math.pi, math.pi) for _ in range(LATTICE_STARTS)]
+        return np.column_stack([points[np.resize(order, LATTICE_STARTS)], headings])
 
 
 class Layout(Schema):
     walls: _Areas = []
-    segments: Annotated[list[Annotated[list[_Point], Field(min_length=2)]], Field(max_length=_MAX_ITEMS)] = []
+    segments: Annotated[list[Annotated[list[_Point], Field(min_length=2)]], Field(max_length=MAX_ITEMS)] = []
     ledges: _Areas = []
     blurry: _Areas = []
     goals: _Areas = []
-    starts: Annotated[list[_Pose], Field(max_length=_MAX_ITEMS)] = []
+    starts: Annotated[list[_Pose], Field(max_length=MAX_ITEMS)] = []
     start_lattice: StartLattice | None = None
     crates: Annotated[list[_Point], Field(max_length=MAX_BODIES)] = []
 

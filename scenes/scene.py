@@ -1,6 +1,7 @@
 """A scene: a world, a brain and their settings, ready to be run with any seed."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -71,13 +72,14 @@ class Scene:
 
     def place(self, seed: int) -> Placement:
         """The free-form world for a seed. It does not depend on the brain."""
-        terrain = self.fixed_terrain or self._laid_out(generators.generate(self.settings, seed))
+        terrain = self.fixed_terrain or self._generated(seed)
         with located(self.map or self.name):
             return placement.place(terrain, self.settings, self.settings[body.RADIUS], seed)
 
     def start(self, seed: int) -> Game[Any, Any]:
         """A new game for a seed. It does not depend on the brain."""
-        game: Game[Any, Any] = GAMES[self.game].start(self.settings, seed, self.map_file)
+        with nullcontext() if self.map else located(self.name):  # a map's faults name the map
+            game: Game[Any, Any] = GAMES[self.game].start(self.settings, seed, self.map_file)
         return game
 
     @cached_property
@@ -89,6 +91,13 @@ class Scene:
         if self.settings[generators.GENERATOR] == "empty":
             return self._laid_out(generators.generate(self.settings, 0))
         return None
+
+    def _generated(self, seed: int) -> Terrain:
+        """A generator knows nothing of the layout, so its own start may be in the way."""
+        terrain = self._laid_out(generators.generate(self.settings, seed))
+        if not self.layout.model_fields_set or self.layout.starts or self.layout.start_lattice:
+            return terrain
+        return placement.without_blocked_starts(terrain, self.settings, self.settings[body.RADIUS])
 
     def _laid_out(self, base: Terrain) -> Terrain:
         with located(self.map or self.name):

@@ -19,8 +19,8 @@ from scenes.measures import ALWAYS_MEASURED, MEASURE_NAMES, USUAL_MEASURES
 from scenes.roster import brain_for, default_brain
 from scenes.scene import COMMON_PARAMETERS, Scene
 from world import placement
-from world.errors import UserError, located, unknown
-from world.files import read_toml, write_whole
+from world.errors import UserError, located, printable, unknown
+from world.files import is_file, read_toml, write_whole
 from world.parameters import Parameter, Value
 from world.schema import Schema
 
@@ -45,10 +45,10 @@ class _Header(Schema):
 def read_scene(name: str) -> Scene:
     """A catalog scene or a scene file, as it is written."""
     path = CATALOG.get(name.lower(), Path(name))
-    if name.lower() not in CATALOG and not path.is_file() and path.suffix == "" and len(path.parts) == 1:
+    if name.lower() not in CATALOG and not is_file(path) and path.suffix == "" and len(path.parts) == 1:
         raise unknown("scene", name, CATALOG)
     with located(name):
-        if path.suffix.lower() != ".toml" and path.is_file():
+        if path.suffix.lower() != ".toml" and is_file(path):
             raise UserError("a scene is a catalog name or a .toml file; give a map with --map")
         return scene_from_table(read_toml(path, FORMAT), name, path.parent)
 
@@ -63,8 +63,8 @@ def scene_from_table(document: dict[str, Any], name: str, folder: Path) -> Scene
     for measure in header.measures:
         if measure.lower() not in MEASURE_NAMES:
             raise UserError(f"measures: {unknown('measure', measure, MEASURE_NAMES)}")
-    if header.map and not (folder / header.map).is_file():
-        raise UserError(f"map: there is no file {folder / header.map}")
+    if header.map and not is_file(folder / header.map):
+        raise UserError(f"map: there is no file {printable(folder / header.map)}")
     if game and header.layout.model_fields_set:
         raise UserError("layout: a game's world is generated or comes from a map, and takes no layout")
     for rival in header.rivals:

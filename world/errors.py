@@ -5,10 +5,16 @@ from contextlib import contextmanager
 from difflib import get_close_matches
 
 _MOST_NAMES_LISTED = 12
+_LONGEST_NAME_SHOWN = 200
 
 
 class UserError(Exception):
     """Bad input. The message names the file, the place and the cause, and is shown without a traceback."""
+
+
+def printable(text: object) -> str:
+    """With line breaks and invisible characters spelled out, so that a message shows them on one line."""
+    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in str(text))
 
 
 @contextmanager
@@ -17,12 +23,12 @@ def located(place: object) -> Iterator[None]:
     try:
         yield
     except UserError as error:
-        raise UserError(f"{place}: {error}") from None
+        raise UserError(f"{printable(place)}: {error}") from None
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> UserError:
     """The error for a name that does not exist, suggesting the nearest one that does."""
-    names = sorted(known)
+    name, names = name[:_LONGEST_NAME_SHOWN], sorted(known)
     ending_so = [candidate for candidate in names if candidate.endswith(f".{name.lower()}")]
     if nearest := ending_so or get_close_matches(name.lower(), names, n=1):
         hint = f"did you mean '{nearest[0]}'?"
@@ -30,4 +36,4 @@ def unknown(what: str, name: str, known: Iterable[str]) -> UserError:
         hint = f"choose from {', '.join(names)}"
     else:
         hint = f"the nearest is '{get_close_matches(name.lower(), names, n=1, cutoff=0)[0]}'"
-    return UserError(f"unknown {what} '{name}'; {hint}")
+    return UserError(printable(f"unknown {what} '{name}'; {hint}"))

@@ -4,13 +4,22 @@ The readers' errors leave out the path: callers wrap all their work on a file in
 """
 
 import os
+import re
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import Any
 
-from world.errors import UserError
+from world.errors import UserError, printable
 
 MAX_SETTINGS_BYTES = 1_000_000
+MAX_KEY_PARTS = 100
+
+# tomllib takes memory by the square of a dotted key's length.
+_OVERLONG_KEY = re.compile(
+    rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MAX_KEY_PARTS}}}"""
+)
+_TOML_PLACE = re.compile(r"(.*) \(at line (\d+), column (\d+)\)", re.DOTALL)
 
 
 def read_text(path: Path, max_bytes: int = MAX_SETTINGS_BYTES) -> str:
@@ -23,13 +32,53 @@ def read_text(path: Path, max_bytes: int = MAX_SETTINGS_BYTES) -> str:
         raise UserError(f"cannot be read ({error.strerror})") from None
     except UnicodeDecodeError as error:
         raise UserError(f"byte {error.start} is not UTF-8 text; save the file as UTF-8") from None
+    except ValueError:
+        raise UserError("no file can have that name") from None
+
+
+def is_file(path: Path) -> bool:
+    """Unlike `Path.is_file`, it does not raise for a name that is too long or in a closed folder."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
+def read_filled_text(path: Path, max_bytes: int = MAX_SETTINGS_BYTES) -> str:
+    """The same, for a format in which an empty file means nothing."""
+    text = read_text(path, max_bytes)
+    if not text or text.isspace():
+        raise UserError("the file is empty")
+    return text
+
+
+def syntax_error(language: str, cause: object, text: str, line: int, column: int) -> UserError:
+    """What a parser found wrong, with the words at that place. Lines and columns count from 1."""
+    words = text.split("\n", line)[:line][-1][max(column - 31, 0) : column + 30]
+    message = f"line {line}, column {column}: not valid {language}: {cause}"
+    if words.strip(" "):
+        message += f", in '{words.strip(' ')}'"
+    # Word processors and web pages bring curly quotes, dashes and spaces that look like the plain ones.
+    for letter in words:
+        if not letter.isascii() and unicodedata.category(letter) in ("Zs", "Cf", "Pi", "Pf", "Pd", "Sm"):
+            message += f"; is the {unicodedata.name(letter).lower()} meant?"
+            break
+    return UserError(printable(message))
+
+
+def composed(text: str) -> str:
+    """With each accented letter as one character, so that names that look equal are equal."""
+    return unicodedata.normalize("NFC", text)
 
 
 def read_toml(path: Path, newest_format: int) -> dict[str, Any]:
     """A TOML file of ours, with its keys in lower case and its `format` version checked and removed."""
+    text = read_text(path)
+    if key := _OVERLONG_KEY.search(text):
+        line = text.count("\n", 0, key.start()) + 1
+        raise UserError(f"line {line}: a dotted key has more than the limit of {MAX_KEY_PARTS} parts")
     try:
-        return checked_table(tomllib.loads(read_text(path)), newest_format)
+        return checked_table(tomllib.loads(text), newest_format)
     except ValueError as error:
+        if found := _TOML_PLACE.fullmatch(str(error)):
+            raise syntax_error("TOML", found[1], text, int(found[2]), int(found[3])) from None
         raise UserError(f"not valid TOML: {error}") from None
     except RecursionError:
         raise UserError("lists or tables are nested too deeply") from None
@@ -38,14 +87,17 @@ def read_toml(path: Path, newest_format: int) -> dict[str, Any]:
 def checked_table(table: dict[str, Any], newest_format: int) -> dict[str, Any]:
     """The same for what such a file holds."""
     document: dict[str, Any] = _lower_keys(table)
-    version = document.pop("format", 1)
+    check_version(document.pop("format", 1), newest_format)
+    return document
+
+
+def check_version(version: object, newest_format: int) -> None:
     if isinstance(version, str):
         raise UserError("format: should be a number, without quotes")
     if version not in range(1, newest_format + 1):
         raise UserError(
-            f"format: this release of animats reads up to format {newest_format}, not {version!r}"
+            f"format: this release of animats reads up to format {newest_format}, not {version!r:.40}"
         )
-    return document
 
 
 def _lower_keys(value: Any) -> Any:
@@ -55,9 +107,9 @@ def _lower_keys(value: Any) -> Any:
         return value
     lowered = {}
     for key, item in value.items():
-        if key.lower() in lowered:
-            raise UserError(f"the key '{key}' is given twice, in different letter case")
-        lowered[key.lower()] = _lower_keys(item)
+        if (plain := composed(key.lower())) in lowered:
+            raise UserError(f"the key {key!r} is given twice, in different letter case")
+        lowered[plain] = _lower_keys(item)
     return lowered
 
 

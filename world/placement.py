@@ -1,14 +1,14 @@
 """Where a run's animats, crates and goal are put."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from world.arrays import Floats, Ints
+from world.arrays import Bools, Floats, Ints
 from world.errors import UserError
 from world.goals import NO_GOAL, Disc, disc_within, far_goal
 from world.parameters import Numbers, Parameter, Settings
@@ -61,7 +61,7 @@ def place(terrain: Terrain, settings: Settings, radius: float, seed: int) -> Pla
         check_fits(terrain, x, y, radius, "the start" if settings[START] else f"for seed {seed}, the start")
     for x, y in crates:
         check_fits(terrain, x, y, half_side, "the crate")
-    _check_apart([(x, y, radius) for x, y, _ in poses] + [(x, y, half_side) for x, y in crates])
+    _check_apart(np.vstack([poses[:, :2], crates]), np.repeat([radius, half_side], [len(poses), len(crates)]))
 
     goal = terrain.goal if settings[GOAL] else NOWHERE
     needs_goal = settings[GOAL] and goal.is_empty
@@ -77,6 +77,16 @@ def place(terrain: Terrain, settings: Settings, radius: float, seed: int) -> Pla
         if needs_goal:
             goal = far_goal(terrain, region, poses[0, :2], radius)
     return Placement(terrain, poses, crates, goal, _told_of(goal, terrain, radius, poses))
+
+
+def without_blocked_starts(terrain: Terrain, settings: Settings, radius: float) -> Terrain:
+    """The terrain less the starts that `place` would refuse, so that it draws others by seed."""
+    usable = [
+        fits(terrain, start[:1], start[1:2], radius)[0]
+        and not _overlapping(terrain.crates, settings[CRATE_SIZE] / 2, start[:2], radius).any()
+        for start in terrain.starts
+    ]
+    return terrain if all(usable) else replace(terrain, starts=terrain.starts[usable])
 
 
 def _told_of(goal: BaseGeometry, terrain: Terrain, radius: float, poses: Floats) -> Disc:
@@ -116,11 +126,18 @@ def _given_starts(terrain: Terrain, settings: Settings, seed: int) -> Floats:
     return poses
 
 
-def _check_apart(discs: list[tuple[float, float, float]]) -> None:
-    for number, (x, y, radius) in enumerate(discs):
-        for other_x, other_y, other_radius in discs[:number]:
-            if math.hypot(x - other_x, y - other_y) < radius + other_radius - 1e-9:
-                raise UserError(f"the bodies at ({other_x:g}, {other_y:g}) and ({x:g}, {y:g}) overlap")
+def _overlapping(centres: Floats, radii: Floats | float, centre: Floats, radius: float) -> Bools:
+    return np.less(np.hypot(*(centres - centre).T), radii + radius - 1e-9)
+
+
+def _check_apart(centres: Floats, radii: Floats) -> None:
+    """A crate counts as the disc inside it. If only its corner is caught, the physics eases it free."""
+    for number in range(1, len(centres)):
+        earlier = centres[:number]
+        for x, y in earlier[_overlapping(earlier, radii[:number], centres[number], radii[number])]:
+            raise UserError(
+                "the bodies at ({:g}, {:g}) and ({:g}, {:g}) overlap".format(x, y, *centres[number])
+            )
 
 
 @lru_cache(maxsize=4)

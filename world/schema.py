@@ -4,7 +4,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from world.errors import UserError, unknown
+from world.errors import UserError, printable, unknown
 
 
 class Schema(BaseModel):
@@ -30,7 +30,7 @@ class Schema(BaseModel):
         except ValidationError as error:
             first = error.errors()[0]
             steps = (f", item {step + 1}" if isinstance(step, int) else f".{step}" for step in first["loc"])
-            place = "".join(steps).lstrip(".")
+            place = printable("".join(steps).lstrip("."))
             raise UserError(f"{place}: {_cause(first)}" if place else _cause(first)) from None
 
 

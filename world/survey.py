@@ -12,13 +12,14 @@ from world.edges import are_clear, index_of
 from world.terrain import Terrain
 
 _MAX_POINTS = 8_000_000
+_LEEWAY = 1 - 1e-9  # a disc that just touches a wall fits
 
 
 def fits(terrain: Terrain, x: Floats, y: Floats, radius: float) -> Bools:
     """Whether discs at these points stand on the floor, clear of walls and ledges."""
     fitting = terrain.is_floor(x, y)
     if radius:
-        fitting[fitting] = are_clear(index_of(terrain), x[fitting], y[fitting], radius * (1 - 1e-9))
+        fitting[fitting] = are_clear(index_of(terrain), x[fitting], y[fitting], radius * _LEEWAY)
     return fitting
 
 
@@ -54,7 +55,27 @@ class Lattice:
         band = 1 + 200_000 // columns  # rows at a time, to keep memory low
         for row in range(0, rows, band):
             x, y = np.meshgrid(xs, ys[row : row + band])
-            fitting[row : row + band] = fits(terrain, x, y, radius)
+            fitting[row : row + band] = self._fits(terrain, x, y, radius)
+        return fitting
+
+    def _fits(self, terrain: Terrain, x: Floats, y: Floats, radius: float) -> Bools:
+        """Asking whether a point is floor is dear among many solids, so one point answers for its patch.
+
+        No edge passes between two neighbours that are both more than half a step from every edge.
+        """
+        from scipy import ndimage  # slow to import, and most runs bring their own start
+
+        if terrain.solids.is_empty and terrain.drops.is_empty:
+            return fits(terrain, x, y, radius)
+        reach = max(radius * _LEEWAY, 0.501 * self.step)
+        clear = are_clear(index_of(terrain), x.ravel(), y.ravel(), reach).reshape(x.shape)
+        patches = np.zeros(x.shape, np.int32)
+        ndimage.label(clear, output=patches)
+        members = np.zeros(patches.max() + 1, np.int64)
+        members[patches.ravel()] = np.arange(patches.size)
+        fitting: Bools = terrain.is_floor(x.flat[members], y.flat[members])[patches] & clear
+        if reach > radius:
+            fitting[~clear] = fits(terrain, x[~clear], y[~clear], radius)
         return fitting
 
 

@@ -63,7 +63,7 @@ def parse(source: str | float, symbols: Collection[str]) -> Expression:
         tree = ast.parse(text, mode="eval")
     except (SyntaxError, ValueError):
         hint = "; use == to compare" if " = " in text else ""
-        raise UserError(f"cannot make sense of '{text}'{hint}") from None
+        raise UserError(f"cannot make sense of {text!r}{hint}") from None
     return _convert(tree.body, symbols)
 
 

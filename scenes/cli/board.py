@@ -77,7 +77,7 @@ def _lines(adviser: "Adviser") -> Iterator[tuple[int, str]]:
     from scenes.cli.board_text import prompt
 
     if isinstance(sys.stdin, io.TextIOWrapper):
-        sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace", newline=None)
     typed = sys.stdin.isatty()
 
     def ask() -> None:

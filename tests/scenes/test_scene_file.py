@@ -84,7 +84,7 @@ def test_later_settings_win_and_each_brain_takes_those_it_knows():
         ('map = "gone.yaml"', "map: there is no file"),
         ("[[rules]]", "give it with --brain"),
         ("ticks = 0", "ticks: should be greater than or equal to 1"),
-        ("ticks = = 1", r"not valid TOML: .*line 1"),
+        ("ticks = = 1", r"line 1, column 9: not valid TOML"),
         ("a = " + "[" * 5000, "nested too deeply"),
         ("format = 9", "reads up to format 1, not 9"),
         ('measures = ["jerky"]', "did you mean 'jerk'"),

@@ -113,7 +113,7 @@ def test_files_as_they_are_saved(read):
         (PLAIN.replace("a b c", "a b a"), "line 3: the state 'a' is listed twice"),
         (PLAIN.replace("a b c", "1000000000"), "line 3: there are more states than the limit"),
         ("a title\n" + PLAIN, "line 1: a keyword and a colon should come first"),
-        ("", "there is no 'discount:' line"),
+        ("# nothing", "there is no 'discount:' line"),
     ],
 )
 def test_mistakes_name_their_line(read, text, message):

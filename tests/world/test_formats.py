@@ -123,7 +123,7 @@ def test_an_image_is_scaled_so_that_the_body_fits(write, corridor, radius):
         (YAML.format("gone.pgm"), ".yaml", r"gone.pgm: cannot be read \(No such file"),
         (YAML.format("x").replace("0.5", "nan"), ".yaml", "resolution: should be a finite number"),
         (YAML.format("x").replace("resolution", "scale"), ".yaml", "resolution: is missing"),
-        ("image: [\n", ".yaml", "line 2: not valid YAML"),
+        ("image: [\n", ".yaml", "line 2, column 1: not valid YAML"),
         ("just words", ".yaml", "should be a table"),
         (b"P5 9000 9000 255 ", ".pgm", "the limit is 8,192"),
         (b"P5 90000 90000 255 ", ".pgm", "larger than the limit"),

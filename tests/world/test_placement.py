@@ -2,10 +2,14 @@ import numpy as np
 import pytest
 import shapely
 from scipy.spatial.distance import pdist
+from shapely.affinity import rotate, translate
 
+import scenes
+from tests.helpers import advance
 from world.errors import UserError
 from world.parameters import Settings
 from world.placement import place
+from world.survey import Lattice, fits
 from world.terrain import Terrain
 
 # A wall with a slit too narrow for the body splits the room unevenly.
@@ -40,3 +44,41 @@ def test_company_and_goal_join_the_first_animat():
 def test_impossible_placements_are_refused(values, radius, message):
     with pytest.raises(UserError, match=message):
         place(SPLIT, Settings(values), radius, 0)
+
+
+@pytest.mark.parametrize("generator", ["rooms", "caves", "maze"])
+@pytest.mark.parametrize("obstacle", ["walls", "ledges"])
+def test_a_generated_start_gives_way_to_the_layout(generator, obstacle):
+    world = {"world": {"generator": generator, "width": 12, "height": 8}}
+    bare, laid_out = scenes.build(world), scenes.build(world | {"layout": {obstacle: [[0, 0, 6, 8]]}})
+    moved = 0
+    for seed in range(8):
+        own, start = bare.place(seed).poses[0], laid_out.place(seed).poses[0]
+        assert start[0] >= 6.2
+        assert (own == start).all() == (own[0] >= 6.2)
+        moved += own[0] < 6.2
+    assert moved
+
+
+def test_crates_that_start_with_a_corner_caught_are_eased_free(simulate):
+    simulation = simulate(
+        "walls = [[0, 0, 2, 2]]\ncrates = [[2.22, 2.22], [5, 5], [5.45, 5.45]]\nstarts = [[8, 1]]"
+    )
+    poses = advance(simulation, 30)[:, 1:]
+    squares = [
+        translate(rotate(shapely.box(-0.3, -0.3, 0.3, 0.3), heading, use_radians=True), x, y)
+        for x, y, heading in poses[-1]
+    ]
+    assert (squares[0] & shapely.box(0, 0, 2, 2)).area < 0.003
+    assert (squares[1] & squares[2]).area < 0.003
+    assert abs(poses[-1, :, :2] - [[2.22, 2.22], [5, 5], [5.45, 5.45]]).max() < 0.15
+
+
+@pytest.mark.parametrize("radius", [0, 0.02, 0.2])
+@pytest.mark.parametrize("generator", ["caves", "maze"])
+def test_a_survey_agrees_with_asking_each_point(generator, radius):
+    layout = {"ledges": [[5, 3, 7, 5]], "blurry": [[6, 4, 8, 6]], "walls": [[[2, 2], [9, 2.01], [2, 2.01]]]}
+    terrain = scenes.build({"world": {"generator": generator}, "layout": layout}).place(1).terrain
+    lattice = Lattice.over(terrain, 0.1)
+    x, y = lattice.points(np.ones(lattice.shape, bool)).T
+    assert (lattice.fitting(terrain, radius).ravel() == fits(terrain, x, y, radius)).all()

@@ -155,7 +155,7 @@ class Names:
             raise UserError(f"at least one {what} is needed")
         for index, name in enumerate(self.names):
             if self._indices[name] != index:
-                raise UserError(f"the {what} '{name}' is listed twice")
+                raise UserError(f"the {what} {name!r:.80} is listed twice")
 
     def __len__(self) -> int:
         return len(self.names)

@@ -6,9 +6,14 @@ import numpy as np
 from shapely.geometry.base import BaseGeometry
 
 from world.arrays import Floats
+from world.errors import UserError
 from world.formats.sizing import Lines, Scale, characters, is_one_of
 from world.grid import Cell, Grid
 from world.terrain import NOWHERE, Terrain
+
+MAX_MARKS = 50_000
+"""Of one kind: starts, or stretches of drop, blurry zone or goal."""
+MAX_CRATES = 5_000
 
 _WALLS = "#X*+-|"
 _FLOOR, _UNKNOWN, _LEDGE, _BLURRY, _START, _GOAL, _CRATE = ".?!~SGC"
@@ -25,10 +30,14 @@ def parse(lines: Lines, scale: Scale) -> Terrain:
 
     def area(mark: str) -> BaseGeometry:
         marked = codes == ord(mark)
-        return grid.area_of(marked) if marked.any() else NOWHERE
+        stretches = np.count_nonzero(marked[:, 0]) + np.count_nonzero(marked[:, 1:] > marked[:, :-1])
+        _check_count(stretches, f"stretches of '{mark}' along its rows", MAX_MARKS)
+        return grid.area_of(marked) if stretches else NOWHERE
 
     def centres(mark: str) -> Floats:
-        return grid.to_metres(np.argwhere(codes == ord(mark))[:, ::-1].astype(np.float64) + 0.5)
+        marked = codes == ord(mark)
+        _check_count(np.count_nonzero(marked), f"marks '{mark}'", MAX_CRATES if mark == _CRATE else MAX_MARKS)
+        return grid.to_metres(np.argwhere(marked)[:, ::-1].astype(np.float64) + 0.5)
 
     facing_north = np.pad(centres(_START), ((0, 0), (0, 1)), constant_values=math.pi / 2)
     return Terrain(
@@ -39,3 +48,8 @@ def parse(lines: Lines, scale: Scale) -> Terrain:
         starts=facing_north,
         crates=centres(_CRATE),
     )
+
+
+def _check_count(count: int | np.integer, what: str, limit: int) -> None:
+    if count > limit:
+        raise UserError(f"the map has {count:,} {what}; the limit is {limit:,}")

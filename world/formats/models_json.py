@@ -9,7 +9,7 @@ import numpy as np
 
 from world.beliefs.model import Model, Names, Sparse, check_chances, check_discount, check_size
 from world.errors import UserError, located
-from world.files import read_text
+from world.files import check_version, composed, read_filled_text, syntax_error
 from world.schema import Schema
 
 FORMAT = 1
@@ -50,15 +50,16 @@ class _Model(Schema):
 def read_document(path: Path) -> dict[str, Any]:
     """A JSON file of ours, with its `format` version checked and removed."""
     try:
-        document = json.loads(read_text(path, MAX_BYTES))
+        document = json.loads(composed(read_filled_text(path, MAX_BYTES)))
+    except json.JSONDecodeError as error:
+        raise syntax_error("JSON", error.msg, error.doc, error.lineno, error.colno) from None
     except ValueError as error:
         raise UserError(f"not valid JSON: {error}") from None
     except RecursionError:
         raise UserError("lists or tables are nested too deeply") from None
     if not isinstance(document, dict) or not {"format", "model"} <= document.keys():
         raise UserError("this is no table or model: it needs the keys 'format' and 'model'")
-    if (version := document.pop("format")) != FORMAT:
-        raise UserError(f"format: this release of animats reads format {FORMAT}, not {version!r:.40}")
+    check_version(document.pop("format"), FORMAT)
     return document
 
 

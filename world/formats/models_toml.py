@@ -12,7 +12,7 @@ from world.beliefs.model import MAX_ROWS, Model, Names, check_chances
 from world.beliefs.modelling import Description, Effect, Ending, State
 from world.beliefs.variables import Changes, Variables
 from world.errors import UserError, located
-from world.files import read_toml
+from world.files import composed, read_toml
 from world.schema import Schema
 
 FORMAT = 1
@@ -22,7 +22,7 @@ def _word(given: object) -> str:
     """Keys are read in lower case, and a value can be a key."""
     if not isinstance(given, str | int | float):
         raise ValueError("should be a word or a number")
-    return str(given).strip().lower()
+    return composed(str(given).strip().lower())
 
 
 def _listed(given: object) -> object:

@@ -7,7 +7,7 @@ import numpy as np
 from world.arrays import Floats, Ints
 from world.beliefs.model import Model, Names, Sparse, check_chances, check_discount, check_size
 from world.errors import UserError, located, unknown
-from world.files import read_text
+from world.files import composed, read_filled_text
 from world.formats.pomdp_entries import Entries, index_in
 from world.formats.pomdp_text import Statement, statements
 
@@ -25,7 +25,7 @@ _TABLES = ("t", "o", "r")
 def read(path: Path) -> Model:
     headers: dict[str, Statement] = {}
     entries = []
-    for statement in statements(read_text(path, MAX_BYTES)):
+    for statement in statements(composed(read_filled_text(path, MAX_BYTES))):
         key = statement.keyword.split()[0]
         if key in _TABLES:
             entries.append(statement)

@@ -39,7 +39,7 @@ class Statement(NamedTuple):
         numbers = np.fromiter(map(_number, words), np.float64, len(words))
         if not np.isfinite(numbers).all():
             wrong = int(np.argmin(np.isfinite(numbers)))
-            raise self.error(f"'{words[wrong]:.40}' is not a number", skip + wrong)
+            raise self.error(f"{words[wrong]!r:.40} is not a number", skip + wrong)
         if len(numbers) != count:
             raise self.error(
                 f"{count} number{'s are' if count > 1 else ' is'} needed here, not {len(numbers)}"
@@ -61,7 +61,7 @@ def statements(text: str) -> Iterator[Statement]:
     before = text[: head.start()] if head else text
     if stray := _WORD.search(before):
         line = before.count("\n", 0, stray.start()) + 1
-        raise UserError(f"line {line}: a keyword and a colon should come first, not '{stray[0]:.40}'")
+        raise UserError(f"line {line}: a keyword and a colon should come first, not {stray[0]!r:.40}")
     line = before.count("\n") + 1
     while head:
         following = next(heads, None)

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, ConfigDict, Field
 
 from world.arrays import Bytes, Floats
 from world.errors import UserError, located
-from world.files import read_text
+from world.files import read_filled_text, syntax_error
 from world.formats.image import read_cells
 from world.formats.sizing import Scale
 from world.grid import Cell, Grid
@@ -17,6 +17,10 @@ from world.terrain import Terrain
 
 _Share = Annotated[float, Field(ge=0, le=1)]
 _Coordinate = Annotated[float, Field(ge=-1e7, le=1e7)]  # room for UTM coordinates
+
+
+def _lowered(given: object) -> object:
+    return given.lower() if isinstance(given, str) else given
 
 
 class _Description(Schema):
@@ -28,9 +32,7 @@ class _Description(Schema):
     occupied_thresh: _Share
     free_thresh: _Share
     negate: bool = False
-    mode: Annotated[Literal["trinary", "scale", "raw"], BeforeValidator(lambda mode: str(mode).lower())] = (
-        "trinary"
-    )
+    mode: Annotated[Literal["trinary", "scale", "raw"], BeforeValidator(_lowered)] = "trinary"
 
     def classify(self, grey: Floats) -> Bytes:
         if self.mode == "raw":
@@ -66,12 +68,13 @@ def files(path: Path) -> dict[str, bytes]:
 def _read_yaml(path: Path) -> object:
     import yaml
 
+    text = read_filled_text(path).expandtabs()  # ROS accepts tabs where PyYAML does not
+    text = text.replace(":\N{NO-BREAK SPACE}", ": ")  # or the key would swallow its value
     try:
-        # The base loader builds only text, lists and tables. ROS accepts tabs where PyYAML does not.
-        document = yaml.load(read_text(path).expandtabs(), yaml.BaseLoader)
+        document = yaml.load(text, yaml.BaseLoader)  # which builds only text, lists and tables
     except yaml.MarkedYAMLError as error:
-        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise UserError(f"{line}not valid YAML: {error.problem}") from None
+        line, column = (mark.line, mark.column) if (mark := error.problem_mark) else (0, 0)
+        raise syntax_error("YAML", error.problem, text, line + 1, column + 1) from None
     except (yaml.YAMLError, RecursionError):
         raise UserError("not valid YAML: it holds control characters or is nested too deeply") from None
     return {key.lower(): value for key, value in document.items()} if isinstance(document, dict) else document

@@ -11,10 +11,11 @@ import numpy as np
 
 from world.arrays import Floats, Ints
 from world.errors import UserError, located
-from world.files import read_text
+from world.files import read_filled_text
+from world.formats.fields import fields_of, whole_number
 
 MAX_ROWS = 200_000
-_MAX_BYTES = 30_000_000
+MAX_BYTES = 30_000_000
 _WHOLE_FIELDS = ("map width", "map height", "start x", "start y", "goal x", "goal y")
 
 
@@ -46,10 +47,14 @@ def read_scenarios(path: Path, width: int, height: int) -> Scenarios:
 
 
 def _filled_lines(path: Path) -> Iterator[tuple[int, list[str]]]:
-    text = read_text(path, _MAX_BYTES)
-    if not text.strip():
-        raise UserError("the file is empty")
-    return ((number, fields) for number, line in enumerate(StringIO(text), 1) if (fields := line.split()))
+    lines = enumerate(StringIO(read_filled_text(path, MAX_BYTES)), 1)
+    return ((number, fields) for number, line in lines if (fields := _fields(line)))
+
+
+def _fields(line: str) -> list[str]:
+    """In a row that is whole without splitting at commas, a comma may be a decimal one, and is kept."""
+    fields = line.replace(";", " ").replace('"', " ").split()
+    return fields if len(fields) >= 9 and not fields[-2].endswith(",") else fields_of(line)
 
 
 def _check_version(version: str) -> None:
@@ -76,13 +81,13 @@ def _parse_row(fields: list[str], width: int, height: int) -> tuple[float, ...]:
 
 
 def _whole_number(name: str, text: str) -> int:
-    if len(text) > 12 or not text.removeprefix("-").isdecimal():
+    if (number := whole_number(text)) is None:
         raise UserError(f"the {name} should be a whole number, not {text!r:.40}")
-    return int(text)
+    return number
 
 
 def _length(text: str) -> float:
     with suppress(ValueError):
         if not math.isnan(length := float(text)):
             return length
-    raise UserError(f"the length should be a number, not {text!r:.40}")
+    raise UserError(f"the length should be a number such as 3.41, not {text!r:.40}")

@@ -7,7 +7,7 @@ import numpy as np
 
 from world.arrays import Bools, Bytes
 from world.errors import UserError
-from world.files import read_text
+from world.files import read_filled_text
 
 MAX_SIDE = 8192
 MAX_TEXT_BYTES = 70_000_000
@@ -33,13 +33,10 @@ def check_size(width: int, height: int) -> None:
 
 
 def text_lines(path: Path) -> Lines:
-    lines = read_text(path, MAX_TEXT_BYTES).split("\n", 4 * MAX_SIDE)
+    lines = read_filled_text(path, MAX_TEXT_BYTES).split("\n", 4 * MAX_SIDE)
     if len(lines) > 4 * MAX_SIDE:
         raise UserError(f"the file has too many lines; the limit is {MAX_SIDE:,} cells a side")
-    filled = [(number, line.rstrip()) for number, line in enumerate(lines, 1) if line.strip()]
-    if not filled:
-        raise UserError("the file is empty")
-    return filled
+    return [(number, line.rstrip()) for number, line in enumerate(lines, 1) if line.strip()]
 
 
 def characters(lines: Lines, allowed: str, padding: str = " ") -> Bytes:

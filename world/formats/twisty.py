@@ -1,20 +1,17 @@
 """The `.maze` files of Columbia's twisty passages contest, and Graphviz drawings of believed maps."""
 
-import re
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
 from world.errors import UserError, located
 from world.files import read_text
+from world.formats.fields import fields_of, whole_number
 from world.twisty.maze import MAX_ROOMS, MAX_TURNS, Maze
 from world.twisty.moves import EXITS, BelievedMap, RoomKind
 
 MAX_BYTES = 20_000_000
 SAVED_TURNS_A_ROOM = 10
-
-_FIELD = re.compile(r"[^,;\s\"]+")
-_NUMBER = re.compile(r"-?[0-9]{1,18}")
 
 
 class _Row(NamedTuple):
@@ -36,16 +33,19 @@ def read_maze(path: Path) -> Maze:
 def _rows(text: str) -> list[_Row]:
     rows = []
     for line, words in enumerate(text.split("\n"), 1):
-        fields = _FIELD.findall(words)
-        if wrong := next((field for field in fields if not _NUMBER.fullmatch(field)), None):
-            raise UserError(f"line {line}: {wrong!r:.40} is not a whole number")
-        if fields:
-            rows.append(_Row(line, [int(field) for field in fields]))
+        if fields := fields_of(words):
+            rows.append(_Row(line, [_number(line, field) for field in fields]))
         if len(rows) > MAX_ROOMS + 1:
             raise UserError(f"the maze has more rooms than the limit of {MAX_ROOMS:,}")
     if not rows:
         raise UserError("the file is empty")
     return rows
+
+
+def _number(line: int, field: str) -> int:
+    if (number := whole_number(field)) is None:
+        raise UserError(f"line {line}: {field!r:.40} is not a whole number")
+    return number
 
 
 def _turn_limit(header: list[int], listed: int) -> int:

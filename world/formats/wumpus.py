@@ -1,9 +1,9 @@
 """Wumpus worlds as the simulators of Washington State University and of UC Irvine save them."""
 
-import re
 from pathlib import Path
 
 from world.errors import UserError, located, unknown
+from world.formats.fields import fields_of, whole_number
 from world.formats.sizing import Lines, text_lines
 from world.tiles.board import Place, WumpusWorld
 from world.tiles.rules import MAX_ROOM_SIDE
@@ -18,7 +18,7 @@ _KEYWORDS = ("size", "wumpus", "gold", "pit")
 
 def recognises(lines: Lines) -> bool:
     first = "".join(_words(lines[0][1])[:1])
-    return first in _KEYWORDS or first.isdecimal()
+    return first in _KEYWORDS or (first[:1].isdecimal() and whole_number(first) is not None)
 
 
 def read_wumpus(path: Path) -> WumpusWorld:
@@ -29,10 +29,9 @@ def read_wumpus(path: Path) -> WumpusWorld:
 def parse(lines: Lines) -> WumpusWorld:
     rows = [(number, words) for number, line in lines if (words := _words(line))]
     if not rows or not recognises(lines):
-        raise UserError(
-            f"line {lines[0][0]}: a wumpus world starts with 'size N', or with its columns and rows"
-        )
-    return _parse_irvine(rows) if rows[0][1][0].isdecimal() else _parse_washington(rows)
+        wanted = "a wumpus world starts with 'size N', or with its columns and rows"
+        raise UserError(f"line {lines[0][0]}: {wanted}, not {lines[0][1]!r:.40}")
+    return _parse_washington(rows) if rows[0][1][0] in _KEYWORDS else _parse_irvine(rows)
 
 
 def _parse_washington(rows: list[_Row]) -> WumpusWorld:
@@ -105,11 +104,12 @@ def _sides(number: int, words: list[str], count: int) -> list[int]:
 
 
 def _numbers(number: int, words: list[str], count: int, what: str) -> list[int]:
-    if len(words) != count or not all(re.fullmatch(r"-?[0-9]{1,9}", word) for word in words):
+    numbers = [found for found in map(whole_number, words) if found is not None]
+    if not len(numbers) == len(words) == count:
         wanted = "one whole number" if count == 1 else "two whole numbers"
         raise UserError(f"line {number}: {what} should be {wanted}, not {' '.join(words)!r:.40}")
-    return [int(word) for word in words]
+    return numbers
 
 
 def _words(line: str) -> list[str]:
-    return re.findall(r"[^\s,;]+", line.lower())
+    return fields_of(line.lower())

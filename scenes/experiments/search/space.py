@@ -187,7 +187,7 @@ def _limits(parameter: Parameter[Value], span: Span) -> tuple[float, float, tupl
     if isinstance(given, str):
         is_range = not every and ":" in given
         given = [word for word in re.split(":" if is_range else "[:,]", given.strip(" []")) if word.strip()]
-    checked = [parameter.check(each) for each in given]
+    checked = [value for each in given if (value := parameter.check(each)) != ()]
     levels = [each[0] if isinstance(each, tuple) else each for each in checked]
     with located(parameter.key):
         if not is_range:
