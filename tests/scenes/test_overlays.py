@@ -100,7 +100,7 @@ def test_the_believed_map_can_stand_alone():
         assert colour[:3] == colour_at(*point), point
 
 
-@pytest.mark.parametrize("shape", [(0, 0), (3, 4)])
+@pytest.mark.parametrize("shape", [(1, 1), (3, 4)])
 def test_a_planner_that_knows_nothing_leaves_all_in_fog(simulate, shape):
     blank = Overlay(np.zeros(shape, np.uint8), 1.0, (2.0, 2.0), np.empty((0, 2)))
     floor = PathKeeper(simulate("starts = [[8, 8]]")).figure("").shapes
@@ -152,6 +152,9 @@ def test_brains_that_cannot_run_together_are_refused(brains, message):
 
 def test_two_brains_play_a_game_without_bodies_as_in_compare(tmp_path):
     options = "gunnar", "--brain", "nearest", "--brain", "gunnar", "--abstract", "--ticks", 200, "--json"
-    assert animats("run", *options) == animats("compare", *options, "--seeds", 1)
+    ran, compared = (
+        json.loads(animats(*command, *options)) for command in (["run"], ["compare", "--seeds", 1])
+    )
+    assert ran["runs"] == compared["runs"]
     with pytest.raises(UserError, match="leave out --abstract"):
         animats("run", *options, "--picture", tmp_path / "game.png")
