@@ -1,0 +1,63 @@
+"""What recording costs, and how long a replay takes to seek: python -m benchmarks.recording"""
+
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+
+import scenes
+from benchmarks.explorers import heading, row
+from scenes.recording.reader import Recording
+from scenes.viewer.replay import Replay
+
+MINUTE, HOUR = 600, 36_000
+
+
+def seconds(work: Callable[[], object]) -> float:
+    began = time.process_time()
+    work()
+    return time.process_time() - began
+
+
+def costs(path: Path) -> None:
+    heading("Scene", "µs a tick, plain", "Recording adds", "Bytes a tick", "CPU s a MB")
+    for name in ("stalker", "crowd", "explore", "twisty"):
+        scene = scenes.load(name, ticks=3000)
+        ticks = scenes.record(scene, 0, path, overwrite=True).last
+        plain = seconds(lambda scene=scene: scenes.run(scene, 0))
+        added = seconds(lambda scene=scene: scenes.record(scene, 0, path, overwrite=True)) - plain
+        size = path.stat().st_size
+        row(
+            f"`{name}`",
+            *(f"{figure / ticks:,.0f}" for figure in (1e6 * plain, 1e6 * added, size)),
+            f"{1e6 * added / size:.2f}",
+        )
+
+
+def seeking(path: Path) -> None:
+    """A seek rebuilds the frame, the trail, the plots and the overlay."""
+    heading("Recording of", "Open, ms", "Seek, ms", "Against a minute")
+    for name in ("stalker", "gunnar"):
+        seeks = {}
+        for ticks, length in ((MINUTE, "a minute"), (HOUR, "an hour")):
+            assert scenes.record(scenes.load(name, ticks=ticks), 0, path, overwrite=True).last == ticks
+            opening, replay = seconds(lambda: Replay(Recording(path))), Replay(Recording(path))
+            seeks[ticks] = median(
+                seconds(lambda replay=replay, tick=tick: (replay.seek(tick), replay.survey.overlay))
+                for tick in np.random.default_rng(0).integers(ticks, size=200).tolist()
+            )
+            row(
+                f"`{name}`, {length}",
+                f"{1e3 * opening:.0f}",
+                f"{1e3 * seeks[ticks]:.1f}",
+                f"{seeks[ticks] / seeks[MINUTE]:.2f}×",
+            )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        costs(Path(folder, "run.mcap"))
+        seeking(Path(folder, "run.mcap"))
