@@ -12,7 +12,7 @@ from planners.twisty.sketch import FIRST_ORDINARY, START, TREASURE, is_tried, op
 from world.arrays import Floats, Ints
 from world.twisty.moves import EXITS, MAX_TOKENS, BelievedMap, RoomKind, TwistyMove, TwistyPercept
 
-WORK = 3600
+WORK = 4800
 """The sketches times their size, so that a turn costs the same in any maze."""
 CLUES_A_TURN = 2
 """How many clues may be taken in again, on average, for each turn played."""

@@ -20,16 +20,17 @@ LOOP_BY_WAYS_OUT = LOOP + 1
 
 NEAR_HOPS = 3
 MOST_NEAR = 16
-LAST_DOORS = 40
+LAST_DOORS = 15
 """How strongly the last few spare doors are expected to lead on, while the treasure is still to be found."""
 LIKENESS = 2.0
 """How many passages' worth of evidence the maze's share of loops is for any one sort of room."""
 
 SEEN, EXPECTED = range(2)
 """The rows of a tally. A rate is the passages seen over those that a rate of 1 would have led to expect."""
-FIRST_TALLY = np.zeros((2, LOOP_BY_WAYS_OUT + EXITS + 1))
-FIRST_TALLY[SEEN, :LOOP_BY_WAYS_OUT] = 1
-FIRST_TALLY[EXPECTED, :LOOP_BY_WAYS_OUT] = 1 / np.array([0.08, 0.02, 0.004, 1.0, 0.375])
+FIRST_RATES = np.array([0.08, 0.02, 0.004, 1.0, 0.375])
+FIRST_EVIDENCE = np.array([2.0, 2.0, 2.0, 2.0, 1.0])
+"""For each kind, how many passages the first rate counts as."""
+FIRST_TALLY = np.pad([FIRST_EVIDENCE, FIRST_EVIDENCE / FIRST_RATES], ((0, 0), (0, EXITS + 1)))
 
 
 @inlined

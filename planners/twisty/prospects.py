@@ -15,9 +15,9 @@ from world.twisty.moves import EXITS
 
 NEW_ROOM_WORTH = 16.0
 """Its own ten points, and something for its untried exits."""
-TREASURE_WORTH = 2.0
+TREASURE_WORTH = 4.0
 """What the chance of doubling the score adds to each new passage out of a room."""
-DISCOUNT = 0.45
+DISCOUNT = 0.38
 DETOUR = 0.25
 """The share of the best prospect that is left after an exit that leads no nearer to it."""
 LEAST_WEIGHT = 1e-3

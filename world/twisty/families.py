@@ -33,7 +33,7 @@ class _Site:
         self.join(len(self.exits) - 1, by_treasure)
 
     def pick(self, rooms: Sequence[int]) -> int:
-        return rooms[self.random.integers(len(rooms))]
+        return rooms[int(self.random.integers(len(rooms)))]
 
     def span(self, rooms: Sequence[int]) -> None:
         """Join `rooms` by a random tree with at most four branches at a room."""
