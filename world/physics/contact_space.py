@@ -17,18 +17,22 @@ from world.physics.space import ArraySpace
 from world.physics.touches import note_touches
 
 TILE_IN_MARGINS = 4
-TERRAINS_A_SPACE = 7  # each takes four of pymunk's 32 filter categories
+TERRAINS_A_SPACE = 31  # each takes one of pymunk's 32 filter categories, and company takes the last
 Tile = tuple[int, int, int]
 """A terrain's number, a column and a row."""
 
-_BODY_CATEGORY = 1 << 4 * TERRAINS_A_SPACE
+_COMPANY = 1 << TERRAINS_A_SPACE
+_LONERS = 1  # shapes of one filter group never meet
 _WALLS_KEPT_PER_BODY, _MOST_WALLS_KEPT = 300, 60_000
 
 
-def _category(tile: Tile) -> int:
-    """Tiles that are near enough to be confused differ in category."""
+def _bits(tile: Tile) -> tuple[int, int]:
+    """One for its terrain, and one that differs between tiles that are near enough to be confused.
+
+    Two shapes meet only if each one's category is in the other's mask, so each bit gets a direction.
+    """
     terrain, column, row = tile
-    return 1 << (terrain % TERRAINS_A_SPACE * 4 + row % 2 * 2 + column % 2)
+    return 1 << terrain % TERRAINS_A_SPACE, 1 << (row % 2 * 2 + column % 2)
 
 
 class ContactSpace:
@@ -50,8 +54,9 @@ class ContactSpace:
 
     def admit(self, row: int, body: pymunk.Body, shape: pymunk.Shape, tile: Tile) -> None:
         """Take a body in, or move it to another tile."""
-        others = _BODY_CATEGORY if self._bodies.accompanied[row] else 0
-        shape.filter = pymunk.ShapeFilter(categories=_BODY_CATEGORY, mask=_category(tile) | others)
+        terrain, place = _bits(tile)
+        group = 0 if self._bodies.accompanied[row] else _LONERS
+        shape.filter = pymunk.ShapeFilter(group, categories=place | _COMPANY, mask=terrain | _COMPANY)
         if row not in self._tiles:
             self._space.add(body, shape)
             self._rows_by_id[body.id], self._reordered = row, True
@@ -110,7 +115,8 @@ class ContactSpace:
         walls = [
             pymunk.Segment(self._array_space.static_body, p[:2], p[2:], 0.0) for p in sorted(set(pieces))
         ]
-        only_bodies_here = pymunk.ShapeFilter(categories=_category(tile))
+        terrain, place = _bits(tile)
+        only_bodies_here = pymunk.ShapeFilter(categories=terrain, mask=place)
         for wall in walls:
             wall.filter = only_bodies_here
         self._space.add(*walls)
