@@ -56,3 +56,8 @@ class BrainKind:
     """That class, if a program handed it in and it has no file."""
     neighbours: tuple[Path, ...] = ()
     """The modules beside its file that it imports."""
+
+    @property
+    def is_foreign(self) -> bool:
+        """Whether its decisions come from outside animats, and so must be checked, and kept to replay."""
+        return self.origin != "own"

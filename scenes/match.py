@@ -47,7 +47,7 @@ class Match:
         self.planner = scene.brain.planner(self.game.rules, scene.settings, stream_seed(seed, "brain"))
         self.checked: _Checked | None = None
         """If the decisions come from outside animats, what stands between them and the game."""
-        if scene.brain.origin != "own":
+        if scene.brain.is_foreign:
             self.checked = _Checked(
                 self.planner, scene.brain.name, partial(self._kind.action_from, self.game)
             )

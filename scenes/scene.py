@@ -36,6 +36,8 @@ class Scene:
     ticks: int
     measures: tuple[str, ...]
     about: str = ""
+    rivals: tuple[str, ...] = ()
+    """The brains that are compared when none is asked for."""
     game: str = ""
     """The name of the game that is played, or nothing if the world is free-form."""
     abstract: bool = False

@@ -21,7 +21,6 @@ from scenes.scene import COMMON_PARAMETERS, Scene
 from world import placement
 from world.errors import UserError, located, printable, unknown
 from world.files import is_file, read_toml, write_whole
-from world.parameters import Parameter, Value
 from world.schema import Schema
 
 FORMAT = 1
@@ -67,10 +66,8 @@ def scene_from_table(document: dict[str, Any], name: str, folder: Path) -> Scene
         raise UserError(f"map: there is no file {printable(folder / header.map)}")
     if game and header.layout.model_fields_set:
         raise UserError("layout: a game's world is generated or comes from a map, and takes no layout")
-    for rival in header.rivals:
-        with located("rivals"):
-            if names_code(split_spec(rival)[0]):
-                raise UserError(f"a scene file alone never loads code; give {rival} with --brain")
+    with located("rivals"):
+        rivals = tuple(_rival(spec, folder) for spec in header.rivals)
     spec = header.brain or default_brain(game)
     with located("brain"):
         brain_name, brain_values = split_spec(spec)
@@ -87,6 +84,7 @@ def scene_from_table(document: dict[str, Any], name: str, folder: Path) -> Scene
         ticks_per_square_metre=header.ticks_per_square_metre,
         measures=tuple(dict.fromkeys([*ALWAYS_MEASURED, *map(str.lower, header.measures)])),
         about=header.about,
+        rivals=rivals,
         seed=header.seed,
         map=folder / header.map if header.map else None,
         layout=header.layout,
@@ -95,16 +93,16 @@ def scene_from_table(document: dict[str, Any], name: str, folder: Path) -> Scene
     _check_keys(values, scene)
     goal = {placement.GOAL.key: True} if header.layout.goals else {}
     scene = scene.with_values(goal | values).with_values(brain_values)
-    files = {each.key: scene.settings[each] for each in scene.parameters if _names_file(each)}
+    files = {each.key: scene.settings[each] for each in scene.parameters if each.names_file}
     return scene.with_values({key: folder / str(file) for key, file in files.items() if file})
 
 
-def rivals_of(name: str) -> list[str]:
-    """The brains that a scene compares when none is asked for. Their files are relative to the scene's."""
-    read_scene(name)  # which checks the file
-    path = CATALOG.get(name.lower(), Path(name))
-    specs: list[str] = read_toml(path, FORMAT).get("rivals", [])
-    return [str(path.parent / spec) if "." in spec.partition(",")[0] else spec for spec in specs]
+def _rival(written: str, folder: Path) -> str:
+    """What is checked is the spec as it will be loaded, since joining paths also tidies them."""
+    spec = str(folder / written) if "." in written.partition(",")[0] else written
+    if names_code(split_spec(spec)[0]):
+        raise UserError(f"a scene file alone never loads code; give {written} with --brain")
+    return spec
 
 
 def _check_keys(values: Mapping[str, object], scene: Scene) -> None:
@@ -160,7 +158,7 @@ def scene_text(scene: Scene, name_of: Callable[[str, Path], str]) -> str:
         for name in tables:
             table = table.setdefault(name, {})
         value = scene.settings[parameter]
-        if _names_file(parameter) and value:
+        if parameter.names_file and value:
             value = name_of(parameter.key, Path(str(value)))
         table[last] = value[0] if isinstance(value, tuple) and len(value) == 1 else value
     if layout := scene.layout.model_dump(exclude_unset=True):
@@ -180,15 +178,15 @@ def _brain_text(scene: Scene, name_of: Callable[[str, Path], str]) -> str:
     return ",".join([f"{file or 'unsaved.py'}:{brain.class_name}", *settings])
 
 
-def _names_file(parameter: Parameter[Value]) -> bool:
-    return isinstance(parameter.default, str) and not parameter.choices
-
-
 def checked(brain: BrainKind) -> BrainKind:
     """A user's parameters must fit into a scene file beside all the rest."""
-    tables = {parameter.key.partition(".")[0] for parameter in COMMON_PARAMETERS}
-    for parameter in brain.parameters:
-        if (word := parameter.key.partition(".")[0]) in (*tables, *_Header.model_fields, "format"):
-            place = f"parameters.{parameter.key}" if brain.origin == "own" else f"parameter {parameter.key}"
-            raise UserError(f"{brain.name}: {place}: scenes use the name '{word}'; pick another")
+    taken = {parameter.key.partition(".")[0] for parameter in COMMON_PARAMETERS}
+    taken |= {*_Header.model_fields, "format", "rules"}
+    keys = [parameter.key for parameter in brain.parameters]
+    for key in keys:
+        place = f"{brain.name}: parameter {key}" if brain.is_foreign else f"{brain.name}: parameters.{key}"
+        if (word := key.partition(".")[0]) in taken:
+            raise UserError(f"{place}: scenes use the name '{word}'; pick another")
+        if longer := next((other for other in keys if other.startswith(f"{key}.")), None):
+            raise UserError(f"{place}: that name is the start of '{longer}'; pick another")
     return brain

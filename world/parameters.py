@@ -83,11 +83,15 @@ class Parameter(Generic[V]):
         return number
 
     @property
+    def names_file(self) -> bool:
+        return isinstance(self.default, str) and not self.choices
+
+    @property
     def allowed(self) -> str:
         """What it takes, in words."""
         if self.choices:
             return ", ".join(self.choices)
-        if isinstance(self.default, str):
+        if self.names_file:
             return "a file's name"
         if isinstance(self.default, bool):
             return "true, false"

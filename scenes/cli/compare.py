@@ -38,9 +38,10 @@ def compare(
     """Run brains on the same worlds and seeds, and say which is better at what."""
     from scenes import experiments
     from scenes.experiments.comparison import REPORT_FILE, RUNS_FILE
-    from scenes.scene_toml import rivals_of
+    from scenes.scene_toml import read_scene
 
-    scenes = study.scenes_for(name, brains or rivals_of(name), maps, assignments, ticks, abstract, measures)
+    specs = brains or read_scene(name).rivals
+    scenes = study.scenes_for(name, specs, maps, assignments, ticks, abstract, measures)
     with study.watching() as watch:
         comparison = experiments.compare(
             scenes,

@@ -62,7 +62,7 @@ class Recorder:
         header = Header(
             billing=take.billing,
             animats=take.animats,
-            foreign=take.scene.brain.origin != "own",
+            foreign=take.scene.brain.is_foreign,
             inputs_before=len(take.inputs),
             versions={"python": platform.python_version(), **{name: version(name) for name in _PACKAGES}},
             checksums={name: zlib.crc32(content) for name, content in files.items()},

@@ -17,14 +17,9 @@ from scenes.scene_toml import checked
 from scenes.sizing import sized_for_world
 from world.errors import UserError, located
 from world.occupancy import RESOLUTION
-from world.parameters import Parameter, Settings, Value, check_values
+from world.parameters import Settings, check_values
 
 _OF_THE_BODY = tuple(each for each in population.PARAMETERS if each is not body.CRATE_MASS)
-
-
-def _may_travel(parameter: Parameter[Value]) -> bool:
-    """The name of a file never does."""
-    return bool(parameter.choices) or not isinstance(parameter.default, str)
 
 
 def _is_playable(name: str, game: str) -> bool:
@@ -33,7 +28,7 @@ def _is_playable(name: str, game: str) -> bool:
 
 def welcome_to(scene: Scene, limits: Limits) -> Fields:
     """It holds no tick limit, since that can follow from the size of the world."""
-    told = [each for each in scene.brain.parameters if _may_travel(each)]
+    told = [each for each in scene.brain.parameters if not each.names_file]
     if not scene.game:
         told.append(RESOLUTION)
         with suppress(UserError):  # the world is too large for any brain to map
@@ -73,7 +68,7 @@ def entrant_for(welcome: Welcome, spec: str | None) -> Entrant:
         raise UserError(f"the brain '{name}' needs the world in its own window; pick another")
     # A game's body, and the grid that it walks by, are on the server.
     own = [each for each in brain.parameters if not (game and each is RESOLUTION)]
-    taken = {each.key: each for each in (*own, *_OF_THE_BODY) if _may_travel(each)}
+    taken = {each.key: each for each in (*own, *_OF_THE_BODY) if not each.names_file}
     try:
         told = {key: taken[key].check(value) for key, value in welcome.settings.items() if key in taken}
     except UserError as error:

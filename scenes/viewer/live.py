@@ -29,7 +29,7 @@ class LiveRun(Playback):
         """The path of each recording that it finishes is added to `recorded`."""
         self._recorded = recorded
         self.take = BodyTake(scene, seed)
-        super().__init__(self.take.billing, self.take.scenery, foreign=scene.brain.origin != "own")
+        super().__init__(self.take.billing, self.take.scenery, foreign=scene.brain.is_foreign)
         self.recorder: Recorder | None = None
         self._steering = Steer(0, 0, 0)
         self._refresh()

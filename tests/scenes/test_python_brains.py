@@ -17,7 +17,7 @@ from scenes.recording.reader import Recording
 from scenes.recording.recorder import record
 from scenes.recording.verify import first_difference
 from scenes.scene_file import load_scene
-from scenes.scene_toml import rivals_of, save_scene
+from scenes.scene_toml import save_scene
 from scenes.simulation import Run, Simulation
 from scenes.take import Take
 
@@ -205,8 +205,9 @@ def test_a_scene_file_alone_never_loads_code(tmp_path, write):
     )
     with pytest.raises(UserError, match=r"never loads; if you trust it, add --brain .*mine\.py:Dodger"):
         load_scene(str(write('brain = "mine.py:Dodger"')))
-    with pytest.raises(UserError, match="never loads code"):
-        rivals_of(str(write('rivals = ["stalker", "mine.py:Dodger,gap=0.5"]')))
+    for rival in ("mine.py:Dodger,gap=0.5", "mine.py:Dodger/", "mine.py:Dodger/."):
+        with pytest.raises(UserError, match="never loads code"):
+            load_scene(str(write(f'rivals = ["stalker", "{rival}"]')))
     assert load_scene(str(write('brain = "mine.py:Dodger"')), "wander").brain.name == "wander"
     assert not (tmp_path / "ran").exists()
 

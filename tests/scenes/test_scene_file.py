@@ -105,3 +105,12 @@ def test_a_bad_scene_is_refused_by_name_place_and_cause(write, text, message):
     path = write(text)
     with pytest.raises(UserError, match=f"{path.name}: .*{message}"):
         load_scene(str(path)).place(0)
+
+
+@pytest.mark.parametrize(
+    ("key", "cause"), [("follow", "the start of 'follow.side'"), ("rules", "scenes use")]
+)
+def test_a_parameter_that_a_saved_scene_could_not_hold_is_refused(brain, key, cause):
+    rules = f'parameters.{key} = {{ default = true }}\n[[rules]]\nname = "stand"\nthen = {{}}'
+    with pytest.raises(UserError, match=cause):
+        load_scene("stalker", brain(rules))
