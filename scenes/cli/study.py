@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Exit, Option
 
 from scenes.cli.console import announce_compilation, say
+from scenes.cli.options import values_of
 from scenes.limits import MAX_SEED
 from world.errors import located
 
@@ -47,13 +48,11 @@ def scenes_for(
     measures: Sequence[str] | None,
 ) -> "list[Scene]":
     """Map by map, and brain by brain."""
-    from animats.brains import parse_assignments
     from scenes.experiments.meanings import measuring
     from scenes.scene_file import load_scenes
 
     announce_compilation()
-    with located("--set"):
-        values = parse_assignments(assignments or [])
+    values = values_of(assignments)
     files: list[Path | None] = [*dict.fromkeys(maps)] if maps else [None]
     scenes = [scene for file in files for scene in load_scenes(name, brains, file, values, ticks, abstract)]
     with located("--measure"):
@@ -108,7 +107,7 @@ def _lines() -> "Iterator[Callable[[Progress], None]]":
 
     def show(progress: "Progress") -> None:
         nonlocal said_at
-        if time.monotonic() - said_at >= _SECONDS_BETWEEN_LINES:
+        if progress.done < progress.total and time.monotonic() - said_at >= _SECONDS_BETWEEN_LINES:
             said_at = time.monotonic()
             say(_in_words(progress))
 

@@ -3,7 +3,6 @@
 import json
 import os
 import shlex
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,6 +13,7 @@ from scenes.cli.console import print_table, say
 from scenes.cli.options import SPEC_HELP, Abstract, AsJson, Assignments, SceneName, Ticks
 from scenes.limits import MAX_SEEDS
 from world.errors import UserError
+from world.files import free_names
 
 if TYPE_CHECKING:
     from scenes.experiments import Tuning
@@ -110,9 +110,7 @@ def _save_here(tuning: "Tuning", usual: Path, overwrite: bool) -> Path:
     """Under the first name that is free, so that neither an old file nor the new result is lost."""
     from scenes.scene_toml import save_scene
 
-    path, numbers = usual, count(2)
-    while path.exists() and not overwrite:
-        path = usual.with_stem(f"{usual.stem}-{next(numbers)}")
+    path = usual if overwrite else next(free_names(usual))
     save_scene(tuning.scene, path, overwrite)
     return path
 

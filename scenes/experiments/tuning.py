@@ -11,11 +11,12 @@ from scenes.experiments.commands import assignments
 from scenes.experiments.comparison import REPORT_FILE, RUNS_FILE
 from scenes.experiments.jobs import ERROR
 from scenes.experiments.search.aims import Aims
+from scenes.experiments.search.axes import Span
 from scenes.experiments.search.bench import Bench, Candidate
 from scenes.experiments.search.holdout import Holdout
 from scenes.experiments.search.insight import importance, pareto_front
 from scenes.experiments.search.methods import Plan, search
-from scenes.experiments.search.space import Space, Span
+from scenes.experiments.search.space import Space
 from scenes.experiments.study import Means, Progress, Study
 from scenes.experiments.tables import as_csv
 from scenes.results import Result

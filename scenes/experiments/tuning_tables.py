@@ -38,7 +38,7 @@ def settings_table(tuning: Tuning) -> Table:
     rows = [["parameter", "start", "best", "tried", "importance"]]
     for axis, start, best in zip(tuning.space.axes, tuning.space.current, tuning.winner.levels, strict=True):
         tried = ", ".join(map(typed, axis.levels)) or f"{axis.low:g} to {axis.high:g}"
-        share = f"{tuning.importance[axis.name]:.0%}" if tuning.importance else "–"
+        share = f"{tuning.importance[axis.name]:z.0%}" if tuning.importance else "–"
         rows.append([axis.name, typed(start), typed(best), f"{tried} {axis.parameter.unit}".strip(), share])
     return rows
 

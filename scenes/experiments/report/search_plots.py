@@ -9,9 +9,9 @@ from scipy.stats import binned_statistic_2d
 from scenes.experiments.commands import typed
 from scenes.experiments.meanings import HIGHER
 from scenes.experiments.report.plots import COLOURS, DIM, INK, Plot
+from scenes.experiments.search.axes import Axis, Level
 from scenes.experiments.search.bench import Candidate
 from scenes.experiments.search.insight import curve
-from scenes.experiments.search.space import Axis, Level
 from scenes.experiments.tuning import Tuning
 from world.arrays import Floats
 

@@ -9,8 +9,9 @@ import numpy as np
 from scenes.experiments.jobs import ERROR
 from scenes.experiments.populations import Changes, Order
 from scenes.experiments.search.aims import Aims
+from scenes.experiments.search.axes import Level
 from scenes.experiments.search.objective import judged_mean, mean_of
-from scenes.experiments.search.space import Level, Space
+from scenes.experiments.search.space import Space
 from scenes.experiments.study import Study
 from scenes.results import Result
 from world.arrays import Floats

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from scenes.experiments.search.axes import Axis, Level
 from scenes.experiments.search.bench import Candidate
-from scenes.experiments.search.space import Axis, Level
 from scenes.experiments.statistics import Estimate, estimate
 from world.arrays import Floats
 

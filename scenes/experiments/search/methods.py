@@ -7,8 +7,9 @@ from itertools import product
 
 import numpy as np
 
+from scenes.experiments.search.axes import Level
 from scenes.experiments.search.bench import Bench, Candidate
-from scenes.experiments.search.space import Level, Space
+from scenes.experiments.search.space import Space
 from world.arrays import Floats
 from world.errors import UserError, unknown
 
