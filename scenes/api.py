@@ -1,12 +1,12 @@
 """Making and running scenes from Python."""
 
 import json
-from collections.abc import Mapping
-from operator import index
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from os import PathLike, fspath
 from pathlib import Path
 
-from scenes.limits import MAX_SEED, MAX_TICKS
+from scenes.limits import MAX_SEED, MAX_TICKS, whole_number
 from scenes.match import play
 from scenes.results import Result
 from scenes.scene import Scene
@@ -24,6 +24,8 @@ _IN_PYTHON = {
     "--brain": "brain",
     "--abstract": "abstract=True",
     "--map": "map=",
+    "--ticks": "ticks=",
+    "--seed": "seed=",
 }
 
 
@@ -40,26 +42,32 @@ def load(
 
     `brain` is a class, or anything that `--brain` takes. `abstract` plays a game without a body.
     """
-    if ticks is not None and not 1 <= index(ticks) <= MAX_TICKS:
-        raise UserError(f"ticks: should be from 1 to {MAX_TICKS:,}, not {ticks}")
+    ticks = None if ticks is None else whole_number("ticks", ticks, 1, MAX_TICKS)
     source = scene if isinstance(scene, Scene) else fspath(scene)
     values = {key.lower(): _plain(value) for key, value in (settings or {}).items()}
     abstract = abstract or (isinstance(scene, Scene) and scene.abstract)
-    try:
+    with reworded():
         return load_scene(source, brain, Path(map) if map else None, values, ticks, abstract)
+
+
+@contextmanager
+def reworded(words: Mapping[str, str] = _IN_PYTHON) -> Iterator[None]:
+    """Loading a scene speaks of the command's options, where a program has keywords."""
+    try:
+        yield
     except UserError as error:
         if type(error) is not UserError:
             raise
         message = str(error)
-        for option, argument in _IN_PYTHON.items():
-            message = message.replace(option, argument)
+        for option, keyword in words.items():
+            message = message.replace(option, keyword)
         raise UserError(message) from None
 
 
 def build(table: Mapping[str, object], name: str = "built") -> Scene:
     """A scene from the keys and tables that a scene file would hold."""
     with located(name):
-        document = checked_table(json.loads(json.dumps(table, default=_plain)), FORMAT)
+        document = checked_table(json.loads(json.dumps(table, default=_as_json)), FORMAT)
         scene = scene_from_table(document, name, Path())
     return load(scene)
 
@@ -85,9 +93,13 @@ def watch(scene: FilePath | Scene, seed: int | None = None) -> Result:
 def settled(scene: FilePath | Scene, seed: int | None) -> tuple[Scene, int]:
     """The scene, loaded if it is only named, and the seed or else the scene's own."""
     loaded = scene if isinstance(scene, Scene) else load(scene)
-    if seed is not None and not 0 <= index(seed) <= MAX_SEED:
-        raise UserError(f"seed: should be from 0 to {MAX_SEED:,}, not {seed}")
-    return loaded, loaded.seed if seed is None else index(seed)
+    return loaded, loaded.seed if seed is None else whole_number("seed", seed, 0, MAX_SEED)
+
+
+def _as_json(value: object) -> object:
+    if (plain := _plain(value)) is value:
+        raise UserError(f"a scene file holds numbers, switches, text, lists and tables, not {value!r:.60}")
+    return plain
 
 
 def _plain(value: object) -> object:

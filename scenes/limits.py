@@ -1,5 +1,16 @@
-"""Limits that both scene files and the command line enforce."""
+"""Limits that scene files, the command line and the Python interface all enforce."""
+
+from numbers import Integral
+
+from world.errors import UserError
 
 MAX_TICKS = 1_000_000_000
 MAX_SEED = 10**18
 MAX_SEEDS = 1_000_000
+
+
+def whole_number(name: str, given: object, low: int, high: int) -> int:
+    """A keyword argument, checked."""
+    if isinstance(given, bool) or not (isinstance(given, Integral) and low <= int(given) <= high):
+        raise UserError(f"{name}: should be a whole number from {low} to {high:,}, not {given!r:.40}")
+    return int(given)

@@ -7,6 +7,9 @@ import os
 import re
 import tomllib
 import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -115,20 +118,32 @@ def _lower_keys(value: Any) -> Any:
 
 def check_writable(path: Path, overwrite: bool) -> None:
     """Refuse before long work what `write_whole` would refuse after it."""
-    if path.exists() and not overwrite:
-        raise UserError(f"{path}: the file exists; add --force to overwrite it")
-    if not path.parent.is_dir():
-        raise UserError(f"{path}: the folder {path.parent} does not exist")
+    try:
+        if path.is_dir():
+            raise UserError(f"{path}: this is a folder")
+        if path.exists() and not overwrite:
+            raise UserError(f"{path}: the file exists; add --force to overwrite it")
+        if not path.parent.is_dir():
+            raise UserError(f"{path}: the folder {path.parent} does not exist")
+    except OSError as error:
+        raise UserError(f"{path}: cannot be written ({error.strerror})") from None
+
+
+def free_names(path: Path) -> Iterator[Path]:
+    """Of `run.mcap`, `run-2.mcap`, `run-3.mcap` and so on, those that no file has when their turn comes."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    return (name for name in chain([path], numbered) if not os.path.lexists(name))
 
 
 def write_whole(path: Path, content: bytes, overwrite: bool = False) -> None:
     """Write beside the target and rename, so that a failure never leaves half a file."""
     check_writable(path, overwrite)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    draft = path.with_name(f".{path.name[:50]}.{os.getpid()}.part")
     try:
         draft.write_bytes(content)
         draft.replace(path)
     except OSError as error:
         raise UserError(f"{path}: cannot be written ({error.strerror})") from None
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()

@@ -1,12 +1,12 @@
 """Users' brains, behind the interfaces that the simulation calls."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from animats.custom.base import Body, Brain, Mind, Player, PopulationBrain
-from animats.custom.blame import raised, returned
+from animats.custom.blame import BrainError, raised, returned
 from animats.custom.percepts import COMMAND_WANTED, MOST, Copier, as_command, body_of, copy_of
 from animats.custom.source import Source, declared_by
 from world.arrays import Bools, Floats, Words
@@ -150,4 +150,7 @@ class PlayerAdapter(_Adapter):
         self._guarded(f"while idle after action {self._tick}", lambda: self._player.idle(interrupted))
 
     def overlay(self) -> Overlay:
-        return cast(Overlay, self._guarded(f"to draw after action {self._tick}", self._player.overlay))
+        drawn = self._guarded(f"to draw after action {self._tick}", self._player.overlay)
+        if not isinstance(drawn, Overlay):
+            raise BrainError(f"{self._name}: overlay returned {drawn!r:.80}; it should return an Overlay")
+        return drawn

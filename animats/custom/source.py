@@ -9,6 +9,7 @@ from pathlib import Path
 from animats.custom.base import Brain, Mind, Player, PopulationBrain
 from animats.custom.modules import module_in
 from world.errors import UserError, located, unknown
+from world.files import is_file
 from world.parameters import Parameter, Value
 
 _SPEC = re.compile(r"(?P<file>.+\.py)(?::(?P<name>\w*))?", re.IGNORECASE)
@@ -32,8 +33,8 @@ class Source:
 
     @classmethod
     def named(cls, name: str) -> "Source":
-        match = _SPEC.fullmatch(name)
-        assert match
+        if not (match := _SPEC.fullmatch(name)):
+            raise UserError(f"{name}: a Python brain is named as file.py:Class")
         return cls(name, Path(match["file"]).absolute(), match["name"] or "")
 
     @classmethod
@@ -48,7 +49,7 @@ class Source:
         if self.given:
             return self.given
         assert self.file
-        if not self.file.is_file():
+        if not is_file(self.file):
             raise UserError(f"{self.name}: there is no file {self.file}")
         module = module_in(self.file, self.name.removesuffix(f":{self.class_name}"))
         classes = {name: each for name, each in vars(module).items() if isinstance(each, type)}
@@ -90,14 +91,8 @@ def _checked(parameter: Parameter[Value], attribute: str) -> Parameter[Value]:
         parameter.low < parameter.high and math.isfinite(parameter.high - parameter.low)
     ):
         raise UserError("a number needs its range, as in parameter(0.5, 0, 1)")
-    if (
-        isinstance(default, int)
-        and isinstance(parameter.low + parameter.high, float)
-        and not isinstance(default, bool)
-    ):
-        parameter = replace(
-            parameter, default=float(default)
-        )  # parameter(1, 0.5, 2.0) is not meant to be whole
+    if type(default) is int and isinstance(parameter.low + parameter.high, float):
+        parameter = replace(parameter, default=float(default))  # as in parameter(1, 0.5, 2.0)
     try:
         parameter.check(default)
     except UserError as error:

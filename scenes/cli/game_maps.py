@@ -15,13 +15,14 @@ Description = tuple[dict[str, object], "Callable[[], Figure]"]
 
 def describe_game_map(path: Path) -> Description | None:
     """None if it is an ordinary map."""
-    from world.formats import is_wumpus_world
+    from world.formats import READERS, is_wumpus_world
+    from world.formats.models import MODEL_READERS
 
     if path.suffix.lower() == ".maze":
         return _token_maze(path)
-    if path.suffix.lower() in (".pomdp", ".toml"):
+    if path.suffix.lower() in MODEL_READERS:
         return _model(path)
-    return _wumpus_world(path) if path.suffix.lower() in (".txt", ".map") and is_wumpus_world(path) else None
+    return _wumpus_world(path) if path.suffix.lower() in READERS and is_wumpus_world(path) else None
 
 
 def _token_maze(path: Path) -> Description:

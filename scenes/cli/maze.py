@@ -19,16 +19,14 @@ def write_maze(
     force: Force = False,
 ) -> None:
     """Save the token maze that `run twisty` generates for these settings and this seed."""
-    from dataclasses import replace
 
     from animats.brains import parse_assignments
     from world.formats.twisty import maze_text
     from world.parameters import Settings, check_values
-    from world.twisty.families import PARAMETERS, TURNS, generate
+    from world.twisty.families import PARAMETERS, generate
 
     check_output(out, "a token maze", [".maze"], force)
     with located("--set"):
         settings = Settings(check_values(parse_assignments(assignments or []), PARAMETERS))
-    maze = generate(settings, seed)
-    write_whole(out, maze_text(replace(maze, turns=settings[TURNS] or maze.turns)).encode(), force)
+    write_whole(out, maze_text(generate(settings, seed)).encode(), force)
     say(f"Wrote {out}")

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from scenes.limits import MAX_TICKS
+from world.errors import located
 
 SceneName = Annotated[str, Argument(metavar="SCENE", help="A name from `animats list`, or a scene file.")]
 Assignments = Annotated[
@@ -30,3 +31,11 @@ AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Abstract = Annotated[bool, Option("--abstract", help="Play the scene's game without a body or a window.")]
 Force = Annotated[bool, Option("--force", help="Overwrite the output file if it exists.")]
 SPEC_HELP = "A brain's name, a rule file or file.py:Class, then any settings: stalker,spin.release=false"
+
+
+def values_of(assignments: list[str] | None) -> dict[str, str]:
+    """What `--set` was given, by key."""
+    from animats.brains import parse_assignments
+
+    with located("--set"):
+        return parse_assignments(assignments or [])

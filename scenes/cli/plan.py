@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from planners.lookahead.kinds import MAX_DEPTH
 from scenes.cli.console import announce_compilation, print_record, print_table, say
-from scenes.cli.options import AsJson, Assignments
+from scenes.cli.options import AsJson, Assignments, values_of
 from world.errors import UserError, located
 
 ModelName = Annotated[
@@ -32,7 +32,7 @@ def plan(
     from planners.lookahead.table_file import read_table
     from scenes.tables.subjects import find_model
 
-    model, table = find_model(name, assignments or [])
+    model, table = find_model(name, values_of(assignments))
     if table_file:
         table = read_table(table_file, model)
     if depth is None:

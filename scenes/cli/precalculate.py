@@ -7,7 +7,7 @@ from typer import Option
 
 from planners.lookahead.kinds import MAX_DEPTH, MAX_NODES, RADIUS
 from scenes.cli.console import announce_compilation, progress_bar, say
-from scenes.cli.options import Assignments, Force
+from scenes.cli.options import Assignments, Force, values_of
 from scenes.cli.plan import ModelName
 from world.errors import UserError, located
 from world.files import check_writable, write_whole
@@ -58,7 +58,7 @@ def precalculate(
         raise UserError(f"--radius: {radius:g} is out of range (0 to 2)")
     if out:
         check_writable(out, force)
-    model, _ = find_model(name, assignments or [])
+    model, _ = find_model(name, values_of(assignments))
     announce_compilation()
     with located(name):
         beliefs = {}

@@ -24,10 +24,11 @@ from scenes.cli.options import (
     Record,
     SceneName,
     Ticks,
+    values_of,
 )
 from scenes.cli.outputs import Outputs
 from scenes.limits import MAX_SEED
-from world.errors import UserError, located
+from world.errors import UserError
 
 if TYPE_CHECKING:
     from scenes.results import Result
@@ -59,7 +60,6 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Run one scene, in a window or headless, and print its result."""
-    from animats.brains import parse_assignments
     from scenes.experiments.batches import run_all
     from scenes.scene_file import load_scenes
 
@@ -68,8 +68,7 @@ def run(
             f"--brain: run takes one brain or two, not {len(brains)}; use `animats compare` for more"
         )
     outputs = Outputs(picture, record, save_map, force, runs=len(brains or [None]))
-    with located("--set"):
-        values = parse_assignments(assignments or [])
+    values = values_of(assignments)
     scenes = load_scenes(name, brains or [], map_file, values, ticks, abstract)
     seed = scenes[0].seed if seed is None else seed
     announce_compilation()

@@ -19,10 +19,11 @@ from scenes.cli.options import (
     SceneName,
     Ticks,
     Token,
+    values_of,
 )
 from scenes.limits import MAX_SEED
 from scenes.remote.limits import Limits
-from world.errors import UserError, located
+from world.errors import UserError
 
 if TYPE_CHECKING:
     from scenes.remote.host import Ending
@@ -66,7 +67,6 @@ def serve(
     as_json: Annotated[bool, Option("--json", help="Print each result as a line of JSON.")] = False,
 ) -> None:
     """Host runs of a scene for agents that connect over TCP, and print each result."""
-    from animats.brains import parse_assignments
     from scenes.remote.gallery import Gallery
     from scenes.remote.host import Host
     from scenes.remote.link import address_text
@@ -78,8 +78,7 @@ def serve(
     if not idle > 0:
         raise UserError("--idle: should be a number of seconds")
     check_output(record, "a recording", [".mcap"], force)
-    with located("--set"):
-        values = parse_assignments(assignments or [])
+    values = values_of(assignments)
     written = read_scene(name)
     stand_in = default_brain(written.game) if written.brain.origin == "withheld" else None
     scene = load_scene(written, stand_in, map_file, values, ticks, abstract)

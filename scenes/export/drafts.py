@@ -25,8 +25,6 @@ def drafted(paths: Sequence[Path], overwrite: bool) -> Iterator[Path]:
 
 def _check(paths: Sequence[Path], overwrite: bool) -> None:
     for path in paths:
-        if path.is_dir():
-            raise UserError(f"{path}: this is a folder")
         check_writable(path, overwrite)
 
 

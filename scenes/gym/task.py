@@ -2,17 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from numbers import Integral
 from pathlib import Path
 
 import numpy as np
 
 from animats.brain import PERIOD
+from scenes.api import load, reworded
 from scenes.episode import with_puppet
 from scenes.gym.rewards import REWARDS, usual_reward
-from scenes.limits import MAX_SEED, MAX_TICKS
+from scenes.limits import MAX_SEED, MAX_TICKS, whole_number
 from scenes.scene import Scene
-from scenes.scene_file import load_scene
 from scenes.scene_toml import read_scene
 from world.errors import UserError, unknown
 from world.percepts import TICK
@@ -42,15 +41,12 @@ class Task:
     ) -> "Task":
         if scene is None:
             raise UserError("say which scene, as in gymnasium.make('animats/Scene-v0', scene='my.toml')")
-        ticks = None if ticks is None else whole_number("ticks", ticks, 1, MAX_TICKS)
         steps = MAX_TICKS if steps is None else whole_number("steps", steps, 1, MAX_TICKS)
-        try:
-            base = with_puppet(scene if isinstance(scene, Scene) else read_scene(str(scene)))
-            loaded = load_scene(
-                base, None, Path(map) if map else None, settings, ticks, bool(base.game) and not body
-            )
-        except UserError as error:
-            raise UserError(_in_keywords(str(error))) from None
+        with reworded():
+            written = scene if isinstance(scene, Scene) else read_scene(str(scene))
+        base = replace(with_puppet(written), abstract=bool(written.game) and not body)
+        with reworded({"add abstract=True": "leave out body=True", "use seed=": "use reset(seed=)"}):
+            loaded = load(base, map=map, settings=settings, ticks=ticks)
         if loaded.game:
             return cls(loaded, _chosen(reward or GAME_REWARDS[0], GAME_REWARDS), steps)
         reward = _chosen(reward or usual_reward(loaded), tuple(REWARDS))
@@ -72,26 +68,7 @@ def world_seed(seed: int | None, random: np.random.Generator) -> int:
     return int(random.integers(MAX_SEED)) if seed is None else whole_number("seed", seed, 0, MAX_SEED)
 
 
-def whole_number(name: str, given: object, low: int, high: int) -> int:
-    if isinstance(given, bool) or not (isinstance(given, Integral) and low <= int(given) <= high):
-        raise UserError(f"{name}: should be a whole number from {low} to {high:,}, not {given!r:.40}")
-    return int(given)
-
-
 def _chosen(reward: str, names: tuple[str, ...]) -> str:
     if reward not in names:
         raise unknown("reward", str(reward), names)
     return reward
-
-
-def _in_keywords(message: str) -> str:
-    """Loading a scene speaks of the command's options."""
-    for option, keyword in (
-        ("--set", "settings"),
-        ("add --abstract", "leave out body=True"),
-        ("--ticks", "ticks="),
-        ("--map", "map="),
-        ("--seed", "reset(seed=)"),
-    ):
-        message = message.replace(option, keyword)
-    return message

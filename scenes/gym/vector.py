@@ -16,7 +16,8 @@ from scenes.gym.relay import Relay
 from scenes.gym.rewards import REWARDS
 from scenes.gym.single import SceneEnv
 from scenes.gym.steering import Observations, Steering
-from scenes.gym.task import Task, ticks_a_step, whole_number, world_seed
+from scenes.gym.task import Task, ticks_a_step, world_seed
+from scenes.limits import whole_number
 from scenes.simulation import Run
 from world.arrays import Bools, Floats
 from world.errors import UserError, unknown

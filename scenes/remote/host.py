@@ -5,7 +5,7 @@ import threading
 import traceback
 from collections.abc import Callable
 from contextlib import ExitStack
-from itertools import count
+from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from scenes.remote.welcome import welcome_to
 from scenes.results import Result
 from scenes.scene import Scene
 from world.errors import UserError
+from world.files import free_names
 
 
 class Ending(NamedTuple):
@@ -56,7 +57,9 @@ class Host:
         """The first run's world. Making it shows a mistake in the scene before any agent comes."""
         self._welcome = encoded(welcome_to(scene, limits))
         self._begun = self._ended = 0
-        self._endings = count(2)
+        self._later_paths = (
+            (path for path in free_names(record) if path != record) if record else repeat(None)
+        )
         # Runs share cached geometry, which shapely prepares on first use and cannot guard itself.
         self._starting, self._ending = threading.Lock(), threading.Lock()
         self.finished = threading.Event()
@@ -71,7 +74,7 @@ class Host:
                 raise UserError("the server has begun all the runs that it was asked to host")
             self._begun += 1
             number, seed, self._next_seed = self._begun, self._next_seed, self._draw_seed()
-            path = self._recording_path(number)
+            path = self._record if number == 1 else next(self._later_paths)
         result, failure = None, ""
         try:
             result = self._play(link, join, seed, path, self._overwrite and number == 1)
@@ -105,9 +108,3 @@ class Host:
 
     def _draw_seed(self) -> int:
         return secrets.randbelow(MAX_SEED + 1) if self._seed is None else self._seed
-
-    def _recording_path(self, number: int) -> Path | None:
-        if not (first := self._record) or number == 1:
-            return first
-        numbered = (first.with_stem(f"{first.stem}-{ending}") for ending in self._endings)
-        return next(path for path in numbered if not path.exists())

@@ -1,8 +1,8 @@
 """Finding the model that a command's MODEL argument means."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
-from animats.brains import parse_assignments
 from planners.lookahead.table import Table
 from planners.lookahead.table_file import table_in
 from scenes.catalog import CATALOG
@@ -10,17 +10,17 @@ from scenes.scene_file import load_scene
 from scenes.scene_toml import FORMAT
 from world.beliefs.model import Model
 from world.errors import UserError, located
-from world.files import read_toml
+from world.files import is_file, read_toml
 from world.formats.models import read_model
 from world.formats.models_json import model_in, read_document
 
 
-def find_model(name: str, assignments: list[str]) -> tuple[Model, Table | None]:
+def find_model(name: str, values: Mapping[str, str]) -> tuple[Model, Table | None]:
     """The model of a file or a scene, and the table that comes with it, if any."""
     path = Path(name)
     if _is_scene(path):
-        return _model_of_scene(name, assignments), None
-    if assignments:
+        return _model_of_scene(name, values), None
+    if values:
         raise UserError(f"--set: {name} is a model, and only a scene has parameters")
     if path.suffix.lower() != ".json":
         return read_model(path), None
@@ -31,15 +31,13 @@ def find_model(name: str, assignments: list[str]) -> tuple[Model, Table | None]:
 
 
 def _is_scene(path: Path) -> bool:
-    if str(path).lower() in CATALOG or not (path.suffix or path.exists()):
+    if str(path).lower() in CATALOG or not (path.suffix or is_file(path)):
         return True
     with located(path):
         return path.suffix.lower() == ".toml" and "game" in read_toml(path, FORMAT)
 
 
-def _model_of_scene(name: str, assignments: list[str]) -> Model:
-    with located("--set"):
-        values = parse_assignments(assignments)
+def _model_of_scene(name: str, values: Mapping[str, str]) -> Model:
     scene = load_scene(name, values=values)
     rules = scene.start(scene.seed).rules if scene.game else None
     if not isinstance(rules, Model):

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +15,7 @@ from scenes.take import BodyTake
 from scenes.viewer.controls import LIVE_CONTROLS
 from scenes.viewer.lineup import Lineup
 from scenes.viewer.playback import Playback, Survey
+from world.files import free_names
 from world.parameters import Value
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ class LiveRun(Playback):
 
     def save(self) -> Path:
         """Write the scene as it now stands to a new file in the working folder."""
-        path = _unused(f"{Path(self.scene.name).stem.partition('-tuned')[0]}-tuned", ".toml")
+        path = next(free_names(Path(f"{Path(self.scene.name).stem.partition('-tuned')[0]}-tuned.toml")))
         save_scene(replace(self.scene, seed=self.take.seed), path)
         return path
 
@@ -81,7 +81,7 @@ class LiveRun(Playback):
         """From the present tick, into `path` or else a new file in the working folder."""
         from scenes.recording.recorder import Recorder  # slow to import
 
-        path = path or _unused(f"{Path(self.scene.name).stem}-seed{self.take.seed}", ".mcap")
+        path = path or next(free_names(Path(f"{Path(self.scene.name).stem}-seed{self.take.seed}.mcap")))
         self.recorder = Recorder(self.take, path, overwrite)
 
     def stop_recording(self, cut_short: bool = False) -> None:
@@ -143,8 +143,3 @@ class LiveLineup(Lineup[LiveRun]):
             whiskers.layout(run.scene.with_values({key: value}).settings)
         for run in runs:
             run.retune(key, value)
-
-
-def _unused(stem: str, ending: str) -> Path:
-    paths = (Path(f"{stem}{f'-{number}' if number > 1 else ''}{ending}") for number in count(1))
-    return next(path for path in paths if not path.exists())

@@ -55,8 +55,8 @@ def test_a_recording_opens_as_arrays_and_shows_in_a_notebook(tmp_path):
         (lambda: scenes.load("stalker", settings={"whiskers.lenght": 1}), "^settings: .*'whiskers.length'"),
         (lambda: scenes.load("stalker", abstract=True), "abstract=True needs"),
         (lambda: scenes.load("stalker", int), "subclass of Brain"),
-        (lambda: scenes.load("stalker", ticks=0), "ticks: should be from 1"),
-        (lambda: scenes.run("stalker", -1), "seed: should be from 0"),
+        (lambda: scenes.load("stalker", ticks=0), "ticks: should be a whole number from 1"),
+        (lambda: scenes.run("stalker", -1), "seed: should be a whole number from 0"),
         (lambda: scenes.build({"layout": {"wals": []}}), "did you mean 'walls'"),
         (lambda: scenes.build({"brain": "mine.py:B"}), "never loads"),
         (lambda: scenes.Episode("stalker").step((0, float("inf"))), "finite"),
@@ -64,5 +64,30 @@ def test_a_recording_opens_as_arrays_and_shows_in_a_notebook(tmp_path):
     ],
 )
 def test_mistakes_are_named_in_pythons_terms(call, message):
+    with pytest.raises(UserError, match=message):
+        call()
+
+
+class Artless(scenes.Player):
+    def decide(self, percept):
+        return "left"
+
+    def overlay(self):
+        return None
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: scenes.check_brain("stalker"), "named as file.py:Class"),
+        (lambda: scenes.build({"brain": Artless}), "holds numbers, switches"),
+        (lambda: scenes.load("stalker", ticks=2.5), "ticks: should be a whole number"),
+        (lambda: scenes.load("stalker", "a" * 300 + ".py:B"), "there is no file"),
+        (lambda: scenes.record("stalker", path="a" * 300 + ".mcap"), "cannot be written"),
+        (lambda: scenes.record("stalker", path=".", overwrite=True), "this is a folder"),
+        (lambda: scenes.record(scenes.load("wumpus", Artless, abstract=True)), "overlay returned None"),
+    ],
+)
+def test_a_mistaken_call_is_explained(call, message):
     with pytest.raises(UserError, match=message):
         call()

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from typer.testing import CliRunner
 from scenes.cli.main import app
 from scenes.picture import palette
 from world.errors import UserError
+from world.formats.models import read_model, write_model
 
 
 def animats(*arguments):
@@ -148,3 +150,9 @@ def test_a_game_runs_abstractly_and_ticks_then_limit_actions():
     ]
     assert (run["outcome"], run["actions"], run["score"]) == ("timeout", 40, 100 * run["items"] - 40)
     assert json.loads(animats("run", "gunnar", "--abstract", "--ticks", 40, "--json")) == run
+
+
+def test_map_describes_a_model_in_json(write):
+    path = write("", ".json")
+    write_model(read_model(Path(__file__).parents[2] / "examples" / "tiger.toml"), path, overwrite=True)
+    assert json.loads(animats("map", path, "--json"))["actions"] == len(read_model(path).actions)

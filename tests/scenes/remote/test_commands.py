@@ -20,7 +20,7 @@ from scenes.remote.gallery import Gallery
 from scenes.remote.limits import Limits
 from scenes.remote.marks import Marks
 from scenes.scene_file import load_scene
-from scenes.viewer.interface import interface_shapes
+from scenes.viewer.interface import card_shapes, interface_shapes
 from scenes.viewer.screen import Screen
 from scenes.viewer.served import ServedLineup
 from tests.scenes.remote.loopback import PATIENCE, Raw, locally, serving
@@ -104,7 +104,7 @@ def test_the_window_waits_and_then_shows_each_run_with_its_marks():
         with Raw(server) as quitter:
             quitter.join()
         watch_until(lambda: lineup.finished)
-        assert any("Forfeited" in getattr(shape, "text", "") for shape in screen.card_shapes())
+        assert any("Forfeited" in getattr(shape, "text", "") for shape in card_shapes(screen))
 
 
 @pytest.mark.usefixtures("display")
