@@ -61,3 +61,7 @@ class BrainKind:
     def is_foreign(self) -> bool:
         """Whether its decisions come from outside animats, and so must be checked, and kept to replay."""
         return self.origin != "own"
+
+
+def ticks_a_decision(settings: Settings) -> int:
+    return round(settings[PERIOD] / TICK)

@@ -3,9 +3,10 @@
 import re
 import tomllib
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import NamedTuple
 
 from animats.brain import BrainKind
-from animats.human import HUMAN
 from planners.explorer import TILE_PLANNERS
 from world.errors import UserError, unknown
 from world.files import read_text
@@ -13,33 +14,53 @@ from world.files import read_text
 RULE_SETS = {path.stem: path for path in sorted(Path(__file__).with_name("rules").glob("*.toml"))}
 
 
-def describe_brains() -> dict[str, str]:
-    """A line about each built-in brain for free-form worlds."""
-    rule_sets = {name: tomllib.loads(read_text(path))["about"] for name, path in RULE_SETS.items()}
-    return {
-        **rule_sets,
-        **{name: kind.about for name, kind in TILE_PLANNERS.items()},
-        "hybrid": "Follows walls while it maps, and plans once it goes round in circles",
-        HUMAN.name: "You, with the arrow keys, seeing only what the whiskers sense",
-    }
+class BuiltIn(NamedTuple):
+    about: str
+    maker: str
+    """A function from the brain's name to its BrainKind. It is only named, since importing it loads numba."""
+
+
+BRAINS = {
+    **{
+        name: BuiltIn(tomllib.loads(read_text(path))["about"], "animats.brains:_rule_set")
+        for name, path in RULE_SETS.items()
+    },
+    **{
+        name: BuiltIn(TILE_PLANNERS[name].about, "animats.planned.kinds:roaming_brain")
+        for name in ("explorer", "gunnar", "nearest")
+    },
+    "hybrid": BuiltIn(
+        "Follows walls while it maps, and plans once it goes round in circles", "animats.brains:_hybrid"
+    ),
+    "human": BuiltIn(
+        "You, with the arrow keys, seeing only what the whiskers sense", "animats.human:human_brain"
+    ),
+}
+"""The built-in brains for free-form worlds."""
 
 
 def find_brain(name: str, folder: Path = Path()) -> BrainKind:
     """A built-in brain, or the rule file at `name`, taken from `folder`."""
-    # These load numba, which listing the brains does not need.
-    from animats.planned.kinds import hybrid_brain, roaming_brain
     from animats.rules.brain import rule_brain
 
-    word = name.lower()
-    if word in TILE_PLANNERS:
-        return roaming_brain(word)
-    if word not in (*RULE_SETS, "hybrid", HUMAN.name) and not word.endswith(".toml"):
-        raise unknown("brain", name, describe_brains())
-    if word == HUMAN.name:
-        return HUMAN
-    if word == "hybrid":
-        return hybrid_brain(find_brain("stalker"))
-    return rule_brain(RULE_SETS.get(word, folder / name), built_in=word in RULE_SETS)
+    if (word := name.lower()) in BRAINS:
+        kind: BrainKind = resolve_name(BRAINS[word].maker)(word)
+        return kind
+    if not word.endswith(".toml"):
+        raise unknown("brain", name, BRAINS)
+    return rule_brain(folder / name, built_in=False)
+
+
+def _rule_set(name: str) -> BrainKind:
+    from animats.rules.brain import rule_brain
+
+    return rule_brain(RULE_SETS[name], built_in=True)
+
+
+def _hybrid(name: str) -> BrainKind:
+    from animats.planned.kinds import hybrid_brain
+
+    return hybrid_brain(name, find_brain("stalker"))
 
 
 def split_spec(spec: str) -> tuple[str, dict[str, str]]:

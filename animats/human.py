@@ -36,4 +36,5 @@ class HumanBrain:
         return Thought()
 
 
-HUMAN = BrainKind("human", (), HumanBrain, needs_window=True)
+def human_brain(name: str) -> BrainKind:
+    return BrainKind(name, (), HumanBrain, needs_window=True)

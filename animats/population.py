@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from animats import body, smoothing, whiskers
-from animats.brain import PERIOD, BrainKind
+from animats.brain import PERIOD, BrainKind, ticks_a_decision
 from animats.drive import Drive
 from world.arrays import Bools, Floats, Ints, Words
 from world.kernels import kernel
-from world.parameters import Settings, column
-from world.percepts import TICK, Percept
+from world.parameters import Settings
+from world.percepts import Percept
 from world.physics.bodies import HEADING, Bodies, Y
 from world.streams import stream_seed
 
@@ -53,7 +53,7 @@ class Population:
         rows = [settings[run] for run in self._runs]
         for part in (self.whiskers, self.brain, self.smoothing, self._drive):
             part.configure(rows)
-        self._periods = np.round(column(rows, PERIOD) / TICK).astype(np.int64)
+        self._periods = np.array([ticks_a_decision(row) for row in rows], np.int64)
         feelers = self.whiskers
         self.percept = Percept(feelers.angles, feelers.fans.ranges, feelers.feels, *self._senses, self.cues)
         feelers.sense()

@@ -10,10 +10,11 @@ from planners.planner import Planner, PlannerKind
 from planners.twisty import TWISTY_PLANNERS
 from planners.wumpus import CAVE_PLANNERS
 from world.parameters import Settings
+from world.tiles.rules import TileRules
 
 
-def _explorer(kind: TilePlannerKind, rules: object, settings: Settings, seed: int) -> TilePlanner:
-    return kind.build(settings)
+def _explorer(kind: TilePlannerKind, rules: TileRules, settings: Settings, seed: int) -> TilePlanner:
+    return kind.build(settings, rules.costs)
 
 
 _EXPLORERS = {
@@ -30,5 +31,8 @@ PLAYERS: dict[str, Mapping[str, PlannerKind[Any, Any]]] = {
 
 
 def new_planner(game: str, name: str, rules: object, settings: Settings, seed: int) -> Planner[Any, Any]:
-    planner: Planner[Any, Any] = PLAYERS[game][name].build(rules, settings, seed)
+    """It gets only its own settings, since the others tell of the world."""
+    kind = PLAYERS[game][name]
+    own = Settings({parameter.key: settings[parameter] for parameter in kind.parameters})
+    planner: Planner[Any, Any] = kind.build(rules, own, seed)
     return planner

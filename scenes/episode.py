@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any, cast
 
-from animats.brain import PERIOD
+from animats.brain import ticks_a_decision
 from animats.custom.base import Percept
 from animats.custom.percepts import COMMAND_WANTED, Copier, as_command, body_of
 from animats.custom.puppets import Puppet, PuppetPlanner
@@ -14,7 +14,6 @@ from scenes.roster import puppet_for
 from scenes.scene import Scene
 from scenes.take import BodyTake, Take
 from world.errors import UserError
-from world.percepts import TICK
 from world.streams import stream_seed
 
 
@@ -88,7 +87,7 @@ class Episode:
         checked = [as_command(command) for command in commands]
         if None in checked:
             raise UserError(f"{COMMAND_WANTED}, not {commands[checked.index(None)]!r:.80}")
-        period = round(take.scene.settings[PERIOD] / TICK)
+        period = ticks_a_decision(take.scene.settings)
         cast(Puppet, puppet).commands[:], self._due_at = checked, (take.ticks // period + 1) * period
 
     @property

@@ -7,6 +7,10 @@ from world.games import Outcome
 Result = dict[str, str | int | float | None]
 
 
+def names_of(scene: Scene) -> Result:
+    """As the user typed them."""
+    return {"scene": scene.name, "map": scene.map_name, "brain": scene.spec}
+
+
 def result_of(scene: Scene, seed: int, outcome: Outcome, ticks: int, measured: Measured) -> Result:
-    world = {"scene": scene.name, "map": str(scene.map) if scene.map else None}
-    return {**world, "brain": scene.spec, "seed": seed, "outcome": outcome, "ticks": ticks, **measured}
+    return {**names_of(scene), "seed": seed, "outcome": outcome, "ticks": ticks, **measured}

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from animats.brain import BrainKind
-from animats.brains import describe_brains, find_brain
+from animats.brains import BRAINS, find_brain
 from planners.players import PLAYERS
 from world.errors import UserError, unknown
 
 
 def brains_of(game: str) -> list[str]:
-    return list(PLAYERS[game] if game else describe_brains())
+    return list(PLAYERS[game] if game else BRAINS)
 
 
 def default_brain(game: str) -> str:
@@ -18,7 +18,7 @@ def default_brain(game: str) -> str:
 
 def describe_all_brains() -> dict[str, str]:
     """A line about each, which names the games of those that play nothing else."""
-    lines = describe_brains()
+    lines = {name: brain.about for name, brain in BRAINS.items()}
     for name in dict.fromkeys(name for players in PLAYERS.values() for name in players if name not in lines):
         games = _games_of(name)
         lines[name] = f"{PLAYERS[games[0]][name].about} (in {', '.join(games)})"

@@ -58,6 +58,15 @@ class Scene:
         return (*self.brain.parameters, *COMMON_PARAMETERS)
 
     @property
+    def values(self) -> dict[str, Value]:
+        """Every parameter's, by key."""
+        return {parameter.key: self.settings[parameter] for parameter in self.parameters}
+
+    @property
+    def map_name(self) -> str | None:
+        return str(self.map) if self.map else None
+
+    @property
     def map_file(self) -> MapFile | None:
         return MapFile(self.map, self.readings) if self.map else None
 

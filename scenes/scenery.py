@@ -8,8 +8,18 @@ from shapely.geometry.base import BaseGeometry
 
 from scenes.scene import Scene
 from world.arrays import Floats
+from world.percepts import TICK
 from world.placement import Placement
 from world.terrain import Terrain
+
+_ENDINGS = {
+    "goal": "Reached the goal",
+    "done": "Done",
+    "dead": "Fell over a ledge",
+    "timeout": "Time is up",
+    "forfeit": "Forfeited",
+}
+_GAME_ENDINGS = _ENDINGS | {"goal": "Won", "dead": "Dead"}
 
 
 class Scenery(NamedTuple):
@@ -39,9 +49,8 @@ class Billing:
 
     @classmethod
     def of(cls, scene: Scene, seed: int) -> "Billing":
-        map_name = str(scene.map) if scene.map else None
         return cls(
-            scene.name, scene.about, scene.spec, map_name, seed, scene.game, scene.abstract, scene.ticks
+            scene.name, scene.about, scene.spec, scene.map_name, seed, scene.game, scene.abstract, scene.ticks
         )
 
     @property
@@ -54,3 +63,9 @@ class Billing:
     def caption(self) -> str:
         world = Path(self.map).name if self.map else Path(self.scene).stem
         return f"{self.short_brain} in {world}, seed {self.seed}"
+
+    def clock(self, tick: int) -> str:
+        return f"action {tick}" if self.abstract else f"{tick * TICK:.1f} s"
+
+    def ending(self, outcome: str) -> str:
+        return (_GAME_ENDINGS if self.game else _ENDINGS).get(outcome, outcome)

@@ -181,7 +181,7 @@ class AbstractTake(Take):
 
     def thought(self, animat: int) -> Thought:
         planner = self.match.planner
-        return Thought(reason=planner.reason, values=getattr(planner, "values", {}))
+        return Thought(reason=planner.reason, values=GAMES[self.scene.game].action_values(planner))
 
     def overlay(self, animat: int) -> Overlay | None:
         if not self.scenery:

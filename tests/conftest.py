@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from animats.brains import describe_brains
+from animats.brains import BRAINS
 from scenes.scene_file import load_scene
 from scenes.simulation import Run, Simulation
 
@@ -63,7 +63,7 @@ def simulate(write, brain):
     def simulate(layout="", rules="still", seeds=(0,), ticks=None, **values):
         path = write(f"[world]\nwidth = 10\nheight = 10\n[layout]\n{layout}")
         values = {key.replace("__", "."): value for key, value in values.items()}
-        spec = rules if rules in describe_brains() else brain(rules)
+        spec = rules if rules in BRAINS else brain(rules)
         scene = load_scene(str(path), spec, values=values, ticks=ticks)
         return Simulation([Run.of(scene, seed) for seed in seeds])
 

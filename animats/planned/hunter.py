@@ -1,6 +1,7 @@
 """A belief planner with a body. The pilot takes it from room to room over the occupancy grid."""
 
 import math
+from typing import TYPE_CHECKING
 
 from animats import body
 from animats.planned.courier import Courier
@@ -13,6 +14,9 @@ from world.beliefs.rooms import ROOM, centre_of
 from world.overlays import Overlay, Prop, Thing
 from world.parameters import Settings
 from world.percepts import Thought
+
+if TYPE_CHECKING:
+    from planners.lookahead.planner import BeliefPlanner
 
 _SOURCES = {"table": "look the decision up in the table", "search": "search the tree"}
 _ARRIVED = 3  # radii from the middle of a room
@@ -45,13 +49,11 @@ class Hunter:
         return 0.0, 0.0
 
     def thought(self) -> Thought:
-        planner, reason = self._planner, f"heard: {self._hunt.cue_of(self._visible)}. {self._planner.reason}"
-        if (source := getattr(planner, "source", "")) not in _SOURCES:
+        reason = f"heard: {self._hunt.cue_of(self._visible)}. {self._planner.reason}"
+        if not ((planner := as_believer(self._planner)) and planner.source):
             return Thought(reason=reason)
-        steps, values = tuple(_SOURCES.values()), getattr(planner, "values", {})
-        return Thought(
-            steps, list(_SOURCES).index(source), heading="How it decided", reason=reason, values=values
-        )
+        steps, firing = tuple(_SOURCES.values()), list(_SOURCES).index(planner.source)
+        return Thought(steps, firing, heading="How it decided", reason=reason, values=planner.values)
 
     def overlay(self) -> Overlay:
         return Overlay(
@@ -71,14 +73,19 @@ class Hunter:
         return x * self._radius, y * self._radius, self._radius
 
 
-def prey_chances(planner: object, hunt: Hunt, radius: float) -> tuple[Prop, ...]:
-    """The planner's belief over rooms, in metres, if it is one that keeps a belief."""
+def as_believer(planner: object) -> "BeliefPlanner | None":
+    """The planner, if it is one of ours, which keep a belief."""
     from planners.lookahead.planner import BeliefPlanner  # slow to import, and other games do not need it
 
-    if not isinstance(planner, BeliefPlanner):
+    return planner if isinstance(planner, BeliefPlanner) else None
+
+
+def prey_chances(planner: object, hunt: Hunt, radius: float) -> tuple[Prop, ...]:
+    """The planner's belief over rooms, in metres."""
+    if not (believer := as_believer(planner)):
         return ()
     props = []
-    for hidden, chance in enumerate(planner.belief.tolist()):
-        x, y = centre_of(hunt.prey_room(planner.visible, hidden), hunt.columns)
+    for hidden, chance in enumerate(believer.belief.tolist()):
+        x, y = centre_of(hunt.prey_room(believer.visible, hidden), hunt.columns)
         props.append(Prop(Thing.PREY, x * radius, y * radius, ROOM * radius, chance))
     return tuple(prop for prop in props if prop.chance > 0)

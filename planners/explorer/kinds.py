@@ -24,10 +24,10 @@ class TilePlannerKind:
     parameters: tuple[Parameter[Value], ...]
     strategy: Callable[[Prices, Settings], Strategy]
 
-    def build(self, settings: Settings) -> TilePlanner:
-        """A planner for one game. It reads its own parameters and the game's costs from `settings`."""
+    def build(self, settings: Settings, costs: Costs | None = None) -> TilePlanner:
+        """A planner for one game. Unless it is told the game's costs, it reads them from `settings`."""
         settings = Settings({own.key: own.default for own in self.parameters}) | settings.chosen
-        prices = Prices.of(Costs.of(settings))
+        prices = Prices.of(costs or Costs.of(settings))
         return TilePlanner(self.strategy(prices, settings), prices, settings[PRUNING])
 
 

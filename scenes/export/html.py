@@ -119,12 +119,12 @@ def _result(clip: Clip) -> list[tuple[str, object]]:
 
 def _marks(clip: Clip) -> list[str]:
     """One for each place on the timeline, where a rarer event hides a collision."""
-    span = max(clip.last - clip.first, 1)
+    span, clock = max(clip.last - clip.first, 1), clip.recording.billing.clock
     events = sorted(clip.events, key=lambda event: event.kind != "collision")
     places = {(event.tick - clip.first) * _TIMELINE_PLACES // span: event for event in events}
     return [
         f'<button class="{_text(event.kind)}" data-tick="{event.tick}" tabindex="-1" '
         f'style="left: {(event.tick - clip.first) / span:.2%}" '
-        f'title="{words.clock(clip.recording, event.tick)}: {_text(f"{event.kind}: {event.text}")}"></button>'
+        f'title="{clock(event.tick)}: {_text(f"{event.kind}: {event.text}")}"></button>'
         for _, event in sorted(places.items())
     ]

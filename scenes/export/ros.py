@@ -7,7 +7,6 @@ import yaml
 from PIL import Image
 
 from scenes.export.clip import Clip
-from scenes.export.words import clock
 from scenes.recording.foxglove import occupancy
 from world.errors import UserError
 
@@ -20,7 +19,7 @@ def write(clip: Clip, path: Path) -> None:
     if not (overlay and overlay.marks.size):
         raise UserError(
             f"{recording.path}: the brain '{recording.billing.short_brain}' has learned no grid "
-            f"by {clock(recording, clip.last)}; an explorer learns one, as in `animats run explore`"
+            f"by {recording.billing.clock(clip.last)}; an explorer learns one, as in `animats run explore`"
         )
     percent = occupancy(overlay.marks)
     greys = np.full(percent.shape, _UNKNOWN, np.uint8)

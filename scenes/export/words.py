@@ -4,9 +4,6 @@ from scenes.recording.reader import Recording
 from scenes.recording.ticks import Fields
 from world.percepts import TICK
 
-_ENDINGS = {"goal": "Reached the goal", "done": "Done", "dead": "Fell over a ledge", "timeout": "Time is up"}
-_GAME_ENDINGS = _ENDINGS | {"goal": "Won", "dead": "Dead"}
-
 
 def fired_rule(fields: Fields, animat: int) -> str:
     firing = fields["firing"][animat]
@@ -21,22 +18,17 @@ def commentary(recording: Recording, tick: int) -> str:
     return str(fields["reason"][0]) or fired_rule(fields, 0)
 
 
-def clock(recording: Recording, tick: int) -> str:
-    return f"action {tick}" if recording.billing.abstract else f"{tick * TICK:.1f} s"
-
-
 def standing(recording: Recording, tick: int) -> str:
     """The clock, after the score if there is one."""
     score = recording.measures(tick).get("score")
-    return ("" if score is None else f"score {round(score, 2):.10g}  ·  ") + clock(recording, tick)
+    return ("" if score is None else f"score {round(score, 2):.10g}  ·  ") + recording.billing.clock(tick)
 
 
 def ending(recording: Recording) -> str:
     """How the recording ends, which is empty if it was stopped in mid-run."""
     if not recording.result:
         return "The recording was cut short" if recording.cut_short else ""
-    outcome = str(recording.result["outcome"])
-    return (_GAME_ENDINGS if recording.billing.game else _ENDINGS).get(outcome, outcome)
+    return recording.billing.ending(str(recording.result["outcome"]))
 
 
 def span(recording: Recording, first: int, last: int) -> str:

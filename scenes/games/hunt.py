@@ -1,7 +1,8 @@
 """The hunt, or any other model of a partly hidden world."""
 
 from animats import body
-from animats.planned.hunter import Hunter, prey_chances
+from animats.custom.puppets import PuppetPlanner
+from animats.planned.hunter import Hunter, as_believer, prey_chances
 from scenes.games.kind import GameKind, Measured, number_of
 from scenes.map_file import MapFile
 from world.beliefs.game import BeliefGame
@@ -38,11 +39,30 @@ def _name_of(game: BeliefGame, action: int) -> str:
     return game.rules.actions[action]
 
 
-def _measures(game: BeliefGame, planner: object) -> Measured:
+def decision_counts(planner: object) -> Measured:
     """A user's player has neither a table nor a search of ours."""
-    return {source: getattr(planner, source, None) for source in ("from_table", "from_search")}
+    if counter := (planner if isinstance(planner, PuppetPlanner) else as_believer(planner)):
+        return {"from_table": counter.from_table, "from_search": counter.from_search}
+    return {"from_table": None, "from_search": None}
+
+
+def _measures(game: BeliefGame, planner: object) -> Measured:
+    return decision_counts(planner)
+
+
+def _action_values(planner: object) -> dict[str, float]:
+    return believer.values if (believer := as_believer(planner)) else {}
 
 
 HUNT = GameKind(
-    PARAMETERS, _start, _venue, Hunter, _overlay_of, _action_from, _name_of, _measures, maps_have_floors=False
+    PARAMETERS,
+    _start,
+    _venue,
+    Hunter,
+    _overlay_of,
+    _action_from,
+    _name_of,
+    _measures,
+    action_values=_action_values,
+    maps_have_floors=False,
 )

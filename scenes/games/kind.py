@@ -1,7 +1,7 @@
 """What joins a game's rules to scenes and bodies."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral
 from typing import Any, Generic, TypeVar
 
@@ -32,6 +32,8 @@ class GameKind(Generic[Played]):
     """An action in words."""
     measures: Callable[[Played, Any], Measured]
     """What a result holds beside the actions and the score, given the game and its planner."""
+    action_values: Callable[[Any], dict[str, float]] = field(default=lambda planner: {})
+    """What a planner expects from each action, when it has no walker to tell of that."""
     maps_have_floors: bool = True
     """Whether a game from a map file can be played with a body."""
 

@@ -5,6 +5,7 @@ from operator import index
 from typing import Any
 
 from animats import body
+from animats.custom.puppets import PuppetPlanner
 from animats.planned.chamber_walker import ChamberWalker
 from planners.twisty import TwistyPlanner
 from scenes.games.kind import GameKind, Measured
@@ -14,7 +15,8 @@ from world.formats.twisty import read_maze
 from world.overlays import Overlay
 from world.parameters import Settings
 from world.twisty.chamber import Chamber
-from world.twisty.game import PARAMETERS, TwistyGame, start_twisty
+from world.twisty.families import PARAMETERS
+from world.twisty.game import TwistyGame, start_twisty
 from world.twisty.maze import map_exact
 from world.twisty.moves import BelievedMap, TwistyMove, letter
 
@@ -52,8 +54,7 @@ def _name_of(game: TwistyGame, move: TwistyMove) -> str:
 
 def believed_by(planner: object) -> BelievedMap | None:
     """A user's player keeps none that we can read."""
-    believed: BelievedMap | None = getattr(planner, "believed_map", lambda: None)()
-    return believed
+    return planner.believed_map() if isinstance(planner, TwistyPlanner | PuppetPlanner) else None
 
 
 def _measures(game: TwistyGame, planner: object) -> Measured:

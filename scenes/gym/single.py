@@ -5,11 +5,12 @@ from typing import Any
 import gymnasium
 from gymnasium.error import ResetNeeded
 
+from animats.brain import ticks_a_decision
 from scenes.episode import Episode
 from scenes.gym.rendering import RENDERERS, Renderer
 from scenes.gym.roles import Driver, Player
 from scenes.gym.steering import Observations
-from scenes.gym.task import Task, ticks_a_step, world_seed
+from scenes.gym.task import Task, world_seed
 from world.errors import UserError, unknown
 from world.percepts import TICK
 
@@ -25,7 +26,7 @@ class SceneEnv(gymnasium.Env[Observations, Any]):
         self._role = Player(self.task) if scene.game else Driver(self.task)
         self.observation_space, self.action_space = self._role.spaces
         if not scene.game:
-            self.metadata = {**self.metadata, "render_fps": 1 / (TICK * ticks_a_step(scene))}
+            self.metadata = {**self.metadata, "render_fps": 1 / (TICK * ticks_a_decision(scene.settings))}
         if not scene.has_floor:
             self.metadata = {**self.metadata, "render_modes": []}
             if render_mode:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from animats.brain import PERIOD
+from animats.brain import ticks_a_decision
 from scenes.api import load, reworded
 from scenes.episode import with_puppet
 from scenes.gym.rewards import REWARDS, usual_reward
@@ -14,7 +14,6 @@ from scenes.limits import MAX_SEED, MAX_TICKS, whole_number
 from scenes.scene import Scene
 from scenes.scene_toml import read_scene
 from world.errors import UserError, unknown
-from world.percepts import TICK
 from world.placement import GOAL
 
 GAME_REWARDS = ("score", "final")
@@ -54,13 +53,8 @@ class Task:
             raise UserError(f"reward: 'goal' needs a goal; add settings={{'{GOAL.key}': True}}")
         wanted = dict.fromkeys([*loaded.measures, *REWARDS[reward].measures])
         measures = tuple(name for name in wanted if name != "map_accuracy")  # we cannot see an agent's map
-        limit = min(loaded.ticks, steps * ticks_a_step(loaded))
+        limit = min(loaded.ticks, steps * ticks_a_decision(loaded.settings))
         return cls(replace(loaded, measures=measures, ticks=limit), reward, steps)
-
-
-def ticks_a_step(scene: Scene) -> int:
-    """In a free-form world."""
-    return round(scene.settings[PERIOD] / TICK)
 
 
 def world_seed(seed: int | None, random: np.random.Generator) -> int:

@@ -11,12 +11,13 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
+from animats.brain import ticks_a_decision
 from animats.custom.puppets import Puppet
 from scenes.gym.relay import Relay
 from scenes.gym.rewards import REWARDS
 from scenes.gym.single import SceneEnv
 from scenes.gym.steering import Observations, Steering
-from scenes.gym.task import Task, ticks_a_step, world_seed
+from scenes.gym.task import Task, world_seed
 from scenes.limits import whole_number
 from scenes.simulation import Run
 from world.arrays import Bools, Floats
@@ -105,7 +106,7 @@ class PopulationEnv(VectorEnv[Observations, Any, Any]):
 
     def _advance(self, relay: Relay) -> None:
         """Tick until the next decision. A run that has ended stays as it was seen at its end."""
-        for _ in range(ticks_a_step(self.task.scene)):
+        for _ in range(ticks_a_decision(self.task.scene.settings)):
             over = list(relay.results)
             relay.tick()
             observations, standings = self._steering.observe(relay), self._reward.standing(relay)

@@ -34,7 +34,6 @@ from scenes.scenery import Scenery
 from world.arrays import Floats
 from world.overlays import Overlay
 from world.parameters import Value
-from world.percepts import TICK
 
 
 class _Segment(NamedTuple):
@@ -66,7 +65,7 @@ class Recording:
     def note(self) -> str | None:
         """What a user should be told before relying on it."""
         return (
-            f"{self.path}: the recording was cut short at {self.last * TICK:.1f} s"
+            f"{self.path}: the recording was cut short at {self.billing.clock(self.last)}"
             if self.cut_short
             else None
         )

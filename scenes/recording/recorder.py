@@ -12,7 +12,7 @@ import numpy as np
 from animats.custom.source import names_code
 from scenes.bundle import bundle_of
 from scenes.frame import Frame
-from scenes.inputs import Drag, Steer
+from scenes.inputs import Drag, Retune, Steer
 from scenes.recording import foxglove
 from scenes.recording.container import Container
 from scenes.recording.layout import (
@@ -132,8 +132,7 @@ class Recorder:
         if self._fields and self._inputs_seen == len(self._take.inputs):
             unchanged: Fields = self._fields["settings"]
             return unchanged
-        scene = self._take.scene
-        return {parameter.key: scene.settings[parameter] for parameter in scene.parameters}
+        return self._take.scene.values
 
     def _new_action(self) -> str:
         match = self._take.match
@@ -160,7 +159,7 @@ class Recorder:
         events = [Event(tick, animat, "collision", "contact") for animat in bumpers]
         # A slider or a drag gives many inputs between two ticks, of which the last tells most.
         latest = {
-            (given.kind, *getattr(given, "values", ())): given
+            (given.kind, *(given.values if isinstance(given, Retune) else ())): given
             for _, given in take.inputs[self._inputs_seen :]
             if not isinstance(given, Steer)
         }

@@ -13,7 +13,7 @@ from pydantic_core import from_json
 from animats.custom.puppets import Puppet, PuppetPlanner
 from scenes.bundle import scene_from
 from scenes.episode import puppet_of, with_puppet
-from scenes.inputs import Input
+from scenes.inputs import Input, Retune
 from scenes.recording.container import as_json
 from scenes.recording.reader import Recording
 from scenes.recording.recorder import tick_fields
@@ -96,7 +96,7 @@ def _simulate(recording: Recording, take: Take, progress: Callable[[float], None
 
 
 def _apply(given: Input, take: Take) -> None:
-    if not (isinstance(take, BodyTake) and 0 <= getattr(given, "animat", 0) < take.animats):
+    if not (isinstance(take, BodyTake) and (isinstance(given, Retune) or 0 <= given.animat < take.animats)):
         raise UserError("the recording is corrupt (an input does not fit its scene)")
     take.apply(given)
 

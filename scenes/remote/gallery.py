@@ -32,10 +32,9 @@ class Sight(NamedTuple):
     @classmethod
     def of(cls, take: Take) -> "Sight":
         assert take.scenery, "only a run with a body is watched"
-        settings = {each.key: take.scene.settings[each] for each in take.scene.parameters}
         outcome = str(take.result["outcome"]) if take.result else None
         survey = take.overlay(0), take.measures()
-        return cls(take.billing, take.scenery, settings, take.frame(), *survey, outcome)
+        return cls(take.billing, take.scenery, take.scene.values, take.frame(), *survey, outcome)
 
 
 class Gallery:

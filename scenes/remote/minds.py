@@ -6,7 +6,8 @@ from typing import Protocol
 import numpy as np
 
 from animats import whiskers
-from animats.brain import PERIOD
+from animats.brain import ticks_a_decision
+from scenes.games.hunt import decision_counts
 from scenes.games.twisty import believed_by
 from scenes.remote.dialects import DIALECTS
 from scenes.remote.link import Fields
@@ -15,9 +16,6 @@ from scenes.remote.senses import SenseReader
 from scenes.remote.welcome import Entrant
 from world.errors import UserError
 from world.overlays import Overlay
-from world.percepts import TICK
-from world.tiles import moves
-from world.tiles.rules import TileRules
 
 
 class Mind(Protocol):
@@ -50,7 +48,7 @@ class Steering:
             raise UserError(f"angles: should be as many as {whiskers.COUNT.key}")
         self.sense = self._reader.read
         self._requests, self._all = np.zeros((animats, 2)), np.ones(animats, bool)
-        self._ticks_between = round(entrant.settings[PERIOD] / TICK) - 1
+        self._ticks_between = ticks_a_decision(entrant.settings) - 1
 
     def start(self) -> None:
         self._brain = self._entrant.brain.build(np.array(self._seeds, np.uint64))
@@ -89,8 +87,6 @@ class Playing:
 
     def start(self) -> None:
         _, brain, settings = self._entrant
-        if isinstance(self._rules, TileRules):
-            settings |= _as_settings(self._rules.costs)
         assert brain.planner, "a game's brains have planners"
         self._planner = brain.planner(self._rules, settings, self._seed)
 
@@ -110,18 +106,5 @@ class Playing:
         return self._planner.overlay()
 
     def report(self) -> Fields:
-        counts = {source: getattr(self._planner, source, None) for source in ("from_table", "from_search")}
-        believed = believed_by(self._planner)
+        counts, believed = decision_counts(self._planner), believed_by(self._planner)
         return {**counts, "maze": believed and {"kinds": believed.kinds, "exits": believed.exits}}
-
-
-def _as_settings(costs: moves.Costs) -> dict[str, float]:
-    """The tile explorers read their costs from settings."""
-    return {
-        moves.MOVE_COST.key: costs.move,
-        moves.TURN_COST.key: costs.turn,
-        moves.GRAB_COST.key: costs.grab,
-        moves.STOP_COST.key: costs.stop,
-        moves.ITEM_REWARD.key: costs.item_reward,
-        moves.HOME_REWARD.key: costs.home_reward,
-    }

@@ -18,14 +18,13 @@ REASON = 30
 _CAPTION_LINES = 3
 _GUTTER = 28
 
-_ENDINGS = {
-    "goal": ("Reached the goal", palette.GOAL),
-    "done": ("Done", palette.GOAL),
-    "dead": ("Fell over a ledge", palette.ALARM),
-    "timeout": ("Time is up", palette.AMBER),
-    "forfeit": ("Forfeited", palette.ALARM),
+_COLOURS = {
+    "goal": palette.GOAL,
+    "done": palette.GOAL,
+    "dead": palette.ALARM,
+    "timeout": palette.AMBER,
+    "forfeit": palette.ALARM,
 }
-_GAME_ENDINGS = {"goal": "Won", "dead": "Dead"}
 
 
 def top_bar(lineup: Lineup[Playback], width: float, height: float) -> list[Shape]:
@@ -37,7 +36,7 @@ def top_bar(lineup: Lineup[Playback], width: float, height: float) -> list[Shape
     if (animats := len(playback.frame.poses)) > 1:
         facts.append(f"animat {playback.selected + 1} of {animats}")
     pace, colour = ("paused", palette.AMBER) if lineup.paused else (f"{lineup.speed:g}×", palette.ACCENT)
-    clock, unit = (f"action {lineup.tick}", 1) if billing.abstract else (f"{lineup.tick * TICK:.1f} s", TICK)
+    clock, unit = billing.clock(lineup.tick), 1 if billing.abstract else TICK
     if lineup.length:
         clock += f" of {lineup.length * unit:g}"
     progress = width * lineup.tick / lineup.length if lineup.length else 0
@@ -71,8 +70,10 @@ def caption(playback: Playback, view: Bounds, focused: bool) -> list[Shape]:
     ]
     room = right - left
     if playback.outcome:
-        ending = playback.outcome + (f" at {playback.frame.tick * TICK:.1f} s" if room > 260 else "")
-        shapes.append(Text(right, top - 17, ending, _ENDINGS[playback.outcome][1], 12, "right", bold=True))
+        ending = playback.outcome + (
+            f" at {playback.billing.clock(playback.frame.tick)}" if room > 260 else ""
+        )
+        shapes.append(Text(right, top - 17, ending, _COLOURS[playback.outcome], 12, "right", bold=True))
         room -= text_width(ending, 14)
     name = shorten(playback.billing.short_brain, room, 17)
     shapes.append(Text(left, top - 17, name, palette.ACCENT if focused else palette.INK, 15, bold=True))
@@ -101,11 +102,9 @@ def reason_bar(reason: str, view: Bounds) -> list[Shape]:
 def ending_card(playback: Playback, view: Bounds) -> list[Shape]:
     if not playback.outcome:
         return []
-    title, colour = _ENDINGS[playback.outcome]
+    title, colour = playback.billing.ending(playback.outcome), _COLOURS[playback.outcome]
     if playback.billing.game:
-        title = (
-            f"{_GAME_ENDINGS.get(playback.outcome, title)}: score {brief(playback.survey.measures['score'])}"
-        )
+        title += f": score {brief(playback.survey.measures['score'])}"
     x, y = (view[0] + view[2]) / 2, view[3] - 56
     return [
         Box(x, y, 320, 72, palette.PANEL.faded(0.94), 10),

@@ -49,7 +49,7 @@ class LiveRun(Playback):
 
     @property
     def settings(self) -> Mapping[str, Value]:
-        return {parameter.key: self.scene.settings[parameter] for parameter in self.scene.parameters}
+        return self.scene.values
 
     def steer(self, forward: float, left: float) -> None:
         if (

@@ -13,7 +13,6 @@ from scenes.recording.reader import Recording
 from scenes.viewer.column import PADDING, Column, shorten
 from scenes.viewer.replay import Replay, ReplayLineup
 from world.parameters import show
-from world.percepts import TICK
 
 HEIGHT = 40
 _EVENTS_LISTED = 8
@@ -45,9 +44,9 @@ class Timeline:
         event = next((event for event in events if event.tick in near), None)
         replay = self.lineup.focused
         return (
-            f"{_when(replay, event.tick)}: {_what(replay, event)}"
+            f"{replay.billing.clock(event.tick)}: {_what(replay, event)}"
             if event
-            else _when(replay, self.tick_at(x))
+            else replay.billing.clock(self.tick_at(x))
         )
 
     def shapes(self) -> list[Shape]:
@@ -97,7 +96,7 @@ def add_history(column: Column, replay: Replay) -> None:
                 Text(
                     column.right,
                     y,
-                    _when(replay, event.tick).removeprefix("action "),
+                    replay.billing.clock(event.tick).removeprefix("action "),
                     palette.DIM_INK,
                     11,
                     "right",
@@ -110,10 +109,6 @@ def add_history(column: Column, replay: Replay) -> None:
                 Text(column.left, y, shorten(key, 140, 12), palette.DIM_INK, 12),
                 Text(column.right, y, shorten(show(value), 70, 12), palette.INK, 12, "right"),
             ]
-
-
-def _when(replay: Replay, tick: int) -> str:
-    return f"action {tick}" if replay.billing.abstract else f"{tick * TICK:.1f} s"
 
 
 def _what(replay: Replay, event: Event) -> str:

@@ -6,11 +6,9 @@ from world.games import Outcome
 from world.overlays import Graph
 from world.parameters import Settings
 from world.streams import stream
-from world.twisty.families import PARAMETERS, TOKENS, TURNS, generate
+from world.twisty.families import TOKENS, TURNS, generate
 from world.twisty.maze import Maze, Passage, graph_of
 from world.twisty.moves import ROOM_POINTS, RoomKind, TwistyMove, TwistyPercept, TwistyRules
-
-__all__ = ["PARAMETERS", "TwistyGame", "start_twisty"]
 
 
 class TwistyGame:
