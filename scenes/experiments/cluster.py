@@ -1,5 +1,6 @@
 """Workers on a dask.distributed cluster."""
 
+import logging
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -59,18 +60,23 @@ class ClusterCrew:
             future = self._finished.get(timeout=seconds)
         except Empty:
             return
-        reports: list[Report] = []
+        report = Report([], 0, 0)
         with self._explained(), suppress(KilledWorker):
             try:
-                reports = future.result(timeout=_SECONDS_TO_CONNECT)
+                report = future.result(timeout=_SECONDS_TO_CONNECT)
             except TimeoutError:  # its worker died with the result, so it is being run again
                 future.add_done_callback(self._finished.put)
                 return
         job = self._jobs.pop(future)
-        yield from ((job, report) for report in (*reports, None))
+        yield from ((job, report), (job, None))
 
     def close(self) -> None:
-        self._client.close()
+        log = logging.getLogger("distributed.client")
+        was_disabled, log.disabled = log.disabled, True  # if the scheduler has gone, it logs a traceback
+        try:
+            self._client.close()
+        finally:
+            log.disabled = was_disabled
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -90,8 +96,10 @@ def _hold(parcel: Parcel) -> Parcel:
     return parcel
 
 
-def _carry_out(parcel: Parcel, job: Job, program: str) -> list[Report]:
+def _carry_out(parcel: Parcel, job: Job, program: str) -> Report:
     if program != program_digest():
         raise UserError("a worker has another version of animats; install the same one, and start it again")
     with _ONE_AT_A_TIME:
-        return list(work_on(parcel, job.orders))
+        reports = list(work_on(parcel, job.orders))
+    ended = [run for report in reports for run in report.ended]
+    return Report(ended, 0, sum(report.cpu_seconds for report in reports))

@@ -1,6 +1,7 @@
 """What a study has done so far, and what that says about the rest."""
 
 import math
+import time
 from collections.abc import Sequence
 from statistics import fmean
 
@@ -10,6 +11,7 @@ from scenes.results import Result
 from scenes.scene import Scene
 
 _SECONDS_A_JOB = 2.0
+_SECONDS_TO_TIME = 1.0
 _MOST_GROWTH = 16  # the first few runs may have been quick by chance
 
 
@@ -48,17 +50,35 @@ class Account:
         return math.ceil(waiting / max(round(waiting / size), 1))
 
 
-def cpu_seconds_left(accounts: Sequence[Account], runs_each: float) -> float | None:
-    """A scene that has not begun is taken to cost what its brain does elsewhere, or else what others do."""
-    costs: dict[str, list[float]] = {}
-    for account in accounts:
-        if cost := account.seconds_a_run:
-            costs.setdefault(account.scene.spec, []).append(cost)
-    if not costs:
-        return None
-    by_brain = {spec: fmean(own) for spec, own in costs.items()}
-    usual = fmean(by_brain.values())
-    return sum(
-        max(runs_each - account.done, 0) * (account.seconds_a_run or by_brain.get(account.scene.spec, usual))
-        for account in accounts
-    )
+class Forecast:
+    """For `total` runs, shared equally by the accounts."""
+
+    def __init__(self, accounts: Sequence[Account], total: int) -> None:
+        self._accounts, self._runs_each = accounts, total / len(accounts)
+        self._timed_from, self._spent_before, self._timing = 0.0, self.cpu_seconds_spent, False
+
+    @property
+    def cpu_seconds_spent(self) -> float:
+        return sum(account.cpu_seconds for account in self._accounts)
+
+    def cpu_seconds_left(self) -> float:
+        """A scene that has not begun is taken to cost what its brain does elsewhere, or what others do."""
+        costs: dict[str, list[float]] = {}
+        for account in self._accounts:
+            if cost := account.seconds_a_run:
+                costs.setdefault(account.scene.spec, []).append(cost)
+        by_brain = {spec: fmean(own) for spec, own in costs.items()}
+        usual = fmean(by_brain.values()) if by_brain else 0
+        return sum(
+            max(self._runs_each - account.done, 0)
+            * (account.seconds_a_run or by_brain.get(account.scene.spec, usual))
+            for account in self._accounts
+        )
+
+    def seconds_left(self) -> float | None:
+        """By the clock. The pace is timed from the first report, which leaves out starting workers."""
+        now, spent = time.monotonic(), self.cpu_seconds_spent - self._spent_before
+        if not self._timing:
+            self._timed_from, self._spent_before, self._timing = now, self.cpu_seconds_spent, spent > 0
+        elapsed = now - self._timed_from
+        return self.cpu_seconds_left() * elapsed / spent if spent and elapsed >= _SECONDS_TO_TIME else None

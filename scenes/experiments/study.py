@@ -1,7 +1,6 @@
 """Getting a study's runs made: here, on workers or on a cluster, and each only once."""
 
 import os
-import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
@@ -12,7 +11,7 @@ from typing import NamedTuple
 from scenes.experiments.cluster import ClusterCrew
 from scenes.experiments.jobs import Crew, Job, Report, failure, halves, work
 from scenes.experiments.journal import FORMAT, Journal
-from scenes.experiments.ledger import Account, cpu_seconds_left
+from scenes.experiments.ledger import Account, Forecast
 from scenes.experiments.parcels import digest_of, pack
 from scenes.experiments.populations import Order
 from scenes.experiments.workers import LocalCrew
@@ -75,7 +74,7 @@ class Study(AbstractContextManager["Study"]):
         self._waiting: dict[int, deque[Order]] = {}
         self._ordered: dict[int, int] = {}
         self._retries: deque[Job] = deque()
-        self._began, self._cpu_before = time.monotonic(), self._cpu_seconds
+        self._forecast = Forecast(self.accounts, total)
         self._crew: Crew | None = None
         self._losses_in_a_row = 0
 
@@ -112,9 +111,9 @@ class Study(AbstractContextManager["Study"]):
         runs_left = self._total - sum(len(account.results) for account in self.accounts)
         if self._means.workers:
             return min(self._means.workers, runs_left)
-        if self._cpu_seconds < _SECONDS_TO_MEASURE:
+        if self._forecast.cpu_seconds_spent < _SECONDS_TO_MEASURE:
             return 1
-        seconds = self._cpu_seconds_left() or 0
+        seconds = self._forecast.cpu_seconds_left()
         return min(_cores(), runs_left, int(seconds)) if seconds > _SECONDS_WORTH_WORKERS else 1
 
     def _work_here(self) -> None:
@@ -182,19 +181,10 @@ class Study(AbstractContextManager["Study"]):
             lost = failure(order.seed, "its worker died each time, perhaps for lack of memory")
             self.accounts[job.scene].add(Report([(order, lost)], 0, 0))
 
-    @property
-    def _cpu_seconds(self) -> float:
-        return sum(account.cpu_seconds for account in self.accounts)
-
-    def _cpu_seconds_left(self) -> float | None:
-        return cpu_seconds_left(self.accounts, self._total / len(self.accounts))
-
     def _tell(self) -> None:
         if self._means.progress:
-            spent, left = self._cpu_seconds - self._cpu_before, self._cpu_seconds_left()
-            seconds_left = left * (time.monotonic() - self._began) / spent if spent and left else None
             done = min(sum(account.done for account in self.accounts), self._total)
-            workers = self._crew.size if self._crew else 1
+            workers, seconds_left = self._crew.size if self._crew else 1, self._forecast.seconds_left()
             state = done, self._total, self._resumed, seconds_left, workers, self.journal.saving
             self._means.progress(Progress(*state))
 

@@ -109,5 +109,5 @@ def over_time(
                     *_thinned(line).T, color=colour(place), alpha=0.85, drawstyle=style
                 )
         axes.set(xlabel=x_label, ylabel=y_label, ylim=(0, 1.03), xlim=(0, None))
-        axes.legend(handles.values(), map(_label, handles), loc="lower right")
+        axes.legend(handles.values(), map(_label, handles), loc="best")
     return plot.svg
