@@ -1,11 +1,11 @@
 """Measure how the built-in brains behave over many seeds, as a Markdown table."""
 
 import argparse
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.printing import heading, row, tally
 from scenes.experiments.batches import run_all
 from scenes.scene_file import load_scene
 
@@ -26,8 +26,16 @@ def main() -> None:
     parser.add_argument("--data", type=Path, help="a folder of real maps; without it their rows are left out")
     parser.add_argument("--seeds", type=int, default=1000)
     options = parser.parse_args()
-    print("| Scene | Brain | Outcomes | Following | Distance, m | Collisions in 100 m | Longest spin, ° |")
-    print("| --- | --- | --- | --: | --: | --: | --: |")
+    heading(
+        "Scene",
+        "Brain",
+        "Outcomes",
+        "Following",
+        "Distance, m",
+        "Collisions in 100 m",
+        "Longest spin, °",
+        words=3,
+    )
     for name, spec, map_name in CASES:
         if map_name and not options.data:
             continue
@@ -38,15 +46,15 @@ def main() -> None:
             np.array([run[key] for run in runs])
             for key in ("following", "distance", "collisions", "longest_spin_deg")
         )
-        outcomes = ", ".join(
-            f"{count} {kind}" for kind, count in Counter(run["outcome"] for run in runs).items()
-        )
         place = f" on {map_name.split('/', 1)[1]}" if map_name else ""
-        figures = (
-            f"{following.mean():.3f} | {distance.mean():.0f} | {100 * collisions.sum() / distance.sum():.3f}"
-        )
-        print(
-            f"| `{name}`{place} | `{spec}` | {outcomes} | {figures} | {spin.min():.0f} to {spin.max():.0f} |"
+        row(
+            f"`{name}`{place}",
+            f"`{spec}`",
+            tally(run["outcome"] for run in runs),
+            f"{following.mean():.3f}",
+            f"{distance.mean():.0f}",
+            f"{100 * collisions.sum() / distance.sum():.3f}",
+            f"{spin.min():.0f} to {spin.max():.0f}",
         )
 
 

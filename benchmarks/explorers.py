@@ -5,11 +5,12 @@ import itertools
 import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from statistics import fmean, stdev
+from statistics import fmean
 
 from scipy import ndimage
 
 from benchmarks.plain_gunnar import PlainGunnar
+from benchmarks.printing import heading, margin, parse_with_parts, row
 from planners.explorer import TILE_PLANNERS, TilePlanner
 from world.parameters import Settings, Value
 from world.tiles.board import generate_board
@@ -67,20 +68,10 @@ def play_without_waits(name: str, chosen: Chosen, seeds: int) -> list[Outcome]:
     return [play(name, chosen, seed, wait=lambda _: None) for seed in range(seeds)]
 
 
-def row(*cells: object) -> None:
-    print(f"| {' | '.join(map(str, cells))} |", flush=True)
-
-
-def heading(*cells: object) -> None:
-    print()
-    row(*cells)
-    row("---", *["--:"] * (len(cells) - 1))
-
-
 def change(values: Iterable[float], baselines: list[float]) -> str:
     """The mean paired difference as a share of the baseline, with its 95% confidence interval."""
     shares = [100 * (value - base) / fmean(baselines) for value, base in zip(values, baselines, strict=True)]
-    return f"{fmean(shares):+.1f}% ± {1.96 * stdev(shares) / len(shares) ** 0.5:.1f}"
+    return f"{fmean(shares):+.1f}% ± {margin(shares):.1f}"
 
 
 def microseconds_an_action(outcomes: list[Outcome]) -> float:
@@ -176,12 +167,7 @@ def pruning() -> None:
 
 def main() -> None:
     parts = {part.__name__: part for part in (actions, rules, walls, speed, scale, pruning)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)}; all by default")
-    names = parser.parse_args().parts or parts
-    if unknown := set(names) - set(parts):
-        parser.error(f"unknown part {unknown.pop()!r}; choose from {', '.join(parts)}")
-    for name in names:
+    for name in parse_with_parts(argparse.ArgumentParser(description=__doc__), parts).parts:
         parts[name]()
 
 

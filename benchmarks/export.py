@@ -6,7 +6,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import PEERS, Usage, animats, measure, report
+from benchmarks.printing import heading_of_reports, report
+from benchmarks.timing import PEERS, Usage, animats, measure
 
 FRAMES = 900
 SCENES = ("arena", "crowd", "explore", "gunnar", "twisty")
@@ -63,7 +64,7 @@ def main() -> None:
         brief = record(folder, "gunnar", 10)
         for ending in VIDEOS:  # compile the kernels
             export(brief, ending)
-        print("| Case | Measured | Ratio | Target |\n| --- | --: | --- | --- |")
+        heading_of_reports()
         if options.peer_python:
             frame_rates(folder, options.peer_python)
         if options.memory:

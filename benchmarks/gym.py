@@ -10,7 +10,9 @@ import numpy as np
 
 import scenes.gym  # noqa: F401
 from benchmarks.peers.arena import RANGE, control_batch
-from benchmarks.speed import RUNS, measure, peer_rate
+from benchmarks.printing import heading, row
+from benchmarks.speed import RUNS
+from benchmarks.timing import measure, peer_rate
 
 TOP_SPEED, TOP_TURN = 0.5, np.radians(150)
 
@@ -84,18 +86,17 @@ def main() -> None:
         print(json.dumps(time_vector(*CASES[options.case])))
         return
 
-    print("| Case | Steps/s | Ratio to irsim-x | Episodes | Calls with a restart | Peak memory |")
-    print("| --- | --: | --: | --: | --: | --: |")
+    heading("Case", "Steps/s", "Ratio to irsim-x", "Episodes", "Calls with a restart", "Peak memory")
     irsim = peer_rate(options.peers_python, "irsimx", RUNS)
-    print(f"| irsim-x, batch mode | {irsim:,.0f} | | | | |", flush=True)
+    row("irsim-x, batch mode", f"{irsim:,.0f}", *[""] * 4)
     for number, case in enumerate(CASES):
         usage = measure([sys.executable, "-m", "benchmarks.gym", "--case", case], repeats=1 if number else 3)
         rate, episodes, restarting = json.loads(usage.output).values()
         target = "" if number else " (target 2×)" if rate >= 2 * irsim else " (MISSED 2×)"
-        cells = f"{rate / irsim:.2f}×{target} | {episodes:,} | {restarting:.0%} | {usage.megabytes:.0f} MB"
-        print(f"| {case} | {rate:,.0f} | {cells} |", flush=True)
+        ratio, memory = f"{rate / irsim:.2f}×{target}", f"{usage.megabytes:.0f} MB"
+        row(case, f"{rate:,.0f}", ratio, f"{episodes:,}", f"{restarting:.0%}", memory)
     for name in ("Arena", "Wumpus", "Twisty"):
-        print(f"| one `{name}`, random actions | {time_single(name):,.0f} | | | | |", flush=True)
+        row(f"one `{name}`, random actions", f"{time_single(name):,.0f}", *[""] * 4)
 
 
 if __name__ == "__main__":

@@ -4,17 +4,16 @@ import argparse
 import math
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
-from statistics import fmean, stdev
+from statistics import fmean
 
 import numpy as np
 
-from benchmarks.explorers import heading, row
 from benchmarks.plain_lookahead import PlainLookahead, random_model
-from benchmarks.speed import animats, measure, peer_rate
+from benchmarks.printing import heading, margin, parse_with_parts, row
+from benchmarks.timing import animats, measure, plain_tick, seconds
 from planners.lookahead.planner import BeliefPlanner, LookaheadPlanner, RandomPlanner
 from planners.lookahead.precalculation import precalculate
 from planners.lookahead.search import Lookahead
@@ -42,14 +41,8 @@ KNOWN = {
 HUNTS = {"hunt": Settings(), "hunt-large": Settings(LARGE)}
 
 
-def seconds(work: Callable[[], object]) -> float:
-    began = time.process_time()
-    work()
-    return time.process_time() - began
-
-
 def interval(samples: Sequence[float]) -> str:
-    half = 1.96 * stdev(samples) / len(samples) ** 0.5
+    half = margin(samples)
     decimals = 3 if half < 0.1 else 1
     return f"{fmean(samples):.{decimals}f} ± {half:.{decimals}f}"
 
@@ -156,11 +149,7 @@ def speed(_: Path) -> None:
         "",
     )
 
-    tick, lookahead, updater = (
-        1e6 / peer_rate(sys.executable, "pymunk", 1),
-        Lookahead(model, table),
-        Updater(model),
-    )
+    tick, lookahead, updater = 1e6 * plain_tick(), Lookahead(model, table), Updater(model)
     full, listen = Lookahead(model), model.actions.index("listen")
     row("one tick of the plain pymunk loop", f"{tick:.1f} µs", "", "")
 
@@ -211,15 +200,11 @@ def memory(_: Path) -> None:
 def main() -> None:
     parts = {part.__name__: part for part in (exactness, returns, depths, tables, speed, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)}; all by default")
     parser.add_argument("--models", type=Path, help=f"a folder of .POMDP files: {', '.join(KNOWN)}")
-    options = parser.parse_args()
-    names = options.parts or list(parts)
-    if unknown := set(names) - set(parts):
-        parser.error(f"unknown part {unknown.pop()!r}; choose from {', '.join(parts)}")
-    if not options.models and (needing := {"exactness", "returns", "tables"} & set(names)):
+    options = parse_with_parts(parser, parts)
+    if not options.models and (needing := {"exactness", "returns", "tables"} & set(options.parts)):
         parser.error(f"--models is needed for {', '.join(sorted(needing))}")
-    for name in names:
+    for name in options.parts:
         parts[name](options.models)
 
 

@@ -1,25 +1,18 @@
 """What recording costs, and how long a replay takes to seek: python -m benchmarks.recording"""
 
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
 import numpy as np
 
 import scenes
-from benchmarks.explorers import heading, row
+from benchmarks.printing import heading, row
+from benchmarks.timing import seconds
 from scenes.recording.reader import Recording
 from scenes.viewer.replay import Replay
 
 MINUTE, HOUR = 600, 36_000
-
-
-def seconds(work: Callable[[], object]) -> float:
-    began = time.process_time()
-    work()
-    return time.process_time() - began
 
 
 def costs(path: Path) -> None:

@@ -15,6 +15,7 @@ from multiprocessing.connection import Connection
 from statistics import median
 from typing import NamedTuple
 
+from benchmarks.printing import heading, row
 from scenes import Player
 from scenes.remote.client import play
 from scenes.remote.host import Host
@@ -113,15 +114,12 @@ def measure(name: str, brain: str, abstract: bool) -> list[Cost]:
 
 
 def main() -> None:
-    print("| Scene | Brain | Clock | Step, µs | Echo, µs | Ratio |\n| --- | --- | --- | --: | --: | --: |")
+    heading("Scene", "Brain", "Clock", "Step, µs", "Echo, µs", "Ratio", words=3)
     for name, brain, abstract in CASES:
         for clock, remote, bare in zip(("CPU", "wall"), *measure(name, brain, abstract), strict=True):
             ratio = f"{remote / bare:.2f}×{'' if remote <= TARGET * bare else ' (MISSED)'}"
             scene = f"`{name}{' --abstract' * abstract}`"
-            print(
-                f"| {scene} | `{brain.split(':')[-1]}` | {clock} | {remote:.0f} | {bare:.0f} | {ratio} |",
-                flush=True,
-            )
+            row(scene, f"`{brain.split(':')[-1]}`", clock, f"{remote:.0f}", f"{bare:.0f}", ratio)
 
 
 if __name__ == "__main__":

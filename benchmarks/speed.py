@@ -2,15 +2,13 @@
 
 import argparse
 import json
-import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from statistics import median
-from typing import NamedTuple
 
-PEERS = Path(__file__).with_name("peers")
+from benchmarks.printing import heading_of_reports, report
+from benchmarks.timing import Usage, animats, measure, peer_rate
+
 RUNS, TICKS = 1024, 3000
 
 # It steers at random and never avoids a wall, so it spends about a third of its ticks in contact.
@@ -22,33 +20,6 @@ rules = [{ name = "swerve", if = "dice < 0.05", then = { curve = "(dice * 40 - 1
 """
 
 
-class Usage(NamedTuple):
-    cpu_seconds: float
-    megabytes: float
-    output: str
-
-
-def measure(command: list[str], repeats: int = 3) -> Usage:
-    """The run with the median CPU time, counting the whole process from start to exit."""
-    usages = []
-    for _ in range(repeats):
-        with tempfile.TemporaryFile("w+") as output:
-            process = subprocess.Popen(
-                command, stdout=output, env={**os.environ, "OPENBLAS_NUM_THREADS": "1"}
-            )
-            _, status, used = os.wait4(process.pid, 0)
-            if status:
-                sys.exit(f"failed: {' '.join(command)}")
-            output.seek(0)
-            kilobytes = used.ru_maxrss / (1024 if sys.platform == "darwin" else 1)
-            usages.append(Usage(used.ru_utime + used.ru_stime, kilobytes / 1000, output.read()))
-    return sorted(usages)[repeats // 2]
-
-
-def animats(*arguments: object, repeats: int = 3) -> Usage:
-    return measure([sys.executable, "-m", "scenes", *map(str, arguments), "--json"], repeats)
-
-
 def compare(
     scene: str, *options: object, seeds: int = RUNS, ticks: int = TICKS, repeats: int = 3
 ) -> tuple[float, Usage]:
@@ -57,17 +28,6 @@ def compare(
         "compare", scene, "--seeds", seeds, "--ticks", ticks, "--workers", 1, *options, repeats=repeats
     )
     return sum(run["ticks"] for run in json.loads(usage.output)["runs"]) / usage.cpu_seconds, usage
-
-
-def peer_rate(python: str, peer: str, agents: int) -> float:
-    """The peers time only their loop, after warming up."""
-    command = [python, str(PEERS / f"peer_{peer}.py"), "--agents", str(agents)]
-    outputs = (subprocess.run(command, capture_output=True, check=True).stdout for _ in range(3))
-    return float(median(json.loads(output)["ticks_per_cpu_s"] for output in outputs))
-
-
-def report(case: str, figure: str, ratio: str = "", target: str = "", met: bool = True) -> None:
-    print(f"| {case} | {figure} | {ratio} | {target}{'' if met else ' (MISSED)'} |", flush=True)
 
 
 def report_rate(case: str, rate: float, other_name: str, other: float, at_least: float = 0) -> None:
@@ -87,7 +47,7 @@ def main() -> None:
     for scene in ("arena", "stalker", "crowd", "explore"):  # compile the kernels
         animats("run", scene, "--headless", repeats=1)
 
-    print("| Case | Measured | Ratio | Target |\n| --- | --: | --- | --- |")
+    heading_of_reports()
     peers = {}
     for peer in ("irsimx", "mujoco", "pymunk"):
         for agents in (RUNS, 1):

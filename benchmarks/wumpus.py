@@ -1,15 +1,15 @@
 """Measure the players of the games with dangers: `python -m benchmarks.wumpus [PART]...`."""
 
 import argparse
-import sys
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from statistics import fmean, stdev
+from statistics import fmean
 
-from benchmarks.explorers import Chosen, heading, row
-from benchmarks.speed import peer_rate
+from benchmarks.explorers import Chosen
+from benchmarks.printing import heading, margin, parse_with_parts, row
+from benchmarks.timing import plain_tick
 from benchmarks.wumpus_exact import true_mean
 from planners.wumpus import CAVE_PLANNERS
 from world.parameters import Settings
@@ -64,7 +64,7 @@ class Tally:
 
     def report(self, case: str) -> None:
         count = len(self.scores)
-        mean = f"{fmean(self.scores):,.1f} ± {1.96 * stdev(self.scores) / count**0.5:.1f}"
+        mean = f"{fmean(self.scores):,.1f} ± {margin(self.scores):.1f}"
         gold = f"{self.outcomes['goal'] / count:.1%}"
         row(
             case,
@@ -82,7 +82,7 @@ def heading_of_scores() -> None:
 
 def speed() -> None:
     """This comes first, while the caches are empty."""
-    tick = 1 / peer_rate(sys.executable, "pymunk", 1)
+    tick = plain_tick()
     heading("Case", "CPU", "Ratio")
     row("a tick of the plain pymunk loop", f"{1e6 * tick:.1f} µs", "")
     game = Tally(games("wumpus", 10_000, {}), {}).seconds / 10_000
@@ -138,11 +138,5 @@ def board() -> None:
 PARTS = {part.__name__: part for part in (speed, exact, textbook, careful, irvine, tournament, board)}
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")
-    asked = parser.parse_args().parts
-    if strange := set(asked) - PARTS.keys():
-        parser.error(f"unknown part {min(strange)}; choose from {', '.join(PARTS)}")
-    for name, part in PARTS.items():
-        if name in asked or not asked:
-            part()
+    for name in parse_with_parts(argparse.ArgumentParser(description=__doc__), PARTS).parts:
+        PARTS[name]()

@@ -13,8 +13,9 @@ import scenes
 from benchmarks.everything import interfaces
 from benchmarks.everything.cases import LARGE, SIZES, Case, Cost, cost_of
 from benchmarks.everything.files import samples
-from benchmarks.explorers import heading, row
-from benchmarks.speed import RUNS, peer_rate
+from benchmarks.printing import heading, row
+from benchmarks.speed import RUNS
+from benchmarks.timing import peer_rate
 from scenes.catalog import CATALOG
 from scenes.export.formats import FORMATS
 from scenes.roster import brains_of

@@ -8,7 +8,7 @@ import gymnasium
 import scenes
 import scenes.gym
 from benchmarks.everything.cases import SEED, Case, until
-from benchmarks.speed import Usage, animats
+from benchmarks.timing import Usage, animats
 from scenes.remote.client import play
 from scenes.remote.host import Host
 from scenes.remote.limits import Limits
