@@ -122,9 +122,8 @@ class Layout(Schema):
 
 
 def _united(area: BaseGeometry, more: list[_Area], floor: shapely.Polygon) -> BaseGeometry:
-    """The areas as one, cut off at the world's bounds. Buffering by 0 drops parts that only touch them."""
+    """The areas as one, cut off at the world's bounds, without the lines where they only touch them."""
     if not more:
         return area
-    return shapely.union_all(
-        [area, (shapely.union_all([shapely.Polygon(item) for item in more]) & floor).buffer(0)]
-    )
+    parts = shapely.get_parts(shapely.union_all([shapely.Polygon(item) for item in more]) & floor)
+    return shapely.union_all([area, shapely.MultiPolygon([part for part in parts if part.area])])

@@ -8,7 +8,7 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from world.errors import UserError, printable
 
 MAX_SETTINGS_BYTES = 1_000_000
 MAX_KEY_PARTS = 100
+_MOST_BITS = 10_000  # Python refuses to print a number that is much longer
 
 # tomllib takes memory by the square of a dotted key's length.
 _OVERLONG_KEY = re.compile(
@@ -27,10 +28,17 @@ _TOML_PLACE = re.compile(r"(.*) \(at line (\d+), column (\d+)\)", re.DOTALL)
 
 def read_text(path: Path, max_bytes: int = MAX_SETTINGS_BYTES) -> str:
     """The file's text, without a byte-order mark and with plain line ends."""
-    try:
+    with reading():
         if path.stat().st_size > max_bytes:
             raise UserError(f"the file is larger than the limit of {max_bytes / 1e6:g} MB")
         return path.read_text(encoding="utf-8-sig")
+
+
+@contextmanager
+def reading() -> Iterator[None]:
+    """Turn a failure to open or decode a file into a UserError."""
+    try:
+        yield
     except OSError as error:
         raise UserError(f"cannot be read ({error.strerror})") from None
     except UnicodeDecodeError as error:
@@ -106,6 +114,8 @@ def check_version(version: object, newest_format: int) -> None:
 def _lower_keys(value: Any) -> Any:
     if isinstance(value, list):
         return [_lower_keys(item) for item in value]
+    if isinstance(value, int) and value.bit_length() > _MOST_BITS:
+        raise UserError("a number has thousands of digits")
     if not isinstance(value, dict):
         return value
     lowered = {}

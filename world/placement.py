@@ -1,6 +1,7 @@
 """Where a run's animats, crates and goal are put."""
 
 import math
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -95,9 +96,18 @@ def _told_of(goal: BaseGeometry, terrain: Terrain, radius: float, poses: Floats)
         return NO_GOAL
     parts = sorted(shapely.get_parts(goal), key=shapely.Point(poses[0, :2]).distance)
     if len(parts) > 1:
-        x, y = _region(terrain, radius, poses).T
-        parts.sort(key=lambda part: not covers(part.buffer(radius / 2), x, y).any())
+        region = _region(terrain, radius, poses)
+        parts = [next((part for part in parts if _meets(part.buffer(radius / 2), region)), parts[0])]
     return disc_within(parts[0], terrain, radius)
+
+
+def _meets(area: BaseGeometry, spots: Floats) -> bool:
+    """The spots are in order of y."""
+    left, bottom, right, top = area.bounds
+    ys = spots[:, 1]
+    x, y = spots[bisect_left(ys, bottom) : bisect_right(ys, top)].T  # numpy's search would copy all of ys
+    near = (left <= x) & (x <= right)
+    return bool(covers(area, x[near], y[near]).any())
 
 
 def check_fits(terrain: Terrain, x: float, y: float, radius: float, what: str) -> None:

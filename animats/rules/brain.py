@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -29,7 +30,8 @@ def rule_brain(path: Path, built_in: bool) -> BrainKind:
     with located(path):
         ruleset = read_ruleset(path, [parameter.key for parameter in _GIVEN], reserved=[SIDE.key])
         if not built_in:  # the tests check ours
-            check_all_can_fire(ruleset, _GIVEN)
+            with suppress(RecursionError):  # a condition that is too deep gets the benefit of the doubt
+                check_all_can_fire(ruleset, _GIVEN)
     name = path.stem if built_in else str(path)
     build = partial(RuleBrain, name, ruleset)
     return BrainKind(name, (SIDE, *ruleset.parameters), build, None if built_in else path)

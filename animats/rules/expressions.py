@@ -2,6 +2,7 @@
 
 import ast
 import re
+import warnings
 from collections.abc import Collection
 from dataclasses import dataclass
 from enum import IntEnum
@@ -60,7 +61,8 @@ def parse(source: str | float, symbols: Collection[str]) -> Expression:
         raise UserError(f"the expression is longer than the limit of {MAX_LENGTH} characters")
     text = " ".join(re.sub("#.*", "", source).lower().split())
     try:
-        tree = ast.parse(text, mode="eval")
+        with warnings.catch_warnings(action="ignore"):  # Python's own advice, as on `a > 1and b`
+            tree = ast.parse(text, mode="eval")
     except (SyntaxError, ValueError):
         hint = "; use == to compare" if " = " in text else ""
         raise UserError(f"cannot make sense of {text!r}{hint}") from None

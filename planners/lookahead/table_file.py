@@ -11,6 +11,7 @@ from planners.lookahead.kinds import MAX_DEPTH
 from planners.lookahead.table import Rules, Table, as_rows
 from world.beliefs.model import Model, check_chances
 from world.errors import UserError, located, unknown
+from world.files import reading
 from world.formats.models_json import document_text, model_in, read_document
 from world.schema import Schema
 
@@ -72,10 +73,8 @@ def table_text(table: Table) -> str:
 def read_table(path: Path, model: Model | None = None) -> Table:
     """The table in a file, which must have been made for `model` if that is given."""
     with located(path):
-        try:
+        with reading():
             status = path.stat()
-        except OSError as error:
-            raise UserError(f"cannot be read ({error.strerror})") from None
         table = _read(path.resolve(), status.st_mtime_ns, status.st_size)
         if model:
             table.check_made_for(model)

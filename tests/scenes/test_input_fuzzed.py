@@ -5,7 +5,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from unittest.mock import patch
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import scenes
@@ -55,6 +55,11 @@ def test_scene_files(path, name, draws):
 
 
 @given(text=mutated(samples.RULES))
+@example(
+    text=samples.RULES.replace("near or bumped", "-" * 295 + "near").replace(
+        "front <", "1 + " * 40 + "front <"
+    )
+)
 def test_rule_files(path, text):
     path.write_bytes(text.encode())
     with only_clear_errors(path):
@@ -94,6 +99,7 @@ def test_settings(scene, draws):
     ),
     share=st.floats(0, 1),
 )
+@example(text='whiskers.length[2]=0.5:""', share=0)
 def test_spans_to_vary(text, share):
     scene, spans = load_scene("stairs"), dict(line.partition("=")[::2] for line in text.split("\n"))
     with only_clear_errors("--vary"):

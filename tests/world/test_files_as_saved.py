@@ -37,7 +37,7 @@ SPREADSHEETS = {
     "quotes": each_field('"{}"'.format),
     "points": each_field(lambda field: f"{field}.0" if field.isdecimal() else field),
     "exponents": lambda text: re.sub(r"\b[2-9]\b(?!\.)(?<!\.\d)", r"\g<0>E+00", text),
-    "empty rows": lambda text: text + ",,,\n;;;\n",
+    "empty rows": lambda text: f",,,\n{text};;;\n",
 }
 
 
@@ -80,11 +80,12 @@ def test_accents_may_be_stored_either_way(write, text, ending):
         ("```json\n{}\n```", ".json", "line 1, column 1: not valid JSON: .*, in '```json'"),
         ("a." * 50_000 + "a = 1", ".toml", "line 1: a dotted key has more than the limit of 100 parts"),
         ('{"format": "1", "model": {}}', ".json", "should be a number, without quotes"),
+        ("discount = 0x" + "f" * 5000, ".toml", "a number has thousands of digits"),
         (" \n", ".json", "the file is empty"),
         ("", ".POMDP", "the file is empty"),
         ("\x1b[32mstates: 2", ".POMDP", re.escape(r"unknown keyword '\x1b[32mstates'")),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_the_message_shows_what_is_wrong(write, text, ending, message):
     with pytest.raises(UserError, match=message):
@@ -95,3 +96,16 @@ def test_a_ros_key_is_not_lost_to_a_no_break_space(write, tmp_path):
     (tmp_path / "room.pgm").write_text(samples.IMAGE)
     negated = read_map(write(samples.ROS.replace("negate: 0", "negate:\xa01"), ".yaml"))
     assert negated.grid.free.sum() == 2
+
+
+@pytest.mark.parametrize(
+    ("pattern", "message"),
+    [
+        ("!.", "62,500 stretches of '!'"),
+        ("S.", "62,500 marks 'S'"),
+        ("C.", "62,500 marks 'C'; the limit is 5,000"),
+    ],
+)
+def test_ascii_art_with_too_many_marks_is_refused(write, pattern, message):
+    with pytest.raises(UserError, match=message):
+        read_map(write((pattern * 250 + "\n") * 250, ".txt"))

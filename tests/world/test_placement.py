@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import shapely
@@ -82,3 +84,10 @@ def test_a_survey_agrees_with_asking_each_point(generator, radius):
     lattice = Lattice.over(terrain, 0.1)
     x, y = lattice.points(np.ones(lattice.shape, bool)).T
     assert (lattice.fitting(terrain, radius).ravel() == fits(terrain, x, y, radius)).all()
+
+
+def test_brains_are_told_of_the_nearest_goal_that_can_be_reached():
+    goals = shapely.union_all([shapely.box(x, 2, x + 0.8, 3) for x in (2, 6, 9)])
+    values = {"world.start": (3.5, 1.0), "world.goal": True}
+    x, _, _ = place(replace(SPLIT, goal=goals), Settings(values), 0.2, 0).goal_disc
+    assert 6 < x < 6.8

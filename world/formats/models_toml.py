@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from world.beliefs.model import MAX_ROWS, Model, Names, check_chances
+from world.beliefs.model import MAX_ENTRIES, MAX_ROWS, Model, Names, check_chances
 from world.beliefs.modelling import Description, Effect, Ending, State
 from world.beliefs.variables import Changes, Variables
 from world.errors import UserError, located
@@ -125,6 +125,7 @@ class _World:
 
     def __init__(self, file: _File) -> None:
         self._file = file
+        self._ways_in_all = 0
         Names("variable", [*file.visible, *file.hidden])  # refuses one that is both
         actions, visible = Names("action", file.actions), Variables(file.visible, "visible variable")
         variables, cues = Variables(file.visible | file.hidden), Variables(file.cues, "cue")
@@ -143,8 +144,11 @@ class _World:
 
     def step(self, state: State, action: str) -> Iterator[Effect]:
         rules = [self._file.rules[number] for number in self._rules.matches(state, action)]
-        if math.prod(len(rule.outcomes) for rule in rules) > MAX_ROWS:
-            raise UserError(f"the rules' outcomes combine in more than the limit of {MAX_ROWS:,} ways")
+        ways = math.prod(len(rule.outcomes) for rule in rules)
+        self._ways_in_all += ways
+        if ways > MAX_ROWS or self._ways_in_all > MAX_ENTRIES:
+            limit = f"{MAX_ROWS:,} ways for one action, or {MAX_ENTRIES:,} in all"
+            raise UserError(f"the rules' outcomes combine in more than the limit of {limit}")
         total = math.prod(sum(outcome.chance for outcome in rule.outcomes) for rule in rules)
         for outcomes in itertools.product(*(rule.outcomes for rule in rules)):
             parts: list[_Rule | _Outcome] = [

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from world.arrays import Floats, Ints
+from world.arrays import Floats
 from world.beliefs.model import Model, Names, Sparse, check_chances, check_discount, check_size
 from world.errors import UserError, located, unknown
 from world.files import composed, read_filled_text
@@ -18,7 +18,8 @@ START = "(start)"
 """The visible state before any observation."""
 
 _STARTS = ("start", "start include", "start exclude")
-_HEADERS = ("discount", "values", "states", "actions", "observations", *_STARTS)
+_AXES = ("states", "actions", "observations")
+_HEADERS = ("discount", "values", *_AXES, *_STARTS)
 _TABLES = ("t", "o", "r")
 
 
@@ -37,17 +38,24 @@ def read(path: Path) -> Model:
             raise statement.error(f"'{key}' has no value")
         else:
             headers[key] = statement
-    for key in ("discount", "states", "actions", "observations"):
+            if key in _AXES and headers.keys() >= {*_AXES}:
+                _axes(headers)  # to refuse a model that is too large before reading its entries
+    for key in ("discount", *_AXES):
         if key not in headers:
             raise UserError(f"there is no '{key}:' line")
     return _model(headers, entries)
 
 
-def _model(headers: dict[str, Statement], entries: list[Statement]) -> Model:
-    states, actions, observations = (_names(headers[key]) for key in ("states", "actions", "observations"))
+def _axes(headers: dict[str, Statement]) -> tuple[Names, Names, Names]:
+    states, actions, observations = (_names(headers[key]) for key in _AXES)
     check_size(len(states), len(actions))
     if len(actions) * len(states) * len(observations) > MAX_OBSERVATION_TABLE:
         raise UserError(f"actions × states × observations is over the limit of {MAX_OBSERVATION_TABLE:,}")
+    return states, actions, observations
+
+
+def _model(headers: dict[str, Statement], entries: list[Statement]) -> Model:
+    states, actions, observations = _axes(headers)
     discount, sign, start = _discount(headers["discount"]), _sign(headers), _start(headers, states)
     tables = {
         "t": Entries("T", (actions, states, states)),
@@ -58,15 +66,15 @@ def _model(headers: dict[str, Statement], entries: list[Statement]) -> Model:
         tables[statement.keyword].add(statement)
 
     pairs = [(action, state) for state in range(len(states)) for action in range(len(actions))]
-    observed = np.empty((len(actions), len(states), len(observations)))
-    for pair in pairs:
-        observed[pair] = tables["o"].chances(*pair, start)
-    transitions, payoffs, size = [], [], int(np.count_nonzero(observed))
+    sightings = Sparse.of([tables["o"].chances(*pair, start) for pair in pairs])
+    observed = np.zeros((len(states), len(actions), len(observations)))
+    observed.reshape(len(pairs), -1)[sightings.rows, sightings.columns] = sightings.chances
+    transitions, payoffs, size = [], [], len(sightings.columns)
     for action, state in pairs:
-        successors, chances = _without_zeros(tables["t"].chances(action, state, start))
+        successors, chances = tables["t"].chances(action, state, start)
         check_size(len(states), len(actions), size := size + len(successors))
         transitions.append((successors, chances))
-        payoffs.append(tables["r"].payoffs(action, state, successors, observed[action]))
+        payoffs.append(tables["r"].payoffs(action, state, successors, observed[:, action]))
     return Model(
         states=states.names,
         visible=(*observations.names, START),
@@ -75,16 +83,11 @@ def _model(headers: dict[str, Statement], entries: list[Statement]) -> Model:
         goals=frozenset(),
         transitions=Sparse.of(transitions),
         payoffs=sign * np.concatenate(payoffs),
-        sightings=Sparse.of([_without_zeros(observed[pair]) for pair in pairs]),
+        sightings=sightings,
         discount=discount,
         start=len(observations),
         start_chances=start,
     )
-
-
-def _without_zeros(row: Floats) -> tuple[Ints, Floats]:
-    columns = np.flatnonzero(row)
-    return columns, row[columns]
 
 
 def _words(statement: Statement) -> list[str]:

@@ -1,7 +1,9 @@
 """The T, O and R entries of a Cassandra file. Wildcards stay unexpanded until a row is asked for."""
 
+import itertools
+import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -43,7 +45,9 @@ class Entries:
     def __init__(self, letter: str, axes: Sequence[Names]) -> None:
         self._letter = letter
         self._axes = axes
-        self._entries: dict[tuple[int, int], list[Entry]] = defaultdict(list)
+        self._entries: dict[tuple[int, int, int], list[Entry]] = defaultdict(list)
+        """By action, state and, in R, next state, since a row meets only a few of those."""
+        self._next_states: set[int] = set()
         self._count = 0
 
     def add(self, statement: Statement) -> None:
@@ -57,7 +61,9 @@ class Entries:
                 for word, axis in zip(words, self._axes, strict=False)
             )
         entry = Entry(self._count, places, self._content(statement, len(places)), statement)
-        self._entries[places[0], places[1] if len(places) > 1 else _ANY].append(entry)
+        next_state = places[2] if self._letter == "R" and len(places) > 2 else _ANY
+        self._entries[places[0], places[1] if len(places) > 1 else _ANY, next_state].append(entry)
+        self._next_states.add(next_state)
         self._count += 1
 
     def _content(self, statement: Statement, named: int) -> float | Floats | str:
@@ -65,15 +71,15 @@ class Entries:
         if (word, self._letter, named) in _WORDS:
             return word
         shape = [len(axis) for axis in self._axes[named:]]
-        numbers = statement.numbers(int(np.prod(shape)), skip=1)
+        numbers = statement.numbers(math.prod(shape), skip=1)
         return numbers.reshape(shape) if shape else float(numbers[0])
 
-    def _at(self, action: int, state: int) -> list[Entry]:
-        keys = (action, state), (action, _ANY), (_ANY, state), (_ANY, _ANY)
+    def _at(self, action: int, state: int, next_states: Iterable[int] = (_ANY,)) -> list[Entry]:
+        keys = itertools.product((action, _ANY), (state, _ANY), next_states)
         return sorted(entry for key in keys for entry in self._entries.get(key, ()))
 
-    def chances(self, action: int, state: int, start: Floats) -> Floats:
-        """A row of T or O, checked and scaled to sum to exactly one."""
+    def chances(self, action: int, state: int, start: Floats) -> tuple[Ints, Floats]:
+        """The columns and chances of a row of T or O, without zeros, and scaled to sum to exactly one."""
         row, entries = np.zeros(len(self._axes[2])), self._at(action, state)
         for _, places, content, _ in entries:
             if len(places) == 3:
@@ -85,8 +91,9 @@ class Entries:
                 row[state] = 1
             else:
                 row[:] = start if content == "reset" else 1 / len(row)
+        columns = (row != 0).nonzero()[0]
         try:
-            total = check_chances(row[row != 0].tolist())
+            total = check_chances(row[columns].tolist())
         except UserError as error:
             cause = f"{self._letter}: {self._axes[0].names[action]} : {self._axes[1].names[state]}"
             if not entries:
@@ -94,18 +101,18 @@ class Entries:
             last = entries[-1]
             word = 1 + state * len(row) if len(last.places) == 1 else None
             raise last.statement.error(f"{cause}: {error}", word) from None
-        return row / total
+        return columns, row[columns] / total
 
     def payoffs(self, action: int, state: int, successors: Ints, sightings: Floats) -> Floats:
         """R for each successor, averaged over the action's `sightings`, which has a row for each state."""
-        entries = self._at(action, state)
+        rows = {_ANY: slice(None)} | {successor: row for row, successor in enumerate(successors.tolist())}
+        entries = self._at(action, state, self._next_states.intersection(rows))
         by_observation = any(entry.places[3:] != (_ANY,) for entry in entries)
         table = np.zeros((len(successors), sightings.shape[1] if by_observation else 1))
-        rows = {_ANY: slice(None)} | {successor: row for row, successor in enumerate(successors.tolist())}
         for _, places, content, _ in entries:
             if len(places) == 2:
                 table[:] = np.asarray(content)[successors]
-            elif places[2] in rows:
+            else:
                 table[rows[places[2]], slice(None) if places[3:] in ((), (_ANY,)) else places[3]] = content
         payoffs: Floats = (table * sightings[successors]).sum(axis=1) if by_observation else table[:, 0]
         return payoffs

@@ -75,6 +75,6 @@ def _read_yaml(path: Path) -> object:
     except yaml.MarkedYAMLError as error:
         line, column = (mark.line, mark.column) if (mark := error.problem_mark) else (0, 0)
         raise syntax_error("YAML", error.problem, text, line + 1, column + 1) from None
-    except (yaml.YAMLError, RecursionError):
-        raise UserError("not valid YAML: it holds control characters or is nested too deeply") from None
+    except (yaml.YAMLError, RecursionError, ValueError, OverflowError):
+        raise UserError("not valid YAML: it holds a forbidden character or is nested too deeply") from None
     return {key.lower(): value for key, value in document.items()} if isinstance(document, dict) else document

@@ -17,7 +17,7 @@ _KEYWORDS = ("size", "wumpus", "gold", "pit")
 
 
 def recognises(lines: Lines) -> bool:
-    first = "".join(_words(lines[0][1])[:1])
+    first = next((word for _, line in lines for word in _words(line)), "")
     return first in _KEYWORDS or (first[:1].isdecimal() and whole_number(first) is not None)
 
 
@@ -28,7 +28,7 @@ def read_wumpus(path: Path) -> WumpusWorld:
 
 def parse(lines: Lines) -> WumpusWorld:
     rows = [(number, words) for number, line in lines if (words := _words(line))]
-    if not rows or not recognises(lines):
+    if not recognises(lines):
         wanted = "a wumpus world starts with 'size N', or with its columns and rows"
         raise UserError(f"line {lines[0][0]}: {wanted}, not {lines[0][1]!r:.40}")
     return _parse_washington(rows) if rows[0][1][0] in _KEYWORDS else _parse_irvine(rows)
