@@ -26,13 +26,19 @@ NO_PINS = np.empty(0, np.int64)
 
 
 class Belief:
-    """A filter soon forgets the alternatives to its early guesses, and later clues then contradict every
-    sketch. They are patched at once, and drawn afresh from the notebook when there is time."""
+    """Weighted sketches of the maze.
+
+    A filter soon forgets the alternatives to its early guesses, and later clues then contradict every
+    sketch. They are patched at once, and drawn afresh from the notebook when there is time.
+    """
 
     def __init__(self, notebook: Notebook, seed: int) -> None:
         self._notebook = notebook
         self._guesses = Guesses.blank(FIRST_PLACE + MOST_PLACES)
         self._bench = Bench.blank(seed)
+        self._pinned_tokens: set[int] = set()
+        """A token that lies beyond the last retelling has no pin until it is seen again."""
+        self._next_rethink = 0
         self.rethink()
 
     @property
@@ -59,15 +65,13 @@ class Belief:
         if percept.token in self._pinned_tokens:
             seen = FIRST_TOKEN + percept.token
         if seen is None:
-            apart = [FIRST_TOKEN + token for token in lying if token in self._pinned_tokens]
-            self._sift(
-                Clue(HERE, move.exit, HERE, False, marked, overrules=True),
-                np.array([START, TREASURE, *apart]),
-            )
+            unseen = [FIRST_TOKEN + token for token in lying if token in self._pinned_tokens]
+            clue = Clue(HERE, move.exit, HERE, pinned=False, marked=marked, overrules=True)
+            self._sift(clue, apart=np.array([START, TREASURE, *unseen]))
             if percept.token is not None:
                 self._pin_token(percept.token, HERE)
         else:
-            self._sift(Clue(HERE, move.exit, seen, True, marked, overrules=True), NO_PINS)
+            self._sift(Clue(HERE, move.exit, seen, pinned=True, marked=marked, overrules=True), NO_PINS)
             pins[:, HERE] = pins[:, seen]
         if self._notebook.turn >= self._next_rethink and self._guesses.slips[self._likeliest]:
             self.rethink()
@@ -86,21 +90,14 @@ class Belief:
         self._start_in(SPECIAL.get(next(iter(numbers)).kind, FIRST_ORDINARY))
         reached = 0
         for origin, number, to in retelling.steps:
-            pinned, others = numbers[to] <= reached or to.kind in SPECIAL, NO_PINS
+            pinned = numbers[to] <= reached or to.kind in SPECIAL
             marked = bool(apart[numbers[origin], numbers[origin]])
             reached = max(reached, numbers[to])
-            if not pinned:
-                others = np.concatenate(
-                    ([START, TREASURE], FIRST_PLACE + apart[reached, :reached].nonzero()[0])
-                )
-            self._sift(
-                Clue(pin[origin], number, pin[to], pinned, marked, overrules=False),
-                others,
-                places=reached + 1,
-            )
+            others = FIRST_PLACE + apart[reached, :reached].nonzero()[0]
+            clue = Clue(pin[origin], number, pin[to], pinned, marked, overrules=False)
+            self._sift(clue, NO_PINS if pinned else np.append([START, TREASURE], others), places=reached + 1)
         self._guesses.pins[:, HERE] = self._guesses.pins[:, pin[notebook.here]]
-        self._pinned_tokens: set[int] = set()
-        """A token that lies beyond the retelling has no pin until it is seen again."""
+        self._pinned_tokens.clear()
         for token, stay in notebook.lying.items():
             if (place := notebook.place_of(stay)) in pin:
                 self._pin_token(token, pin[place])

@@ -44,7 +44,7 @@ class Forager:
     def aim(self) -> str:
         if self._untried is None:
             return "is the only one"
-        maps = f"{self._belief.sketches} maps; the likeliest has {self._belief.rooms} rooms"
+        maps = f"the likeliest of {self._belief.sketches} maps has {self._belief.rooms} rooms"
         if self._untried < TAKE_BELOW:
-            return f"is a known way towards untried exits ({maps})"
-        return f"is untried with chance {self._untried:.0%} ({maps})"
+            return f"is the best of the known ways on; {maps}"
+        return f"is untried with chance {self._untried:.0%}; {maps}"
