@@ -19,12 +19,12 @@ from planners.lookahead.precalculation import precalculate
 from planners.lookahead.search import Lookahead
 from planners.lookahead.table import Table
 from planners.lookahead.updates import Updater
+from scenes.scene_file import load_scene
 from scenes.tables.trials import audit, reached_beliefs
 from world.beliefs.game import BeliefGame
-from world.beliefs.hunt import LARGE, hunt_of
+from world.beliefs.hunt import hunt_of
 from world.beliefs.model import Model
 from world.formats.models import read_model
-from world.parameters import Settings
 
 GAMES = 1000
 KNOWN = {
@@ -38,7 +38,7 @@ KNOWN = {
     "network": (5, "293.19, computed"),
 }
 """For each public model, the depth to play it at, and its optimum."""
-HUNTS = {"hunt": Settings(), "hunt-large": Settings(LARGE)}
+HUNTS = {name: load_scene(name).settings for name in ("hunt", "hunt-large")}
 
 
 def interval(samples: Sequence[float]) -> str:

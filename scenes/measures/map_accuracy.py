@@ -34,7 +34,7 @@ class _FeltPoints:
 
 
 class MapAccuracy(Measure):
-    """The least of three shares, each with one cell of tolerance. None for a brain that keeps no map.
+    """The least of three shares, with one cell of tolerance. None in a game, or if the brain keeps no map.
 
     They are: cells believed free that are free, cells believed to be walls that are, and walls that were
     felt that are believed. It is for a run's first animat, and is worked out only when the run has ended.
@@ -58,7 +58,9 @@ class MapAccuracy(Measure):
         bodies, row = self._bodies, animats.start
         if not bodies.active[row] and row in self._felt:
             felt = self._felt.pop(row).compact()
-            if believed := self._animats.brain.overlay(row):
+            # A game's overlay is no such map, and it changes with the idle time that its planner gets.
+            believed = None if self._animats.cues else self._animats.brain.overlay(row)
+            if believed and believed.marks.size:
                 others = (
                     (bodies.run == bodies.run[row]) & ~bodies.fallen & (np.arange(len(bodies.run)) != row)
                 )

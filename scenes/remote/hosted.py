@@ -113,7 +113,6 @@ class HostedRun:
             return None
         if not self._take.simulation.bodies.active[0] and "map_accuracy" in self._take.scene.measures:
             self._debrief()
-            return drawing if (drawing := self._puppet.drawing) and drawing.marks.size else None
         return self._puppet.drawing
 
     def _complete_measures(self, result: Result) -> None:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import shapely
@@ -62,3 +64,9 @@ def test_map_accuracy_allows_one_cell(wall_row, free_rows, expected):
     felt = np.column_stack([np.linspace(3, 6.9, 50), np.full(50, 2.02)])
     believed = Overlay(marks, 0.1, (3, 0), np.empty((0, 2)))
     assert map_accuracy(believed, terrain, felt, np.empty((0, 3))) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("name", ["gunnar", "twisty", "hunt"])
+def test_a_game_has_no_map_accuracy(name):
+    scene = replace(load_scene(name, ticks=10), measures=("map_accuracy",))
+    assert Simulation([Run.of(scene, 0)]).finish()[0]["map_accuracy"] is None

@@ -5,12 +5,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from scenes.scene_file import load_scene
 from world.beliefs.game import BeliefGame
-from world.beliefs.hunt import LARGE, hunt_of
+from world.beliefs.hunt import hunt_of
 from world.beliefs.modelling import Description, Effect
 from world.errors import UserError
 from world.formats.models import read_model, write_model
 from world.parameters import Parameter, Settings, show
+
+LARGE = load_scene("hunt-large").settings.chosen
 
 ROOT = Path(__file__).parents[2]
 TIGER = (ROOT / "examples/tiger.toml").read_text()

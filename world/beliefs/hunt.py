@@ -22,7 +22,6 @@ RESTLESSNESS = Parameter(
     "hunt.restlessness", 0.2, "The chance that the prey changes rooms in a turn", "", 0, 1, live=False
 )
 PARAMETERS: tuple[Parameter[Value], ...] = (COLUMNS, ROWS, HOUSE, NOISE, EARSHOT, RESTLESSNESS)
-LARGE: dict[str, Value] = {COLUMNS.key: 8, ROWS.key: 4}
 
 _MOVES = {"north": (0, 1), "east": (1, 0), "south": (0, -1), "west": (-1, 0)}
 _ACTIONS = (*_MOVES, "listen", "call", "pounce")
