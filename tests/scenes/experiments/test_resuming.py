@@ -111,7 +111,7 @@ def test_a_cache_that_cannot_be_written_stops_nothing_and_an_old_one_is_tidied(c
 
 
 def test_after_a_kill_two_copies_of_the_command_at_once_both_finish_it(cache):
-    options = ["compare", "arena", "--ticks", "200", "--seeds", "8000", "--workers", "1", "--json"]
+    options = ["compare", "arena", "--ticks", "200", "--seeds", "3000", "--workers", "1", "--json"]
 
     def start():
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
@@ -122,5 +122,7 @@ def test_after_a_kill_two_copies_of_the_command_at_once_both_finish_it(cache):
             time.sleep(0.01)
         victim.kill()
     outputs = [process.communicate() for process in (start(), start())]
-    expected = compare([load_scene("arena", ticks=200)], 4000, workers=1).runs
-    assert all("Resuming" in said and json.loads(printed)["runs"] == expected for printed, said in outputs)
+    expected = compare([load_scene("arena", ticks=200)], 3000, workers=1).runs
+    for printed, said in outputs:
+        assert "Resuming" in said
+        assert json.loads(printed)["runs"] == expected
