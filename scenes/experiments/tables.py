@@ -79,7 +79,7 @@ def in_plain_words(differences: Sequence[Difference]) -> str:
     clauses = [
         f"{brain} is better on {_listed(won)}"
         for brain in (second, first)
-        if (won := [each.measure for each in differences if each.better == brain])
+        if (won := [_with_caveat(each.measure, differences) for each in differences if each.better == brain])
     ]
     if clauses:
         return f"{second} against {first}: {'; '.join(clauses)}."
@@ -88,6 +88,12 @@ def in_plain_words(differences: Sequence[Difference]) -> str:
     if all(each.verdict == SAME for each in differences):
         return f"{second} and {first} did exactly the same on every seed."
     return f"The data cannot tell {second} from {first}."
+
+
+def _with_caveat(measure: str, differences: Sequence[Difference]) -> str:
+    """A brain that seldom arrives can have the better time, since its failures have none."""
+    unequal = any(each.measure in ("success", "finished") and each.estimate.mean for each in differences)
+    return f"{measure} (only counting runs that both completed)" if unequal and measure in TIMES else measure
 
 
 def _listed(words: Sequence[str]) -> str:

@@ -30,7 +30,10 @@ def cautions(tuning: Tuning) -> list[str]:
     if tuning.winner.excess:
         lines.insert(0, "No settings kept the constraints with no failed run. These came nearest.")
     if tuning.holdout.differences[0].better == tuning.holdout.before.brain:
-        lines.append("The starting settings are better than the best that were found: keep them.")
+        if broken := tuning.aims.unmet(tuning.holdout.before):
+            lines.append(f"The starting settings do better on the objective, but break {', '.join(broken)}.")
+        else:
+            lines.append("The starting settings are better than the best that were found: keep them.")
     return lines
 
 

@@ -10,6 +10,9 @@ import pytest
 
 from scenes.experiments import compare
 from scenes.experiments.batches import run_all
+from scenes.experiments.statistics import Estimate
+from scenes.experiments.tables import in_plain_words
+from scenes.experiments.verdicts import Difference
 from scenes.scene_file import load_scene, load_scenes
 from world.errors import UserError
 
@@ -123,3 +126,13 @@ def test_the_report_stands_alone_keeps_text_as_text_and_its_commands_replay_the_
         rows = list(csv.DictReader(file))
     assert rows[0]["brain"] == f"'{name}" and list(rows[0]) == list(runs[0])
     assert [float(row["distance"]) for row in rows] == [run["distance"] for run in runs]
+
+
+def test_a_better_time_says_when_it_leaves_failures_out():
+    def summary(change_in_success):
+        success = Difference(None, "success", "a", "b", Estimate(change_in_success, -1, 1, 20), 1)
+        time = Difference(None, "time_to_goal", "a", "b", Estimate(5, 4, 6, 10), 0, better="a")
+        return in_plain_words([success, time])
+
+    assert summary(0) == "b against a: a is better on time_to_goal."
+    assert summary(0.5).endswith("time_to_goal (only counting runs that both completed).")

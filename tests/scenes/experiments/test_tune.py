@@ -8,6 +8,7 @@ from scenes.experiments import compare, tune
 from scenes.experiments.batches import run_all
 from scenes.experiments.populations import variant
 from scenes.experiments.search.objective import Objective
+from scenes.experiments.tuning_tables import cautions
 from scenes.scene_file import load_scene
 from world.errors import UserError
 
@@ -31,6 +32,14 @@ def names_in(folder):
 @pytest.fixture
 def hill(write, brain):
     return load_scene(str(write("ticks = 20\n[layout]\nstarts = [[2, 7, 0]]")), brain(HILL))
+
+
+@pytest.mark.parametrize(
+    ("limit", "advice"), [("distance<=0.25", "but break distance<=0.25"), ("distance<=9", "keep")]
+)
+def test_the_start_is_advised_only_if_it_keeps_the_limits(hill, limit, advice):
+    slow = {"hill.x": "0.98,1"}
+    assert advice in cautions(tune(hill, slow, maximize="distance", require=[limit], seeds=1, holdout=12))[-1]
 
 
 def test_evolution_finds_a_known_optimum_and_what_matters(hill):
