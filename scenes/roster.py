@@ -42,7 +42,7 @@ def brain_for(name: str | type, game: str, folder: Path = Path()) -> BrainKind:
     if word in fitting:
         return game_brain(game, word, GAMES[game].walker)
     if not (word in describe_all_brains() or word.endswith(".toml")):
-        raise unknown("brain", name, fitting)
+        raise UserError(f"{unknown('brain', name, fitting)} (a class of your own is FILE.py:Class)")
     misfit = f"does not play the game '{game}'" if game else f"plays only {', '.join(_games_of(word))}"
     raise UserError(f"the brain '{name}' {misfit}; choose from {', '.join(fitting)}")
 

@@ -22,7 +22,8 @@ def python_brain(source: Source, game: str, walker: WalkerKind | None) -> BrainK
         if issubclass(mind, Player):
             games = (mind.games,) if isinstance(mind.games, str) else mind.games
             if not walker or (games and game not in games):
-                raise UserError(f"it plays only {', '.join(games) or 'games'}, which this scene does not")
+                here = f"this scene's game is '{game}'" if game else "this scene needs a Brain, not a Player"
+                raise UserError(f"it plays only {', '.join(games) or 'games'}, and {here}")
             kind = player_brain(source.name, parameters, partial(PlayerAdapter, source), walker)
         elif game:
             raise UserError(f"it steers a body, and does not play the game '{game}'; derive it from Player")

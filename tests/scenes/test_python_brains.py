@@ -172,7 +172,7 @@ def test_a_players_recording_verifies_from_its_choices(tmp_path, abstract):
         (" gap = parameter(5.0, 0, 1)\n def decide(self, p): pass", "Brain", "the default 5 is out of range"),
         (" seed = parameter(0.5, 0, 1)\n def decide(self, p): pass", "Brain", "scenes use the name 'seed'"),
         (" body = parameter(0.5, 0, 1)\n def decide(self, p): pass", "Brain", "use this name themselves"),
-        (" def decide(self, p): pass", "Player", "plays only games"),
+        (" def decide(self, p): pass", "Player", "plays only games, and this scene needs a Brain"),
         (" pass", "object", "has no class derived"),
     ],
 )
