@@ -71,8 +71,8 @@ def ten_times() -> None:
 
 def bookkeeping() -> None:
     """Saving, statistics and all, against a bare loop over the shortest games that there are."""
-    scene, games = load_scene("wumpus", abstract=True), 20_000
-    play(scene, 0), compare([scene], 2)
+    scene, games = load_scene("wumpus", abstract=True), 10_000
+    compare([scene], games, workers=1)  # the planner keeps caches, which would favour whichever ran second
     began = time.process_time()
     results = [play(scene, seed) for seed in range(games)]
     bare = time.process_time() - began
