@@ -43,6 +43,10 @@ def interval(ratio: float, spread: float, digits: int = 2) -> str:
     return f"{ratio:.{digits}f} ± {1.96 * ratio * math.sqrt(spread):.{digits}f}"
 
 
+def _tokens(count: int) -> str:
+    return "1 token" if count == 1 else f"{count} tokens"
+
+
 def generated(family: str, rooms: int, turns: int) -> Settings:
     return Settings({"maze.family": family, "maze.rooms": rooms, "maze.turns": turns})
 
@@ -72,7 +76,7 @@ def contest(options: argparse.Namespace) -> None:
         print("\nThe contest needs --mazes, a folder of .maze files.")
         return
     tick_rate, seeds = peer_rate(sys.executable, "pymunk", 1), options.seeds or 200
-    heading("Maze", "Rooms", "Turns", "`random`", *(f"{count} tokens" for count in TARGETS), "Dearest turn")
+    heading("Maze", "Rooms", "Turns", "`random`", *(_tokens(count) for count in TARGETS), "Dearest turn")
     table = []
     for path in paths:
         maze = read_maze(path)
@@ -96,7 +100,7 @@ def contest(options: argparse.Namespace) -> None:
 def families(options: argparse.Namespace) -> None:
     """The mean score over `random`'s in generated mazes of 20 rooms."""
     seeds = options.seeds or 100
-    heading("Family", "Turns", "`greedy`, 3 tokens", *(f"{count} tokens" for count in TARGETS))
+    heading("Family", "Turns", "`greedy`, 3 tokens", *(_tokens(count) for count in TARGETS))
     for family in FAMILIES:
         for turns in (40, 200):
             settings = generated(family, 20, turns)
@@ -124,7 +128,7 @@ def turns_to_map(family: str, tokens: int, seed: int) -> float:
 def mapping(options: argparse.Namespace) -> None:
     """The median turns until a 20-room maze is mapped exactly. Most seeds go to the case of one token."""
     seeds = options.seeds or 40
-    heading("Family", "Exact with 1 token", "Slowest", *(f"{count} tokens" for count in MAPPING_TOKENS))
+    heading("Family", "Exact with 1 token", "Slowest", *(_tokens(count) for count in MAPPING_TOKENS))
     figure = Figure(figsize=(6, 3.8), layout="constrained")
     axes = figure.add_subplot(xscale="log", yscale="log", xlabel="tokens", ylabel="turns (median)")
     for family in FAMILIES:
