@@ -24,7 +24,9 @@ _EXPLORERS = {
 
 PLAYERS: dict[str, Mapping[str, PlannerKind[Any, Any]]] = {
     "tiles": _EXPLORERS,
-    **dict.fromkeys(("wumpus", "caves", "board"), CAVE_PLANNERS),
+    "wumpus": CAVE_PLANNERS,
+    "caves": {"reasoner": CAVE_PLANNERS["reasoner"]},  # the board's robot must be told the size
+    "board": CAVE_PLANNERS,
     "twisty": TWISTY_PLANNERS,
     "hunt": BELIEF_PLANNERS,
 }

@@ -3,6 +3,8 @@
 There is no fast-math here: reordered arithmetic could make a run differ between batches.
 """
 
+import threading
+import time
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -47,3 +49,33 @@ def on_first_compilation(notify: Callable[[], None]) -> None:
             pass
 
     event.register("numba:compile", Listener())
+
+
+class _CompilerClock(event.Listener):  # type: ignore[misc]
+    """The CPU time that each thread has spent compiling kernels or loading them."""
+
+    def __init__(self) -> None:
+        self._own = threading.local()
+
+    def on_start(self, _: object) -> None:
+        self._own.depth = getattr(self._own, "depth", 0) + 1
+        if self._own.depth == 1:
+            self._own.seconds = self.seconds - time.thread_time()
+
+    def on_end(self, _: object) -> None:
+        self._own.depth -= 1
+        if not self._own.depth:
+            self._own.seconds += time.thread_time()
+
+    @property
+    def seconds(self) -> float:
+        return float(getattr(self._own, "seconds", 0))
+
+
+_COMPILER_CLOCK = _CompilerClock()
+event.register("numba:compiler_lock", _COMPILER_CLOCK)
+
+
+def working_seconds() -> float:
+    """This thread's CPU time, less what it has spent getting kernels ready."""
+    return time.thread_time() - _COMPILER_CLOCK.seconds

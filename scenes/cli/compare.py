@@ -1,12 +1,11 @@
 """`animats compare`"""
 
-import json
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from scenes.cli import study
-from scenes.cli.console import print_table, say
+from scenes.cli.console import print_json, print_table, say
 from scenes.cli.options import SPEC_HELP, Abstract, AsJson, Assignments, SceneName, Ticks
 from scenes.limits import MAX_SEEDS
 
@@ -54,7 +53,7 @@ def compare(
             progress=watch,
         )
     if as_json:
-        print(json.dumps(comparison.as_json()))
+        print_json(comparison.as_json())
     else:
         _print_comparison(comparison)
     study.tell_failures(comparison.failures)

@@ -3,20 +3,38 @@
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
+from typing import TextIO
 
 from world.errors import UserError
 from world.files import check_writable
+
+_kept_stdout: list[TextIO] = []
 
 
 def say(message: str) -> None:
     print(message, file=sys.stderr)
 
 
+@contextmanager
+def stdout_kept_for_json() -> Iterator[None]:
+    """Whatever else is printed meanwhile, as by a user's brain, goes to stderr."""
+    _kept_stdout.append(sys.stdout)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _kept_stdout.pop()
+
+
+def print_json(plain: object) -> None:
+    print(json.dumps(plain), file=_kept_stdout[-1] if _kept_stdout else sys.stdout, flush=True)
+
+
 def print_record(record: Mapping[str, object], as_json: bool) -> None:
     if as_json:
-        print(json.dumps(record))
+        print_json(record)
     else:
         print_table([(key, value) for key, value in record.items() if value is not None])
 

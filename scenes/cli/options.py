@@ -3,10 +3,18 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
+from scenes.cli.console import stdout_kept_for_json
 from scenes.limits import MAX_TICKS
 from world.errors import located
+
+
+def _keep_stdout(context: Context, wanted: bool) -> bool:
+    if wanted:
+        context.with_resource(stdout_kept_for_json())
+    return wanted
+
 
 SceneName = Annotated[str, Argument(metavar="SCENE", help="A name from `animats list`, or a scene file.")]
 Assignments = Annotated[
@@ -27,7 +35,7 @@ Record = Annotated[
 Token = Annotated[
     str, Option(envvar="ANIMATS_TOKEN", metavar="TEXT", help="The secret that a server asks of its agents.")
 ]
-AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
+AsJson = Annotated[bool, Option("--json", callback=_keep_stdout, help="Print one JSON object.")]
 Abstract = Annotated[bool, Option("--abstract", help="Play the scene's game without a body or a window.")]
 Force = Annotated[bool, Option("--force", help="Overwrite the output file if it exists.")]
 SPEC_HELP = "A brain's name, a rule file or file.py:Class, then any settings: stalker,spin.release=false"

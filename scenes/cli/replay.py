@@ -1,13 +1,12 @@
 """`animats replay`"""
 
-import json
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from scenes.cli.console import announce_compilation, progress_bar, say
+from scenes.cli.console import announce_compilation, print_json, progress_bar, say
 from scenes.cli.options import AsJson
 from world.errors import UserError
 
@@ -44,7 +43,7 @@ def replay(
     announce_compilation()
     findings = [_verify(recording, as_json) for recording in recordings]
     if as_json:
-        print(json.dumps(findings[0] if len(findings) == 1 else {"recordings": findings}))
+        print_json(findings[0] if len(findings) == 1 else {"recordings": findings})
     if not all(finding["identical"] for finding in findings):
         raise Exit(1)
 

@@ -1,6 +1,5 @@
 """`animats run`"""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,6 +7,7 @@ from typer import Option
 
 from scenes.cli.console import (
     announce_compilation,
+    print_json,
     print_record,
     print_table,
     progress_bar,
@@ -92,7 +92,7 @@ def _print_results(results: "list[Result]", as_json: bool) -> None:
     if len(results) == 1:
         print_record(results[0], as_json)
     elif as_json:
-        print(json.dumps({"runs": results}))
+        print_json({"runs": results})
     else:
         keys = dict.fromkeys(key for result in results for key, value in result.items() if value is not None)
         print_table(

@@ -20,7 +20,9 @@ if TYPE_CHECKING:
     from scenes.results import Result
     from scenes.scene import Scene
 
-Maps = Annotated[list[Path] | None, Option("--map", metavar="FILE", help="Run on each map given.")]
+Maps = Annotated[
+    list[Path] | None, Option("--map", metavar="FILE", help="Run on each map given, or in the folder given.")
+]
 FirstSeed = Annotated[int, Option(min=0, max=MAX_SEED, metavar="N", help="Seeds count up from this.")]
 Measures = Annotated[
     list[str] | None, Option("--measure", metavar="NAME", help="Take this measure as well as the scene's.")
@@ -50,10 +52,13 @@ def scenes_for(
     """Map by map, and brain by brain."""
     from scenes.experiments.meanings import measuring
     from scenes.scene_file import load_scenes
+    from world.formats import maps_at
 
     announce_compilation()
     values = values_of(assignments)
-    files: list[Path | None] = [*dict.fromkeys(maps)] if maps else [None]
+    files: list[Path | None] = (
+        [*dict.fromkeys(file for path in maps for file in maps_at(path))] if maps else [None]
+    )
     scenes = [scene for file in files for scene in load_scenes(name, brains, file, values, ticks, abstract)]
     with located("--measure"):
         return [measuring(scene, [measure.lower() for measure in measures or []]) for scene in scenes]

@@ -1,6 +1,5 @@
 """`animats tune`"""
 
-import json
 import os
 import shlex
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from scenes.cli import study
-from scenes.cli.console import print_table, say
+from scenes.cli.console import print_json, print_table, say
 from scenes.cli.options import SPEC_HELP, Abstract, AsJson, Assignments, SceneName, Ticks
 from scenes.limits import MAX_SEEDS
 from world.errors import UserError
@@ -86,7 +85,7 @@ def tune(
         )
     best = out / BEST_FILE if out else _save_here(tuning, Path(BEST_FILE), force)
     if as_json:
-        print(json.dumps(tuning.as_json() | {"file": str(best)}))
+        print_json(tuning.as_json() | {"file": str(best)})
     else:
         _print_tuning(tuning)
     study.tell_failures(tuning.failures)

@@ -1,11 +1,13 @@
 """Brains or settings on the same worlds and seeds."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from itertools import combinations
 from pathlib import Path
 from typing import Any
 
+from animats.custom.blame import BrainError
 from scenes.experiments.checks import check_runnable, failures_in
 from scenes.experiments.meanings import measures_in
 from scenes.experiments.populations import Order
@@ -77,7 +79,8 @@ def compare(
     }
     by_shift = {shift: [Order((), seed + shift) for seed in seeds] for shift in set(shifts.values())}
     for scene in scenes:  # a bad last map should not be found only after the first has run
-        check_runnable(scene, seeds)
+        with suppress(BrainError):  # one broken entry does not end a tournament
+            check_runnable(scene, seeds)
     means = Means(workers, cluster, Path(out) if out else None, overwrite, progress)
     plan = ["compare", seeds.start, seeds.step, len(seeds), own_seeds]
     with Study(scenes, plan, len(scenes) * len(seeds), means, [RUNS_FILE, REPORT_FILE]) as study:

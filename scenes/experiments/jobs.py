@@ -9,6 +9,7 @@ from scenes.experiments.populations import Order, Step, simulate
 from scenes.results import Result
 from scenes.scene import Scene
 from world.errors import UserError
+from world.kernels import working_seconds
 
 ERROR = "error"
 """The outcome of a run that could not be made, and the key of its message."""
@@ -63,13 +64,13 @@ def message_of(error: Exception) -> str:
 def work(scene: Scene, orders: Sequence[Order]) -> Iterator[Report]:
     """Report every order once, a few times a second."""
     ended: list[tuple[Order, Result]] = []
-    reported_at, cpu_at = time.monotonic(), time.thread_time()
+    reported_at, cpu_at = time.monotonic(), working_seconds()
     for step in _despite_failures(scene, orders):
         ended += step.ended
         if time.monotonic() - reported_at >= _SECONDS_A_REPORT:
-            yield Report(ended, step.underway, time.thread_time() - cpu_at)
-            ended, reported_at, cpu_at = [], time.monotonic(), time.thread_time()
-    yield Report(ended, 0, time.thread_time() - cpu_at)
+            yield Report(ended, step.underway, working_seconds() - cpu_at)
+            ended, reported_at, cpu_at = [], time.monotonic(), working_seconds()
+    yield Report(ended, 0, working_seconds() - cpu_at)
 
 
 def _despite_failures(scene: Scene, orders: Sequence[Order]) -> Iterator[Step]:

@@ -43,6 +43,8 @@ class Journal:
         if out.exists() and not out.is_dir():
             raise UserError(f"--out: {out} is a file, not a folder")
         if self._path.exists():
+            if self._overwrite and self._is_finished([out / name for name in outputs]):
+                self._path.unlink(missing_ok=True)
             return
         others = [path for path in out.glob(_JOURNALS) if path != self._path]
         taken = [out / name for name in outputs if (out / name).exists()]
@@ -55,6 +57,11 @@ class Journal:
             raise UserError(f"--out: {out} {cause}; pick another folder, or add --force to replace it")
         for path in others:
             path.unlink(missing_ok=True)
+
+    def _is_finished(self, outputs: Sequence[Path]) -> bool:
+        """Outputs are written last, so any are older than the journal of a study that was interrupted."""
+        saved_at = self._path.stat().st_mtime_ns
+        return all(path.exists() and path.stat().st_mtime_ns >= saved_at for path in outputs)
 
     def read(self) -> Iterator[tuple[int, Report]]:
         """Each scene's number with a report on it. A run may come twice."""

@@ -278,3 +278,38 @@ def test_a_python_brain_is_tuned_and_its_best_scene_runs(tmp_path):
     )
     assert load_scene(str(tmp_path / "best.toml"), DODGER).settings.chosen["gap"] == tuning.best["gap"]
     assert "--brain" in (tmp_path / "report.html").read_text()
+
+
+def test_a_tournament_survives_an_entry_that_prints_and_one_that_is_broken(coded, tmp_path):
+    (maps := tmp_path / "maps").mkdir()
+    for name in ("a.txt", "b.txt"):
+        (maps / name).write_text("size 4\nwumpus 4 4\ngold 2 1")
+    chatty = coded(" print('loaded')\n def decide(self, p):\n  print('hello')\n  return 'stop'", "Player")
+    entries = [f"--brain={spec}" for spec in (chatty, coded(" def decide(self, p): 1 / 0", "Player"), TIMID)]
+    command = [
+        sys.executable,
+        "-m",
+        "scenes",
+        "compare",
+        "wumpus",
+        "--abstract",
+        "--seeds=4",
+        f"--map={maps}",
+        *entries,
+    ]
+    ran = subprocess.run([*command, "--json"], capture_output=True, text=True)
+    assert [run["outcome"] for run in json.loads(ran.stdout)["runs"][::4]] == ["done", "error", "goal"] * 2
+    assert "hello" in ran.stderr and "ZeroDivisionError" in ran.stderr
+    assert subprocess.run([*command, f"--out={tmp_path / 'out'}"], capture_output=True).returncode == 0
+
+
+def test_force_runs_a_finished_study_again(coded, tmp_path):
+    speed = tmp_path / "speed.txt"
+    scene = load_scene(
+        "stalker", coded(f" def decide(self, p): return float(open({str(speed)!r}).read()), 1"), ticks=30
+    )
+    distances = []
+    for text, overwrite in (("0.1", False), ("0.3", False), ("0.3", True)):
+        speed.write_text(text)
+        distances.append(compare([scene], 2, out=tmp_path / "out", overwrite=overwrite).runs[0]["distance"])
+    assert distances[0] == distances[1] < distances[2]

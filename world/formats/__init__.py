@@ -67,3 +67,19 @@ def map_files(path: Path) -> dict[str, bytes]:
     with located(path):
         is_ros = READERS.get(path.suffix.lower()) is ros.read
         return ros.files(path) if is_ros else {path.name: path.read_bytes()}
+
+
+def maps_at(path: Path) -> list[Path]:
+    """A file, or else the maps in a folder. Beside a ROS map's YAML, images are taken to be parts of maps."""
+    if not path.is_dir():
+        return [path]
+    readers = {file: READERS.get(file.suffix.lower()) for file in sorted(path.iterdir())}
+    parts = image.read if ros.read in readers.values() else None
+    maps = [
+        file
+        for file, read in readers.items()
+        if read not in (None, parts) or file.suffix.lower() in _GAME_FILES
+    ]
+    if not maps:
+        raise UserError(f"{path}: the folder holds no map")
+    return maps
