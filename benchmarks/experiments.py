@@ -46,7 +46,7 @@ def tick_rates() -> None:
 
 def two_workers() -> None:
     """By the clock, start-up included."""
-    for command in ("compare arena --seeds 16384", "compare wumpus --abstract --seeds 50000"):
+    for command in ("compare arena --seeds 16384", "compare wumpus --abstract --seeds 200000"):
         one, two = (timed(*command.split(), "--workers", workers)[0] for workers in (1, 2))
         report(
             f"`{command}`, two workers", f"{two:.1f} s", f"{one / two:.2f}× one", "≥ 1.8×", one >= 1.8 * two
