@@ -1,13 +1,14 @@
-"""What each measure of a result means, and those that follow from how a run ended."""
+"""The measures of a result as a study sees them, with those that follow from how a run ended."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from scenes.experiments.jobs import ERROR
-from scenes.measures import MEASURE_NAMES
+from scenes.games import GAMES
+from scenes.meaning import HIGHER, LOWER, NEITHER, Meaning
+from scenes.measures import MEANINGS, MEASURE_NAMES
 from scenes.results import Result
 from scenes.scene import Scene
 from world.arrays import Floats
@@ -15,38 +16,15 @@ from world.errors import UserError, unknown
 from world.percepts import TICK
 from world.placement import GOAL
 
-HIGHER, LOWER, NEITHER = 1, -1, 0
-
-
-class Meaning(NamedTuple):
-    better: int
-    about: str
-
-
-_MEANINGS = {
+_OF_ANY_RUN = {
     "success": Meaning(HIGHER, "Share of runs that reached the goal"),
     "time_to_goal": Meaning(LOWER, "Seconds to the goal, or actions if abstract, in the runs that got there"),
     "finished": Meaning(HIGHER, "Share of runs that ended as done, before their time was up"),
     "time_to_finish": Meaning(LOWER, "Seconds until done, or actions if abstract, in the runs that finished"),
     "died": Meaning(LOWER, "Share of runs that ended in death"),
     "ticks": Meaning(NEITHER, "Length of the run, however it ended"),
-    "distance": Meaning(NEITHER, "Metres travelled"),
-    "collisions": Meaning(LOWER, "Contacts begun"),
-    "following": Meaning(HIGHER, "Share of the time spent moving along a wall"),
-    "wall_followed": Meaning(HIGHER, "Metres of wall followed, counting no stretch twice"),
-    "longest_spin_deg": Meaning(LOWER, "Largest turn made on the spot, in degrees"),
-    "jerk": Meaning(LOWER, "Roughness of the ride: root mean square of forward jerk, in m/s³"),
-    "coverage": Meaning(HIGHER, "Share of the reachable floor that was sensed"),
-    "map_accuracy": Meaning(HIGHER, "How well the brain's map agrees with the world"),
-    "path_efficiency": Meaning(HIGHER, "Shortest route over distance travelled; 0 if the goal was missed"),
     "actions": Meaning(NEITHER, "Actions taken in the game"),
     "score": Meaning(HIGHER, "The game's own score"),
-    "items": Meaning(HIGHER, "Items grabbed"),
-    "kills": Meaning(NEITHER, "Enemies shot"),
-    "rooms": Meaning(HIGHER, "Rooms visited"),
-    "passages": Meaning(HIGHER, "Passages crossed"),
-    "treasure": Meaning(HIGHER, "Share of runs that found the treasure"),
-    "map_exact": Meaning(HIGHER, "Share of runs that ended with exactly the right map"),
 }
 _SHARES = {"success": "goal", "finished": "done", "died": "dead"}
 TIMES = {"time_to_goal": "goal", "time_to_finish": "done"}
@@ -56,7 +34,8 @@ _LABELS = ("scene", "map", "brain", "seed", "outcome", ERROR)
 
 
 def meaning(measure: str, scene: Scene) -> Meaning:
-    known = _MEANINGS.get(measure, Meaning(NEITHER, ""))
+    meanings = {**_OF_ANY_RUN, **MEANINGS, **(GAMES[scene.game].meanings if scene.game else {})}
+    known = meanings.get(measure, Meaning(NEITHER, ""))
     beside_the_point = measure in ("following", "wall_followed") and not is_about_walls(scene)
     return known._replace(better=NEITHER) if beside_the_point else known
 
@@ -96,9 +75,7 @@ def measures_in(scene: Scene, runs: Sequence[Result]) -> list[str]:
     if "dead" in outcomes:
         names.append("died")
     keys = dict.fromkeys(key for layout in dict.fromkeys(map(tuple, runs)) for key in layout)
-    own = [
-        key for key in measures_of(keys) if not (scene.abstract and key == "ticks")
-    ]  # they are its actions
+    own = [key for key in measures_of(keys) if not (scene.abstract and key == "ticks")]  # same as actions
     return names + [key for key in own if any(run.get(key) is not None for run in runs)]
 
 

@@ -6,8 +6,9 @@ from pathlib import Path
 from animats import body
 from animats.planned.tile_walker import TileWalker
 from scenes.games.kind import GameKind, Measured
-from scenes.games.tiles import action_from, name_of, overlay_of, read_floor
+from scenes.games.tiles import TILES, action_from, name_of, overlay_of, read_floor
 from scenes.map_file import MapFile
+from scenes.meaning import NEITHER, Meaning
 from world.errors import located
 from world.formats import is_wumpus_world
 from world.formats.wumpus import WumpusWorld, read_wumpus
@@ -48,6 +49,7 @@ CAVES = {
         action_from,
         name_of,
         _measures,
+        {**TILES.meanings, "kills": Meaning(NEITHER, "Enemies shot")},
     )
     for name, cave in CAVE_GAMES.items()
 }

@@ -5,6 +5,7 @@ from animats.custom.puppets import PuppetPlanner
 from animats.planned.hunter import Hunter, as_believer, prey_chances
 from scenes.games.kind import GameKind, Measured, number_of
 from scenes.map_file import MapFile
+from scenes.meaning import NEITHER, Meaning
 from world.beliefs.game import BeliefGame
 from world.beliefs.house import House
 from world.beliefs.hunt import PARAMETERS, hunt_of
@@ -54,6 +55,11 @@ def _action_values(planner: object) -> dict[str, float]:
     return believer.values if (believer := as_believer(planner)) else {}
 
 
+_MEANINGS = {
+    "from_table": Meaning(NEITHER, "Decisions taken from the table"),
+    "from_search": Meaning(NEITHER, "Decisions made by search"),
+}
+
 HUNT = GameKind(
     PARAMETERS,
     _start,
@@ -63,6 +69,7 @@ HUNT = GameKind(
     _action_from,
     _name_of,
     _measures,
+    _MEANINGS,
     action_values=_action_values,
     maps_have_floors=False,
 )

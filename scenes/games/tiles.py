@@ -8,6 +8,7 @@ from animats.planned.tile_walker import TileWalker
 from planners.planner import Planner
 from scenes.games.kind import GameKind, Measured, number_of
 from scenes.map_file import MapFile
+from scenes.meaning import HIGHER, Meaning
 from world.errors import located
 from world.formats import read_map
 from world.overlays import Overlay
@@ -62,4 +63,5 @@ TILES = GameKind(
     action_from,
     name_of,
     _measures,
+    {"items": Meaning(HIGHER, "Items grabbed")},
 )

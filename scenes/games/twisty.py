@@ -10,6 +10,7 @@ from animats.planned.chamber_walker import ChamberWalker
 from planners.twisty import TwistyPlanner
 from scenes.games.kind import GameKind, Measured
 from scenes.map_file import MapFile
+from scenes.meaning import HIGHER, Meaning
 from world.errors import UserError
 from world.formats.twisty import read_maze
 from world.overlays import Overlay
@@ -67,4 +68,13 @@ def _measures(game: TwistyGame, planner: object) -> Measured:
     }
 
 
-TWISTY = GameKind(PARAMETERS, _start, _venue, ChamberWalker, _overlay_of, _action_from, _name_of, _measures)
+_MEANINGS = {
+    "rooms": Meaning(HIGHER, "Rooms visited"),
+    "passages": Meaning(HIGHER, "Passages crossed"),
+    "treasure": Meaning(HIGHER, "Share of runs that found the treasure"),
+    "map_exact": Meaning(HIGHER, "Share of runs that ended with exactly the right map"),
+}
+
+TWISTY = GameKind(
+    PARAMETERS, _start, _venue, ChamberWalker, _overlay_of, _action_from, _name_of, _measures, _MEANINGS
+)

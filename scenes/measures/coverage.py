@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from animats.population import Population
+from scenes.meaning import HIGHER, Meaning
 from scenes.measures.measure import Measure
 from world.arrays import Bools, Floats, Ints
 from world.kernels import inlined, kernel
@@ -20,6 +21,9 @@ _STEPS_A_RADIUS = 4
 
 class Coverage(Measure):
     """The share of the floor within the body's reach that it has touched or swept with a whisker."""
+
+    meaning = Meaning(HIGHER, "Share of the reachable floor that was sensed")
+    costly = True
 
     def __init__(self, bodies: Bodies, animats: Population) -> None:
         self._bodies, self._whiskers = bodies, animats.whiskers

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from animats.population import Population
+from scenes.meaning import HIGHER, Meaning
 from scenes.measures.measure import Measure
 from world.arrays import Bools, Bytes, Floats, Ints
 from world.kernels import kernel
@@ -39,6 +40,9 @@ class MapAccuracy(Measure):
     They are: cells believed free that are free, cells believed to be walls that are, and walls that were
     felt that are believed. It is for a run's first animat, and is worked out only when the run has ended.
     """
+
+    meaning = Meaning(HIGHER, "How well the brain's map agrees with the world")
+    costly = True
 
     def __init__(self, bodies: Bodies, animats: Population) -> None:
         self._bodies, self._animats = bodies, animats

@@ -1,15 +1,25 @@
 """What every measure is."""
 
 from abc import ABC, abstractmethod
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
+from animats.population import Population
+from scenes.meaning import Meaning
 from world.arrays import Ints
+from world.physics.bodies import Bodies
 
 
 class Measure(ABC):
-    """It is made from a population's bodies and animats, and keeps its tallies in arrays by animat."""
+    """It keeps its tallies in arrays by animat."""
+
+    meaning: ClassVar[Meaning]
+    costly: ClassVar[bool] = False
+    """Whether it keeps megabytes for each run, or takes milliseconds to give its value."""
+
+    @abstractmethod
+    def __init__(self, bodies: Bodies, animats: Population) -> None: ...
 
     @abstractmethod
     def update(self) -> None:

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from animats.population import Population
+from scenes.meaning import LOWER, NEITHER, Meaning
 from scenes.measures.measure import Measure
 from world.arrays import Floats
 from world.kernels import kernel
@@ -14,6 +15,8 @@ from world.physics.bodies import COS, SIN, VX, VY, Bodies, X, Y
 
 class Distance(Measure):
     """Metres travelled, by all of a run's animats together."""
+
+    meaning = Meaning(NEITHER, "Metres travelled")
 
     def __init__(self, bodies: Bodies, animats: Population) -> None:
         self._bodies = bodies
@@ -37,6 +40,8 @@ def _add_steps(before: Floats, after: Floats, metres: Floats) -> None:
 class Collisions(Measure):
     """Contacts begun, by all of a run's animats together."""
 
+    meaning = Meaning(LOWER, "Contacts begun")
+
     def __init__(self, bodies: Bodies, animats: Population) -> None:
         self._bodies = bodies
 
@@ -49,6 +54,8 @@ class Collisions(Measure):
 
 class Jerk(Measure):
     """The root mean square of the second derivative of forward speed, in m/s³."""
+
+    meaning = Meaning(LOWER, "Roughness of the ride: root mean square of forward jerk, in m/s³")
 
     def __init__(self, bodies: Bodies, animats: Population) -> None:
         self._bodies = bodies

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from animats.population import Population
+from scenes.meaning import LOWER, Meaning
 from scenes.measures.measure import Measure
 from world.arrays import Floats
 from world.kernels import kernel
@@ -20,6 +21,8 @@ class LongestSpin(Measure):
     An animat drops a mark each quarter of a radius. A mark keeps the least and greatest heading seen since,
     until the animat is a radius away from it.
     """
+
+    meaning = Meaning(LOWER, "Largest turn made on the spot, in degrees")
 
     def __init__(self, bodies: Bodies, animats: Population) -> None:
         self._bodies = bodies

@@ -5,6 +5,7 @@ from typing import Self
 import numpy as np
 
 from animats.population import Population
+from scenes.meaning import HIGHER, Meaning
 from scenes.measures.following import SLOWEST, WIDEST_GAP
 from scenes.measures.measure import Measure
 from world.arrays import Bytes, Floats, Ints
@@ -21,6 +22,8 @@ class WallFollowed(Measure):
 
     The world is cut into squares, and a run keeps one bit for each.
     """
+
+    meaning = Meaning(HIGHER, "Metres of wall followed, counting no stretch twice")
 
     def __init__(self, bodies: Bodies, animats: Population) -> None:
         self._bodies = bodies

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 import shapely
 
+from scenes.catalog import CATALOG
+from scenes.experiments.meanings import meaning, measures_of
 from scenes.measures.map_accuracy import map_accuracy
 from scenes.scene_file import load_scene
 from scenes.simulation import Run, Simulation
@@ -70,3 +72,10 @@ def test_map_accuracy_allows_one_cell(wall_row, free_rows, expected):
 def test_a_game_has_no_map_accuracy(name):
     scene = replace(load_scene(name, ticks=10), measures=("map_accuracy",))
     assert Simulation([Run.of(scene, 0)]).finish()[0]["map_accuracy"] is None
+
+
+@pytest.mark.parametrize("name", CATALOG)
+def test_every_measure_of_a_result_has_a_meaning(name):
+    scene = load_scene(name, ticks=1)
+    [result] = Simulation([Run.of(scene, 0)]).finish()
+    assert all(meaning(measure, scene).about for measure in measures_of(result))

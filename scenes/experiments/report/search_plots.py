@@ -7,12 +7,12 @@ from matplotlib.axis import Axis as Ruler
 from scipy.stats import binned_statistic_2d
 
 from scenes.experiments.commands import typed
-from scenes.experiments.meanings import HIGHER
 from scenes.experiments.report.plots import COLOURS, DIM, INK, Plot
 from scenes.experiments.search.axes import Axis, Level
 from scenes.experiments.search.bench import Candidate
 from scenes.experiments.search.insight import curve
 from scenes.experiments.tuning import Tuning
+from scenes.meaning import HIGHER
 from world.arrays import Floats
 
 _MOST_CANDIDATES = 1500

@@ -6,13 +6,14 @@ import numpy as np
 
 from scenes.experiments.commands import replay_command
 from scenes.experiments.jobs import ERROR
-from scenes.experiments.meanings import HIGHER, LOWER, TIMES, meaning, time_of_a_tick
+from scenes.experiments.meanings import TIMES, meaning, time_of_a_tick
 from scenes.experiments.report import plots
 from scenes.experiments.report.markup import Html, figure, section, table, tag
 from scenes.experiments.report.replays import Replay, headline, notable, replay
 from scenes.experiments.statistics import brief
 from scenes.experiments.tables import failure_in_words
 from scenes.experiments.verdicts import Entrant
+from scenes.meaning import HIGHER, LOWER
 from scenes.results import Result
 from world.arrays import Floats
 from world.percepts import TICK

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scenes.experiments.meanings import HIGHER, LOWER, OF_OUTCOMES, has_goal, meaning, measures_of, measuring
+from scenes.experiments.meanings import OF_OUTCOMES, has_goal, meaning, measures_of, measuring
 from scenes.experiments.search.objective import Constraint, Objective, judged_mean
 from scenes.experiments.verdicts import Entrant
+from scenes.meaning import HIGHER, LOWER
 from scenes.measures import MEASURE_NAMES, PATH_EFFICIENCY
 from scenes.results import Result
 from scenes.scene import Scene

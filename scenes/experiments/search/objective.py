@@ -7,15 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scenes.experiments.meanings import (
-    HIGHER,
-    LOWER,
-    TIMES,
-    has_goal,
-    is_about_walls,
-    time_of_a_tick,
-    values_of,
-)
+from scenes.experiments.meanings import TIMES, has_goal, is_about_walls, time_of_a_tick, values_of
+from scenes.meaning import HIGHER, LOWER
 from scenes.results import Result
 from scenes.scene import Scene
 from world.arrays import Floats
