@@ -1,7 +1,7 @@
 """Making and running scenes from Python."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from os import PathLike, fspath
 from pathlib import Path
@@ -90,10 +90,19 @@ def watch(scene: FilePath | Scene, seed: int | None = None) -> Result:
     return viewer.watch([scene], seed)[0][0]
 
 
+def _loaded(scene: FilePath | Scene) -> Scene:
+    return scene if isinstance(scene, Scene) else load(scene)
+
+
+def all_loaded(scenes: FilePath | Scene | Sequence[FilePath | Scene]) -> Sequence[Scene]:
+    """One scene or several, of which some may only be named."""
+    return [_loaded(scenes)] if isinstance(scenes, str | PathLike | Scene) else list(map(_loaded, scenes))
+
+
 def settled(scene: FilePath | Scene, seed: int | None) -> tuple[Scene, int]:
     """The scene, loaded if it is only named, and the seed or else the scene's own."""
-    loaded = scene if isinstance(scene, Scene) else load(scene)
-    return loaded, loaded.seed if seed is None else whole_number("seed", seed, 0, MAX_SEED)
+    scene = _loaded(scene)
+    return scene, scene.seed if seed is None else whole_number("seed", seed, 0, MAX_SEED)
 
 
 def _as_json(value: object) -> object:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from animats.custom.blame import BrainError
+from scenes.api import FilePath, all_loaded
 from scenes.experiments.checks import check_runnable, failures_in
 from scenes.experiments.meanings import measures_in
 from scenes.experiments.populations import Order
@@ -53,7 +54,7 @@ class Comparison:
 
 
 def compare(
-    scenes: Sequence[Scene],
+    scenes: FilePath | Scene | Sequence[FilePath | Scene],
     seeds: int | range = 20,
     *,
     own_seeds: bool = False,
@@ -68,7 +69,7 @@ def compare(
     With `own_seeds` each brain goes on from where the last one's seeds ended, so that no two share any noise.
     `out` is a folder for runs.csv and report.html. A call that is interrupted resumes when it is repeated.
     """
-    seeds = range(seeds) if isinstance(seeds, int) else seeds
+    scenes, seeds = all_loaded(scenes), range(seeds) if isinstance(seeds, int) else seeds
     if not (scenes and seeds):
         raise UserError("a comparison needs at least one scene and one seed")
     grid = _by_map(scenes)

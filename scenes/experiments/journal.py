@@ -33,7 +33,10 @@ class Journal:
         self.saving = True
         """False if the cache cannot be written, which is no reason to stop."""
         if out:
-            self._claim(out, outputs)
+            try:
+                self._claim(out, outputs)
+            except OSError as error:
+                raise UserError(f"--out: {out} cannot be written ({error.strerror})") from None
         else:
             _tidy(self._path.parent)
         self._append("")

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from scenes.experiments.jobs import Job, Report
 from scenes.experiments.populations import Order, fewest_efficient
-from scenes.results import Result
+from scenes.results import Result, names_of
 from scenes.scene import Scene
 
 _SECONDS_A_JOB = 2.0
@@ -24,7 +24,7 @@ class Account:
         self.underway: dict[Job, float] = {}
         self.cpu_seconds = 0.0
         self.saved_cpu_seconds = 0.0
-        self._names = {"scene": scene.name, "map": str(scene.map) if scene.map else None, "brain": scene.spec}
+        self._names = names_of(scene)
 
     def add(self, report: Report) -> None:
         """Results get the user's own names for things, whatever a worker called them."""

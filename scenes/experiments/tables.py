@@ -9,12 +9,11 @@ from scenes.experiments.meanings import TIMES
 from scenes.experiments.statistics import brief
 from scenes.experiments.verdicts import SAME, Difference, Entrant
 from scenes.results import Result
+from scenes.spreadsheets import inert
 from world.parameters import show
 
 Table = list[list[str]]
 """The first row is the heading."""
-
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def as_csv(rows: Sequence[Mapping[str, object]]) -> str:
@@ -27,9 +26,8 @@ def as_csv(rows: Sequence[Mapping[str, object]]) -> str:
 
 
 def _csv_cell(value: object) -> object:
-    """An apostrophe keeps a spreadsheet from running text as a formula."""
     if isinstance(value, str):
-        return f"'{value}" if value.lstrip(" ").startswith(_FORMULA_STARTS) else value
+        return inert(value)
     if isinstance(value, tuple):
         return value[0] if len(value) == 1 else list(value)
     return show(value) if isinstance(value, bool) else value

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from scenes.api import FilePath, all_loaded
 from scenes.experiments.checks import check_runnable, failures_in
 from scenes.experiments.commands import assignments
 from scenes.experiments.comparison import REPORT_FILE, RUNS_FILE
@@ -84,7 +85,7 @@ class Tuning:
 
 
 def tune(
-    scene: Scene | Sequence[Scene],
+    scene: FilePath | Scene | Sequence[FilePath | Scene],
     vary: Mapping[str, Span] | None = None,
     *,
     maximize: str | None = None,
@@ -107,7 +108,7 @@ def tune(
     Several scenes are one brain on several maps. `out` is a folder for best.toml, the runs, the candidates
     and a report; without it nothing is written. A call that is interrupted resumes when it is repeated.
     """
-    scenes = [scene] if isinstance(scene, Scene) else list(scene)
+    scenes = all_loaded(scene)
     if len({each.spec for each in scenes}) != 1:
         raise UserError("tune takes one brain; use `animats compare` for more")
     aims = Aims.of(scenes[0], maximize, minimize, require, tradeoff)

@@ -34,7 +34,7 @@ class Entrant:
         cls, brain: str, scene: Scene, runs: Sequence[Result], measures: Sequence[str], cpu_seconds: float = 0
     ) -> "Entrant":
         values = {measure: values_of(measure, scene, runs)[None] for measure in measures}
-        return cls(str(scene.map) if scene.map else None, brain, [scene], runs, values, cpu_seconds)
+        return cls(scene.map_name, brain, [scene], runs, values, cpu_seconds)
 
     @classmethod
     def pooling(cls, parts: "Sequence[Entrant]") -> "Entrant":

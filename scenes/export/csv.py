@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from scenes.export.clip import Clip
 from scenes.export.columns import blocks
+from scenes.spreadsheets import inert
 
 _BLOCK_CELLS = 30_000
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def write(clip: Clip, path: Path) -> None:
@@ -26,13 +26,8 @@ def write(clip: Clip, path: Path) -> None:
 
 def _cells(column: NDArray[Any]) -> list[object]:
     if column.dtype == object:
-        inert = {text: _inert(text) for text in set(column)}
-        return [inert[text] for text in column]
+        cells = {text: inert(text) for text in set(column)}
+        return [cells[text] for text in column]
     if column.dtype.kind == "f":
         return [None if math.isnan(number) else number for number in column.tolist()]
     return list(column.astype(np.int64).tolist())
-
-
-def _inert(text: str) -> str:
-    """An apostrophe in front keeps a spreadsheet from running text as a formula."""
-    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
