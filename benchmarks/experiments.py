@@ -9,7 +9,8 @@ from contextlib import chdir
 
 import numpy as np
 
-from benchmarks.speed import Usage, animats, report
+from benchmarks.printing import heading_of_reports, report
+from benchmarks.timing import Usage, animats
 from scenes.experiments import compare, tune
 from scenes.experiments.statistics import estimate
 from scenes.match import play
@@ -120,7 +121,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=PARTS, action="append")
     names = parser.parse_args().only or PARTS
-    print("| Case | Measured | Ratio | Target |\n| --- | --: | --- | --- |")
+    heading_of_reports()
     with tempfile.TemporaryDirectory() as folder, chdir(folder):  # `tune` writes best.toml
         animats("tune", "stalker", "--budget", 20, "--ticks", 10, repeats=1)  # compile the kernels
         for name in names:

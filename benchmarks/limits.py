@@ -22,7 +22,8 @@ from scenes.layout import LATTICE_STARTS, MAX_ITEMS
 from world.beliefs.model import MAX_ROWS
 from world.files import MAX_SETTINGS_BYTES
 from world.formats import ascii_art, micromouse, models_json, pomdp, scenarios, twisty
-from world.formats.sizing import MAX_SIDE, MAX_TEXT_BYTES
+from world.formats.lines import MAX_TEXT_BYTES
+from world.formats.sizing import MAX_SIDE
 from world.terrain import MAX_EDGES
 from world.tiles.rules import MAX_CAVE_SIDE, MAX_ROOM_SIDE
 from world.twisty.maze import MAX_ROOMS

@@ -2,7 +2,6 @@
 
 import argparse
 import math
-import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +10,8 @@ from statistics import fmean, geometric_mean, median, variance
 from matplotlib.figure import Figure
 from scipy.stats import binomtest
 
-from benchmarks.explorers import heading, row
-from benchmarks.speed import peer_rate
+from benchmarks.printing import heading, parse_with_parts, row
+from benchmarks.timing import plain_tick
 from planners.twisty import TWISTY_PLANNERS, TwistyPlanner
 from world.formats.twisty import read_maze
 from world.parameters import Settings
@@ -75,7 +74,7 @@ def contest(options: argparse.Namespace) -> None:
     if not paths:
         print("\nThe contest needs --mazes, a folder of .maze files.")
         return
-    tick_rate, seeds = peer_rate(sys.executable, "pymunk", 1), options.seeds or 200
+    tick, seeds = plain_tick(), options.seeds or 200
     heading("Maze", "Rooms", "Turns", "`random`", *(_tokens(count) for count in TARGETS), "Dearest turn")
     table = []
     for path in paths:
@@ -87,7 +86,7 @@ def contest(options: argparse.Namespace) -> None:
         row(
             *(path.stem, len(maze.exits), maze.turns, f"{fmean(base.each):.0f}"),
             *(interval(*cell) for cell in table[-1]),
-            f"{seconds * 1e6:.0f} µs, {seconds * tick_rate:.1f} ticks",
+            f"{seconds * 1e6:.0f} µs, {seconds / tick:.1f} ticks",
         )
     means = (
         interval(geometric_mean(ratios), sum(spreads) / len(paths) ** 2, digits=3)
@@ -165,15 +164,12 @@ def scale(options: argparse.Namespace) -> None:
 def main() -> None:
     parts = {part.__name__: part for part in (contest, families, mapping, scale)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)}; all by default")
     parser.add_argument("--mazes", type=Path, help="the folder of the contest's mazes")
     parser.add_argument("--seeds", type=int, help="seeds for each figure, instead of each part's own number")
     parser.add_argument("--plot", type=Path, help="where to save the plot of turns against tokens")
-    options = parser.parse_args()
-    if unknown := set(options.parts) - set(parts):
-        parser.error(f"unknown part {unknown.pop()!r}; choose from {', '.join(parts)}")
+    options = parse_with_parts(parser, parts)
     play("cartographer", Settings(), 1, seeds=1)  # Loads the kernels.
-    for name in options.parts or parts:
+    for name in options.parts:
         parts[name](options)
 
 

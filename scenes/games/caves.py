@@ -11,8 +11,9 @@ from scenes.map_file import MapFile
 from scenes.meaning import NEITHER, Meaning
 from world.errors import located
 from world.formats import is_wumpus_world
-from world.formats.wumpus import WumpusWorld, read_wumpus
+from world.formats.wumpus import read_wumpus
 from world.parameters import Settings
+from world.tiles.board import WumpusWorld
 from world.tiles.cave_games import CAVE_GAMES, CaveGame
 from world.tiles.floors import Floor
 from world.tiles.game import TileGame
@@ -39,8 +40,8 @@ def _measures(game: TileGame, planner: object) -> Measured:
     return {"items": game.items_grabbed, "kills": game.kills}
 
 
-CAVES = {
-    name: GameKind(
+def _kind(cave: CaveGame) -> GameKind[TileGame]:
+    return GameKind(
         cave.parameters,
         partial(_start, cave),
         _venue,
@@ -51,5 +52,6 @@ CAVES = {
         _measures,
         {**TILES.meanings, "kills": Meaning(NEITHER, "Enemies shot")},
     )
-    for name, cave in CAVE_GAMES.items()
-}
+
+
+WUMPUS, CAVES, BOARD = (_kind(CAVE_GAMES[name]) for name in ("wumpus", "caves", "board"))

@@ -8,9 +8,10 @@ import pytest
 from planners.wumpus import CAVE_PLANNERS, clues, knowledge, notebook, reasoner
 from tests.planners.cave_play import start, turns
 from world.errors import UserError
-from world.formats.wumpus import WumpusWorld, read_wumpus
+from world.formats.wumpus import read_wumpus
 from world.overlays import Mark, Thing
 from world.parameters import Settings
+from world.tiles.board import WumpusWorld
 from world.tiles.cave_games import CAVE_GAMES
 from world.tiles.moves import DIRECTIONS, NORTH, Action, TilePercept
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from world.errors import UserError, located
 from world.formats import ascii_art, image, micromouse, movingai, ros, wumpus
-from world.formats.sizing import Scale, text_lines
+from world.formats.lines import text_lines
+from world.formats.sizing import Scale
 from world.parameters import Parameter
 from world.terrain import Terrain
 

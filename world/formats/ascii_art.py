@@ -7,7 +7,8 @@ from shapely.geometry.base import BaseGeometry
 
 from world.arrays import Floats
 from world.errors import UserError
-from world.formats.sizing import Lines, Scale, characters, is_one_of
+from world.formats.lines import Lines, characters, is_one_of
+from world.formats.sizing import Scale
 from world.grid import Cell, Grid
 from world.terrain import NOWHERE, Terrain
 

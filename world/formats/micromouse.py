@@ -5,7 +5,8 @@ import re
 import numpy as np
 
 from world.errors import UserError
-from world.formats.sizing import Lines, Scale
+from world.formats.lines import Lines
+from world.formats.sizing import Scale
 from world.lattice_maze import LatticeMaze
 from world.terrain import Terrain
 

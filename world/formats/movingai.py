@@ -1,7 +1,8 @@
 """Moving AI benchmark maps."""
 
 from world.errors import UserError
-from world.formats.sizing import Lines, Scale, characters, check_size, is_one_of
+from world.formats.lines import Lines, characters, is_one_of
+from world.formats.sizing import Scale, check_size
 from world.grid import Grid
 from world.terrain import Terrain
 

@@ -1,19 +1,10 @@
 """How large a map may be, and how large its cells are taken to be."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
-import numpy as np
-
-from world.arrays import Bools, Bytes
 from world.errors import UserError
-from world.files import read_filled_text
 
 MAX_SIDE = 8192
-MAX_TEXT_BYTES = 70_000_000
-
-Lines = list[tuple[int, str]]
-"""A file's lines that are not blank, each with its number."""
 
 
 @dataclass(frozen=True)
@@ -30,26 +21,3 @@ class Scale:
 def check_size(width: int, height: int) -> None:
     if max(width, height) > MAX_SIDE:
         raise UserError(f"the map is {width:,} × {height:,} cells; the limit is {MAX_SIDE:,} a side")
-
-
-def text_lines(path: Path) -> Lines:
-    lines = read_filled_text(path, MAX_TEXT_BYTES).split("\n", 4 * MAX_SIDE)
-    if len(lines) > 4 * MAX_SIDE:
-        raise UserError(f"the file has too many lines; the limit is {MAX_SIDE:,} cells a side")
-    return [(number, line.rstrip()) for number, line in enumerate(lines, 1) if line.strip()]
-
-
-def characters(lines: Lines, allowed: str, padding: str = " ") -> Bytes:
-    """The lines as character codes, bottom line first, padded to the longest."""
-    width = max(len(line) for _, line in lines)
-    check_size(width, len(lines))
-    for number, line in lines:
-        if rest := line.lstrip(allowed):
-            place = f"line {number}, column {len(line) - len(rest) + 1}"
-            raise UserError(f"{place}: {rest[0]!r} is not one of {' '.join(allowed.split()[0])}")
-    text = "".join(line.ljust(width, padding) for _, line in reversed(lines))
-    return np.frombuffer(text.encode(), np.uint8).reshape(len(lines), width)
-
-
-def is_one_of(codes: Bytes, letters: str) -> Bools:
-    return np.isin(np.arange(256), list(letters.encode()))[codes]

@@ -4,11 +4,9 @@ from pathlib import Path
 
 from world.errors import UserError, located, unknown
 from world.formats.fields import fields_of, whole_number
-from world.formats.sizing import Lines, text_lines
+from world.formats.lines import Lines, text_lines
 from world.tiles.board import Place, WumpusWorld
 from world.tiles.rules import MAX_ROOM_SIDE
-
-__all__ = ["WumpusWorld", "parse", "read_wumpus", "recognises"]
 
 _Row = tuple[int, list[str]]
 """A line's number and its words."""
