@@ -78,7 +78,7 @@ def main() -> None:
         report_rate(f"`{scene}` on Willow", compare(scene, "--map", options.willow)[0], "`arena`", arena, 0.5)
 
     if options.willow:
-        rate, _ = compare("explore", "--map", options.willow, seeds=1, ticks=200_000)
+        rate, _ = compare("explore", "--brain", "explorer", "--map", options.willow, seeds=1, ticks=200_000)
         report_rate("`explore` on Willow, one animat", rate, "plain pymunk", plain, 0.1)
 
     for case, usage in (

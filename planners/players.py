@@ -5,10 +5,8 @@ from functools import partial
 from typing import Any
 
 from planners.explorer import TILE_PLANNERS, TilePlanner, TilePlannerKind
-from planners.lookahead import BELIEF_PLANNERS
 from planners.planner import Planner, PlannerKind
-from planners.twisty import TWISTY_PLANNERS
-from planners.wumpus import CAVE_PLANNERS
+from world.lazy import LazyTable
 from world.parameters import Settings
 from world.tiles.rules import TileRules
 
@@ -22,14 +20,14 @@ _EXPLORERS = {
     for name, kind in TILE_PLANNERS.items()
 }
 
-PLAYERS: dict[str, Mapping[str, PlannerKind[Any, Any]]] = {
-    "tiles": _EXPLORERS,
-    "wumpus": CAVE_PLANNERS,
-    "caves": {"reasoner": CAVE_PLANNERS["reasoner"]},  # the board's robot must be told the size
-    "board": CAVE_PLANNERS,
-    "twisty": TWISTY_PLANNERS,
-    "hunt": BELIEF_PLANNERS,
-}
+PLAYERS: LazyTable[Mapping[str, PlannerKind[Any, Any]]] = LazyTable(
+    tiles="planners.players:_EXPLORERS",
+    wumpus="planners.wumpus:CAVE_PLANNERS",
+    caves="planners.wumpus.kinds:FOR_ANY_SIZE",
+    board="planners.wumpus:CAVE_PLANNERS",
+    twisty="planners.twisty:TWISTY_PLANNERS",
+    hunt="planners.lookahead:BELIEF_PLANNERS",
+)
 
 
 def new_planner(game: str, name: str, rules: object, settings: Settings, seed: int) -> Planner[Any, Any]:

@@ -33,3 +33,5 @@ CAVE_PLANNERS: dict[str, PlannerKind[TileRules, CavePlayer]] = {
         "The classroom robot: safe tiles only, up before right, and home by retracing", (), _board_robot
     ),
 }
+FOR_ANY_SIZE = {"reasoner": CAVE_PLANNERS["reasoner"]}
+"""The board's robot must be told the size."""

@@ -2,7 +2,6 @@
 
 import gc
 import io
-import os
 import sys
 from typing import Annotated
 
@@ -63,8 +62,6 @@ def _options(
 
 
 def main() -> None:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads only burn CPU here
-    gc.set_threshold(100_000)  # numba makes so many objects that collecting them slows start-up and exit
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # units such as ° on an ASCII terminal
     try:

@@ -152,6 +152,9 @@ class Study(AbstractContextManager["Study"]):
         number = min(self._waiting, key=lambda number: (self.accounts[number].scene.spec in begun, number))
         waiting = self._waiting[number]
         size = self.accounts[number].job_size(len(waiting), self._ordered[number], workers)
+        scene = self.accounts[number].scene
+        if self._means.workers == 1 and not scene.abstract:  # nothing is shared out, so fill the populations
+            size = min(max(size, scene.brain.most_runs), len(waiting))
         if size == len(waiting):
             del self._waiting[number]
         return Job(number, [waiting.popleft() for _ in range(size)])

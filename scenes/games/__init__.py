@@ -1,11 +1,15 @@
-"""The games that scenes can play. Each is one module, listed here and in `planners.players`."""
+"""The games that scenes can play. Each is listed here and in `planners.players`."""
 
 from typing import Any
 
-from scenes.games.caves import CAVES
-from scenes.games.hunt import HUNT
 from scenes.games.kind import GameKind
-from scenes.games.tiles import TILES
-from scenes.games.twisty import TWISTY
+from world.lazy import LazyTable
 
-GAMES: dict[str, GameKind[Any]] = {"tiles": TILES, **CAVES, "twisty": TWISTY, "hunt": HUNT}
+GAMES: LazyTable[GameKind[Any]] = LazyTable(
+    tiles="scenes.games.tiles:TILES",
+    wumpus="scenes.games.caves:WUMPUS",
+    caves="scenes.games.caves:CAVES",
+    board="scenes.games.caves:BOARD",
+    twisty="scenes.games.twisty:TWISTY",
+    hunt="scenes.games.hunt:HUNT",
+)
