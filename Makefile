@@ -1,6 +1,7 @@
 # Every target sets up what it needs in .venv.
 PYTHON ?= python3
 BIN := .venv/bin
+PEERS := .venv-peers/bin/python
 SOURCES := $(shell find world planners animats scenes -name '*.py')
 # Real maps are not part of the project. What needs them is left out when this folder is absent.
 DATA ?= ../shared/data
@@ -23,11 +24,18 @@ test: .venv/ready .venv/dev
 	$(BIN)/lint-imports
 	$(BIN)/pytest
 
-benchmark: .venv/ready .venv-peers/installed
-	$(BIN)/python benchmarks/speed.py --peers-python .venv-peers/bin/python $(if $(WILLOW),--willow $(WILLOW))
-	$(BIN)/python benchmarks/behaviour.py $(if $(WILLOW),--data $(DATA))
-	$(BIN)/python benchmarks/navigation.py $(if $(WILLOW),--data $(DATA))
-	$(BIN)/python -m benchmarks.explorers
+# All that docs/performance.md gives, in about an hour. The viewer's part needs a display, or xvfb-run.
+benchmark: .venv/ready .venv/dev .venv-peers/installed
+	$(BIN)/python -m benchmarks.speed --peers-python $(PEERS) $(if $(WILLOW),--willow $(WILLOW))
+	$(BIN)/python -m benchmarks.everything --peers-python $(PEERS)
+	$(BIN)/python -m benchmarks.gym --peers-python $(PEERS)
+	$(BIN)/python -m benchmarks.remote
+	$(BIN)/python -m benchmarks.recording
+	$(BIN)/python -m benchmarks.export --peer-python .venv-peers/video/bin/python --memory
+	$(BIN)/python -m benchmarks.experiments
+	$(BIN)/python -m benchmarks.behaviour $(if $(WILLOW),--data $(DATA))
+	$(BIN)/python -m benchmarks.navigation $(if $(WILLOW),--data $(DATA))
+	$(BIN)/python -m benchmarks.soak
 
 reference: .venv/ready
 	$(BIN)/python -m scenes.reference > docs/parameters.md
@@ -66,7 +74,9 @@ gallery: .venv/ready
 	@find world planners animats scenes -name '*.nb[ci]' -delete
 	@touch $@
 
-.venv-peers/installed: benchmarks/peers/requirements.txt
-	$(PYTHON) -m venv .venv-peers
-	.venv-peers/bin/pip install --quiet --requirement $<
+# ir-sim and its fork irsim-x take the same module name, so each has an environment.
+.venv-peers/installed: benchmarks/peers/requirements.txt benchmarks/peers/video-requirements.txt
+	$(PYTHON) -m venv .venv-peers .venv-peers/video
+	.venv-peers/bin/pip install --quiet --requirement benchmarks/peers/requirements.txt
+	.venv-peers/video/bin/pip install --quiet --requirement benchmarks/peers/video-requirements.txt
 	@touch $@
