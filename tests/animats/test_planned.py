@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from scenes.abstract import play
 
+from scenes.match import play
 from scenes.scene_file import load_scene
 from scenes.simulation import Run, Simulation
 from tests.helpers import advance
@@ -131,7 +131,7 @@ def test_a_large_world_gets_more_time_and_a_grid_that_fits():
 
 
 def test_brains_and_scenes_that_do_not_fit_say_so():
-    with pytest.raises(UserError, match="does not play the tile game; choose from explorer"):
+    with pytest.raises(UserError, match="does not play the game 'tiles'; choose from explorer"):
         load_scene("gunnar", "stalker")
     with pytest.raises(UserError, match="--abstract needs a scene with a game"):
         load_scene("explore", abstract=True)
