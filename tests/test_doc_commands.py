@@ -12,7 +12,15 @@ from scenes.cli.main import app
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-WITH_PYTHON = {"python.md", "tutorial.md", "guide-brain.md"}
+WITH_PYTHON = {
+    "python.md",
+    "tutorial.md",
+    "guide-brain.md",
+    "experiments.md",
+    "explorers.md",
+    "twisty.md",
+    "wumpus.md",
+}
 COMMANDS = get_command(app).commands
 
 # Of an option that is given twice, the last counts.
@@ -55,7 +63,9 @@ def needs_something_outside(given):
     """A cluster, or a file that neither the project nor the page so far has made."""
     inputs = {key: value for key, value in given.items() if key not in ("out", "record", "picture")}
     files = re.findall(r"[\w$./-]+\.(?:toml|yaml|txt|maze|POMDP|json|mcap)\b", str(inputs))
-    return given.get("cluster") or not all(Path(file).exists() for file in files)
+    return given.get("cluster") or not all(
+        Path(file).exists() for file in [*files, *(given.get("maps") or ())]
+    )
 
 
 def follow(page):
