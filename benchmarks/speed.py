@@ -10,6 +10,7 @@ from benchmarks.printing import heading_of_reports, report
 from benchmarks.timing import Usage, animats, measure, peer_rate
 
 RUNS, TICKS = 1024, 3000
+PYTHON_BRAIN = f"{Path(__file__).parents[1]}/examples/dodger.py:Dodger"
 
 # It steers at random and never avoids a wall, so it spends about a third of its ticks in contact.
 RECKLESS = """
@@ -74,6 +75,8 @@ def main() -> None:
         report_rate(
             f"`{scene}`, one animat", compare(scene, seeds=1, ticks=300_000)[0], "plain pymunk", plain, 1
         )
+    rate, _ = compare("arena", "--brain", PYTHON_BRAIN, seeds=1, ticks=300_000)
+    report_rate("`arena`, one animat with a brain in Python", rate, "plain pymunk", plain, 1)
     for scene in ("arena", "stalker") if options.willow else ():
         report_rate(f"`{scene}` on Willow", compare(scene, "--map", options.willow)[0], "`arena`", arena, 0.5)
 
