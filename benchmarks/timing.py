@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +11,15 @@ from statistics import median
 from typing import NamedTuple
 
 PEERS = Path(__file__).with_name("peers")
+
+# A child's peak memory starts from its parent's size, so a small process stands between.
+_METER = """
+import resource, subprocess, sys
+status = subprocess.call(sys.argv[1:])
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print("\\n", used.ru_utime + used.ru_stime, used.ru_maxrss)
+sys.exit(status)
+"""
 
 
 class Usage(NamedTuple):
@@ -31,16 +39,17 @@ def measure(command: list[str], repeats: int = 3) -> Usage:
     """The run with the median CPU time, counting the whole process from start to exit."""
     usages = []
     for _ in range(repeats):
-        with tempfile.TemporaryFile("w+") as output:
-            process = subprocess.Popen(
-                command, stdout=output, env={**os.environ, "OPENBLAS_NUM_THREADS": "1"}
-            )
-            _, status, used = os.wait4(process.pid, 0)
-            if status:
-                sys.exit(f"failed: {' '.join(command)}")
-            output.seek(0)
-            kilobytes = used.ru_maxrss / (1024 if sys.platform == "darwin" else 1)
-            usages.append(Usage(used.ru_utime + used.ru_stime, kilobytes / 1000, output.read()))
+        ran = subprocess.run(
+            [sys.executable, "-S", "-c", _METER, *command],
+            stdout=subprocess.PIPE,
+            text=True,
+            env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+        )
+        if ran.returncode:
+            sys.exit(f"failed: {' '.join(command)}")
+        output, _, figures = ran.stdout.rstrip().rpartition("\n")
+        cpu_seconds, peak = map(float, figures.split())
+        usages.append(Usage(cpu_seconds, peak / (1024 if sys.platform == "darwin" else 1) / 1000, output))
     return sorted(usages)[repeats // 2]
 
 
