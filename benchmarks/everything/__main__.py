@@ -11,7 +11,7 @@ from pathlib import Path
 
 import scenes
 from benchmarks.everything import interfaces
-from benchmarks.everything.cases import LARGE, SIZES, Case, Cost, cost_of
+from benchmarks.everything.cases import LARGE, SIZES, USUAL, Case, Cost, cost_of
 from benchmarks.everything.files import samples
 from benchmarks.printing import heading, row
 from benchmarks.speed import RUNS
@@ -89,6 +89,10 @@ def showing(folder: Path) -> None:
     )
     heading("Scene", *columns, "Most MB")
     pairs()
+    first = Case("crowd", None, USUAL)  # this loads the kernels that only learning and painting use
+    interfaces.gym(first)()
+    interfaces.record(first, folder / "run.mcap")()
+    interfaces.export(folder / "run.mcap", ".gif", end=1)()
     for name in CATALOG:
         cases = [Case(name, None, size) for size in SIZES]
         windows, steps, records, sizes, videos = (
