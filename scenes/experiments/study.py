@@ -120,7 +120,9 @@ class Study(AbstractContextManager["Study"]):
         job = self._next_job(workers=1)
         for report in work(self.accounts[job.scene].scene, job.orders):
             self._take(job, report)
-            if self._workers_wanted() > 1:
+            # Now, since the forecast that calls for workers rests on the runs that are about to be dropped.
+            if crew := self._hire():
+                self._crew = crew
                 break
         if unfinished := self._end(job):
             self._waiting.setdefault(job.scene, deque()).extendleft(reversed(unfinished))

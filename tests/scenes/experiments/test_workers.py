@@ -124,3 +124,21 @@ def test_a_scheduler_that_stops_is_a_clear_mistake(scenes, monkeypatch):
             compare(scenes, 2, cluster=address, progress=lambda state: state.workers or scheduler.close())
     with pytest.raises(UserError, match="cannot reach a scheduler"):
         compare(scenes, 2, cluster=address)
+
+
+def test_a_study_moves_to_workers_before_any_run_has_ended(monkeypatch):
+    monkeypatch.setattr("scenes.experiments.study._cores", lambda: 2)
+    monkeypatch.setattr("scenes.experiments.study._SECONDS_TO_MEASURE", 0)
+    monkeypatch.setattr("scenes.experiments.jobs._SECONDS_A_REPORT", 0)
+    monkeypatch.setattr("scenes.experiments.ledger.Forecast.cpu_seconds_left", left_if_under_way)
+    told = []
+
+    def follow(progress):
+        told.append(progress.workers)
+        assert told.count(1) < 20, "it keeps starting the same runs again"
+
+    assert len(compare([load_scene("stalker", ticks=300)], 8, progress=follow).runs) == 8 and 2 in told
+
+
+def left_if_under_way(forecast):
+    return 100 * any(account.done for account in forecast._accounts)
