@@ -24,7 +24,8 @@ test: .venv/ready .venv/dev
 	$(BIN)/lint-imports
 	$(BIN)/pytest
 
-# All that docs/performance.md gives, in about an hour. The viewer's part needs a display, or xvfb-run.
+# The figures of docs/performance.md but the planners', in about an hour.
+# The viewer's part needs a display, or xvfb-run.
 benchmark: .venv/ready .venv/dev .venv-peers/installed
 	$(BIN)/python -m benchmarks.speed --peers-python $(PEERS) $(if $(WILLOW),--willow $(WILLOW))
 	$(BIN)/python -m benchmarks.everything --peers-python $(PEERS)
