@@ -219,7 +219,9 @@ def test_newer_and_foreign_files_are_named_as_such(tmp_path, metadata, message):
 def test_an_interrupted_or_killed_run_leaves_a_recording_that_verifies(tmp_path, stop):
     path = tmp_path / "run.mcap"
     command = [*COMMAND, "run", "stalker", "--headless", "--ticks", "10000000", "--record", path]
-    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    ) as process:
         while process.poll() is None and not (path.exists() and path.stat().st_size > 150_000):
             time.sleep(0.02)
         process.send_signal(stop)

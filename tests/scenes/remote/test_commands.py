@@ -37,7 +37,12 @@ ROOT = Path(__file__).parents[3]
 def serve(*arguments, **environment):
     command = [sys.executable, "-m", "scenes", "serve", *map(str, arguments), "--port", "0", "--json"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, env=os.environ | environment, **pipes) as process:
+    with subprocess.Popen(
+        command,
+        env=os.environ | environment,
+        **pipes,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
         try:
             process.where = next(line for line in process.stderr if line.startswith("Listening")).split()[-1]
             yield process
