@@ -2,14 +2,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PEERS := .venv-peers/bin/python
-SOURCES := $(shell find world planners animats scenes -name '*.py')
 # Real maps are not part of the project. What needs them is left out when this folder is absent.
 DATA ?= ../shared/data
 WILLOW := $(wildcard $(DATA)/ros/willow/*.yaml)
 
 .PHONY: demo test benchmark reference gallery
 
-demo: .venv/ready
+demo: .venv/installed
 	@if [ -n "$$DISPLAY" ] || [ "$$(uname)" = Darwin ]; then \
 		$(BIN)/animats run stalker; \
 	else \
@@ -17,7 +16,7 @@ demo: .venv/ready
 		$(BIN)/animats run stalker --headless --picture demo.png --force; \
 	fi
 
-test: .venv/ready .venv/dev
+test: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -26,7 +25,7 @@ test: .venv/ready .venv/dev
 
 # The figures of docs/performance.md but the planners', in about an hour.
 # The viewer's part needs a display, or xvfb-run.
-benchmark: .venv/ready .venv/dev .venv-peers/installed
+benchmark: .venv/dev .venv-peers/installed
 	$(BIN)/python -m benchmarks.speed --peers-python $(PEERS) $(if $(WILLOW),--willow $(WILLOW))
 	$(BIN)/python -m benchmarks.everything --peers-python $(PEERS)
 	$(BIN)/python -m benchmarks.gym --peers-python $(PEERS)
@@ -38,14 +37,14 @@ benchmark: .venv/ready .venv/dev .venv-peers/installed
 	$(BIN)/python -m benchmarks.navigation $(if $(WILLOW),--data $(DATA))
 	$(BIN)/python -m benchmarks.soak
 
-reference: .venv/ready
+reference: .venv/installed
 	$(BIN)/python -m scenes.reference > docs/parameters.md
 
 # $(call picture,FILE,SCENE AND OPTIONS OF RUN,OPTIONS OF EXPORT)
 picture = $(BIN)/animats run $(2) --headless --record .venv/gallery.mcap --force >/dev/null \
 	&& $(BIN)/animats export .venv/gallery.mcap docs/$(1) $(3) --force
 
-gallery: .venv/ready
+gallery: .venv/installed
 	$(call picture,demo.gif,explore --set world.width=18.5 --set world.height=12.5,--speed 20 --fps 10 --size 640)
 	$(call picture,gallery/stalker.svg,stalker)
 	$(call picture,gallery/race.svg,race)
@@ -68,11 +67,6 @@ gallery: .venv/ready
 
 .venv/dev: .venv/installed
 	$(BIN)/pip install --quiet --editable '.[dev]'
-	@touch $@
-
-# numba does not notice a change to a kernel that another file's kernel calls.
-.venv/ready: .venv/installed $(SOURCES)
-	@find world planners animats scenes -name '*.nb[ci]' -delete
 	@touch $@
 
 # ir-sim and its fork irsim-x take the same module name, so each has an environment.

@@ -78,6 +78,6 @@ def announce_compilation() -> None:
     """Explain the wait, once, if numba finds no cached kernels."""
     from world.kernels import on_first_compilation
 
-    on_first_compilation(
-        lambda: say("Compiling kernels that have not been used before. They are kept for later.")
-    )
+    kept = "Compiling kernels that have not been used before. They are kept for later."
+    lost = "Compiling kernels. To keep them for later, set NUMBA_CACHE_DIR to a folder that can be written."
+    on_first_compilation(lambda cached: say(kept if cached else lost))
