@@ -119,3 +119,31 @@ def test_files_as_they_are_saved(read):
 def test_mistakes_name_their_line(read, text, message):
     with pytest.raises(UserError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("spelling", "standard"),
+    [
+        ("R: L : a : * : * - 5", "R: L : a : * : * -5"),
+        ("R: L : a : * : * +\n.5", "R: L : a : * : * 0.5"),
+        ("R: L : a : * : *-5", "R: L : a : * : * -5"),
+        ("R: L : a : * : *- 5e-1", "R: L : a : * : * -0.5"),
+        ("R:L:a:*:*5", "R: L : a : * : * 5"),
+        ("R: L : a : a\n- 1 - 2", "R: L : a : a\n-1 -2"),
+        ("R: L : a : * : * : -5\nR: R : b : * : x : 2", "R: L : a : * : * -5\nR: R : b : * : x 2"),
+        ("T: L : a : a : 0.25\nT: L : a : c : 0.75", "T: L : a\n0.25 0 0.75"),
+        ("O: L : a : a : 1\nO: L : a : x : 0", "O: L : a\n1 0"),
+        ("start: a c", "start: 0.5 0 0.5"),
+        ("start: a b c", "start: uniform"),
+    ],
+)
+def test_other_writers_spellings_mean_the_standard_ones(read, spelling, standard):
+    model, expected = read(PLAIN + spelling), read(PLAIN + standard)
+    for table, wanted in zip(dense(model), dense(expected), strict=True):
+        assert np.array_equal(table, wanted)
+    assert np.array_equal(model.start_chances, expected.start_chances)
+
+
+def test_a_mistyped_name_in_a_list_of_starts_is_named(read):
+    with pytest.raises(UserError, match="line 8: unknown state 'aa'"):
+        read(PLAIN + "start: aa c")

@@ -121,8 +121,11 @@ def _start(headers: dict[str, Statement], states: Names) -> Floats:
     if not statement or statement.rest.strip().lower() == "uniform":
         return np.full(len(states), 1 / len(states))
     words = _words(statement)
-    names_a_state = len(words) == 1 and (words[0] in states or len(states) > 1)
-    if statement.keyword == "start" and not names_a_state:
+    if len(words) == 1:
+        lists_states = words[0] in states or len(states) > 1
+    else:  # as R's pomdp package writes `start include:`
+        lists_states = any(word in states and not word.isdecimal() for word in words)
+    if statement.keyword == "start" and not lists_states:
         chances = statement.numbers(len(states))
         with located(f"line {statement.line}: start"):
             return chances / check_chances(chances)

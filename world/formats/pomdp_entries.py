@@ -51,6 +51,9 @@ class Entries:
         self._count = 0
 
     def add(self, statement: Statement) -> None:
+        if len(statement.fields) == len(self._axes):  # POMDPFiles.jl puts a colon before the number
+            *fields, last = statement.fields
+            statement = statement._replace(fields=fields, rest=f"{last} {statement.rest}")
         words = [*statement.fields, *statement.rest.split(maxsplit=1)[:1]]
         with located(f"line {statement.line}"):
             if not len(self._axes) - 2 <= len(words) <= len(self._axes) or not statement.rest.strip():

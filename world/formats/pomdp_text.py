@@ -13,6 +13,9 @@ from world.errors import UserError
 # A word after a colon is a name, even if a colon follows it too.
 _KEYWORD = re.compile(r"(?<!\S)(start\s+(?:in|ex)clude|[^\s:]++)\s*+:(?:\s*+[^\s:]++\s*+:)*+", re.IGNORECASE)
 _WORD = re.compile(r"[^\s:]+")
+# Cassandra's grammar has signs and wildcards as tokens of their own: `- 5` and `*-5` are both allowed.
+_DETACHED_SIGN = re.compile(r"([+-])(?<![^\s:*][+-])(\s++)(?=[\d.])")
+_JOINED_WILDCARD = re.compile(r"\*(?<![^\s:]\*)(?=[-+.\d]|uniform|identity|reset)")
 
 
 class Statement(NamedTuple):
@@ -55,7 +58,7 @@ def _number(word: str) -> float:
 
 
 def statements(text: str) -> Iterator[Statement]:
-    text = re.sub(r"#.*", "", text)
+    text = _JOINED_WILDCARD.sub("* ", _DETACHED_SIGN.sub(r"\2\1", re.sub(r"#.*", "", text)))
     heads = _KEYWORD.finditer(text)
     head = next(heads, None)
     before = text[: head.start()] if head else text
