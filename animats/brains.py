@@ -13,6 +13,9 @@ from world.files import read_text
 
 RULE_SETS = {path.stem: path for path in sorted(Path(__file__).with_name("rules").glob("*.toml"))}
 
+_BRAIN_FILE = re.compile(r".+?\.(?:toml|py(?::\w*)?)(?=\s*(?:,|$))", re.IGNORECASE)
+_BEFORE_SETTING = re.compile(r",(?=\s*[A-Za-z_][\w.]*\s*(?:=|(?<!\.json)(?:,|$)))")
+
 
 class BuiltIn(NamedTuple):
     about: str
@@ -64,9 +67,11 @@ def _hybrid(name: str) -> BrainKind:
 
 
 def split_spec(spec: str) -> tuple[str, dict[str, str]]:
-    """`stalker,spin.release=false` as a name and settings. Commas inside a list do not split."""
-    name, *assignments = re.split(r",(?=\s*[A-Za-z_][\w.]*\s*(?:=|,|$))", spec.strip().rstrip(","))
-    return name.strip(), parse_assignments(assignments)
+    """`stalker,spin.release=false` as a name and settings. Commas inside a path or a list do not split."""
+    spec = spec.strip().rstrip(",")
+    path = found[0] if (found := _BRAIN_FILE.match(spec)) else ""
+    name, *assignments = _BEFORE_SETTING.split(spec.removeprefix(path))
+    return (path + name).strip(), parse_assignments(assignments)
 
 
 def parse_assignments(assignments: list[str]) -> dict[str, str]:

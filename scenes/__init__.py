@@ -4,7 +4,20 @@ Each name is imported when it is first used, so that the command starts quickly.
 """
 
 from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+
+def _check_packages() -> None:
+    """Name a user's module that hides one of our packages, which would otherwise fail far from its cause."""
+    for name in ("world", "planners", "animats"):
+        found = find_spec(name)
+        if found and found.origin and Path(found.origin).parts[:-2] != Path(__file__).parts[:-2]:
+            raise ImportError(f"{found.origin} hides the package '{name}', which animats needs; rename it")
+
+
+_check_packages()
 
 _HOMES = {
     "animats.custom.base": "Body Brain Percept Percepts Player PopulationBrain parameter",

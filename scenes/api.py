@@ -1,8 +1,7 @@
 """Making and running scenes from Python."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from os import PathLike, fspath
 from pathlib import Path
 
@@ -13,20 +12,23 @@ from scenes.scene import Scene
 from scenes.scene_file import load_scene
 from scenes.scene_toml import FORMAT, scene_from_table
 from scenes.simulation import Run, Simulation
-from world.errors import UserError, located
+from world.errors import UserError, located, options_spelled
 from world.files import checked_table
 
 FilePath = str | PathLike[str]
 
-_IN_PYTHON = {
+KEYWORDS = {
     "--set": "settings",
-    "--brain ": "brain=",
     "--brain": "brain",
+    "--brain ": "brain=",
     "--abstract": "abstract=True",
+    "add --abstract": "add abstract=True",
     "--map": "map=",
     "--ticks": "ticks=",
     "--seed": "seed=",
+    "--force": "overwrite=True",
 }
+"""What messages call the command's options when the caller is a program."""
 
 
 def load(
@@ -46,27 +48,13 @@ def load(
     source = scene if isinstance(scene, Scene) else fspath(scene)
     values = {key.lower(): _plain(value) for key, value in (settings or {}).items()}
     abstract = abstract or (isinstance(scene, Scene) and scene.abstract)
-    with reworded():
+    with options_spelled(KEYWORDS):
         return load_scene(source, brain, Path(map) if map else None, values, ticks, abstract)
-
-
-@contextmanager
-def reworded(words: Mapping[str, str] = _IN_PYTHON) -> Iterator[None]:
-    """Loading a scene speaks of the command's options, where a program has keywords."""
-    try:
-        yield
-    except UserError as error:
-        if type(error) is not UserError:
-            raise
-        message = str(error)
-        for option, keyword in words.items():
-            message = message.replace(option, keyword)
-        raise UserError(message) from None
 
 
 def build(table: Mapping[str, object], name: str = "built") -> Scene:
     """A scene from the keys and tables that a scene file would hold."""
-    with located(name):
+    with located(name), options_spelled(KEYWORDS):
         document = checked_table(json.loads(json.dumps(table, default=_as_json)), FORMAT)
         scene = scene_from_table(document, name, Path())
     return load(scene)

@@ -5,7 +5,7 @@ import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from scenes.api import FilePath, settled
+from scenes.api import KEYWORDS, FilePath, settled
 from scenes.export import export, web_page
 from scenes.export.clip import Size
 from scenes.export.columns import Columns, columns
@@ -13,6 +13,7 @@ from scenes.recording import recorder
 from scenes.recording.reader import Recording
 from scenes.scene import Scene
 from scenes.take import Take
+from world.errors import options_spelled
 
 _NOTEBOOK_HEIGHT = 640
 
@@ -39,9 +40,10 @@ class RecordedRun(Recording):
         overwrite: bool = False,
     ) -> list[Path]:
         """As `animats export`. Returns the files written."""
-        return export(
-            self, Path(out), start=start, end=end, size=size, fps=fps, speed=speed, overwrite=overwrite
-        )
+        with options_spelled(KEYWORDS):
+            return export(
+                self, Path(out), start=start, end=end, size=size, fps=fps, speed=speed, overwrite=overwrite
+            )
 
     def __repr__(self) -> str:
         return f"<RecordedRun of {self.billing.caption}: ticks {self.first} to {self.last}>"
@@ -60,7 +62,8 @@ def record(
     take = Take.of(*settled(scene, seed))
     folder = None if path else TemporaryDirectory(prefix="animats-")
     file = Path(folder.name, "run.mcap") if folder else Path(path or "")
-    recorder.record(take, file, overwrite)
+    with options_spelled(KEYWORDS):
+        recorder.record(take, file, overwrite)
     recorded = RecordedRun(file)
     recorded.folder = folder
     return recorded

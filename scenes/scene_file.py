@@ -13,7 +13,7 @@ from scenes.scene import COMMON_PARAMETERS, Scene
 from scenes.scene_toml import checked, read_scene
 from scenes.sizing import sized_for_world
 from world import placement
-from world.errors import UserError, located
+from world.errors import UserError, located, option
 
 
 def load_scene(
@@ -42,20 +42,20 @@ def load_scenes(
     if base.brain.origin == "withheld" and not brains:
         raise UserError(
             f"{name}: its brain is Python code, which a scene file alone never loads; "
-            f"if you trust it, add --brain {base.brain.name}"
+            f"if you trust it, add {option('--brain ')}{base.brain.name}"
         )
     if map_file:  # what was placed by hand belongs to the world that the map replaces
         base = replace(
             base, map=map_file, layout=Layout(), about="", settings=base.settings | {placement.START.key: ()}
         )
     if abstract and not base.game:
-        raise UserError(f"{name}: --abstract needs a scene with a game, such as gunnar or wumpus")
+        raise UserError(f"{name}: {option('--abstract')} needs a scene with a game, such as gunnar or wumpus")
     if not (abstract or base.has_floor):
-        raise UserError(f"{base.map}: a model has no floor for a body to walk; add --abstract")
+        raise UserError(f"{base.map}: a model has no floor for a body to walk; {option('add --abstract')}")
     base = replace(base, abstract=abstract)
     if ticks:
         base = replace(base, ticks=ticks, ticks_per_square_metre=0)
-    with located("--brain"):
+    with located(option("--brain")):
         specs: list[tuple[str | type, dict[str, str]]] = [
             split_spec(spec) if isinstance(spec, str) else (spec, {}) for spec in brains
         ]
@@ -64,15 +64,16 @@ def load_scenes(
     ]
     variants = variants or [(base, {})]
     known = {parameter.key for scene, _ in variants for parameter in scene.parameters}
-    _check_options(values or {}, known, base.game)
+    with located(option("--set")):
+        _check_options(values or {}, known, base.game)
     scenes = []
     for scene, own in variants:
         foreign = known - {parameter.key for parameter in scene.parameters}
-        with located("--set"):
+        with located(option("--set")):
             scene = scene.with_values(
                 {key: value for key, value in (values or {}).items() if key not in foreign}
             )
-        with located(f"--brain {scene.spec}"):
+        with located(option("--brain ") + scene.spec):
             scene = scene.with_values(own)
         with located(name):
             whiskers.layout(scene.settings)
@@ -96,15 +97,13 @@ def _check_options(values: Mapping[str, object], known: set[str], game: str) -> 
     """Point to where a key that `--set` cannot take belongs."""
     for key in sorted(values.keys() - known):
         if key in ("ticks", "seed", "brain", "map"):
-            raise UserError(f"--set: '{key}' is not a parameter; use --{key}")
+            raise UserError(f"'{key}' is not a parameter; use {option(f'--{key}')}")
         for name in brains_of(game):
             if key in {parameter.key for parameter in brain_for(name, game).parameters}:
-                raise UserError(f"--set: '{key}' is a parameter of the brain '{name}', not of this one")
+                raise UserError(f"'{key}' is a parameter of the brain '{name}', not of this one")
         for other, kind in GAMES.items():
             players = [brain_for(name, other).parameters for name in brains_of(other)]
             if key in {parameter.key for group in (kind.parameters, *players) for parameter in group}:
-                raise UserError(
-                    f"--set: '{key}' belongs to the game '{other}', which this scene does not play"
-                )
+                raise UserError(f"'{key}' belongs to the game '{other}', which this scene does not play")
         if key in {parameter.key for parameter in COMMON_PARAMETERS}:
-            raise UserError(f"--set: '{key}' belongs to free-form worlds, and this scene plays a game")
+            raise UserError(f"'{key}' belongs to free-form worlds, and this scene plays a game")

@@ -19,7 +19,7 @@ from scenes.measures import ALWAYS_MEASURED, MEASURE_NAMES, USUAL_MEASURES
 from scenes.roster import brain_for, default_brain
 from scenes.scene import COMMON_PARAMETERS, Scene
 from world import placement
-from world.errors import UserError, located, printable, unknown
+from world.errors import UserError, located, option, printable, unknown
 from world.files import is_file, read_toml, write_whole
 from world.schema import Schema
 
@@ -48,14 +48,16 @@ def read_scene(name: str) -> Scene:
         raise unknown("scene", name, CATALOG)
     with located(name):
         if path.suffix.lower() != ".toml" and is_file(path):
-            raise UserError("a scene is a catalog name or a .toml file; give a map with --map")
+            raise UserError(f"a scene is a catalog name or a .toml file; give a map with {option('--map')}")
         return scene_from_table(read_toml(path, FORMAT), name, path.parent)
 
 
 def scene_from_table(document: dict[str, Any], name: str, folder: Path) -> Scene:
     """The files that it names are taken from `folder`."""
     if "rules" in document:
-        raise UserError("this is a rule file; give it with --brain, after a scene such as stalker")
+        raise UserError(
+            f"this is a rule file; give it with {option('--brain')}, after a scene such as stalker"
+        )
     header = _Header.parse({key: document.pop(key) for key in _Header.model_fields if key in document})
     if (game := header.game.lower()) and game not in GAMES:
         raise UserError(f"game: {unknown('game', header.game, GAMES)}")
@@ -99,9 +101,9 @@ def scene_from_table(document: dict[str, Any], name: str, folder: Path) -> Scene
 
 def _rival(written: str, folder: Path) -> str:
     """What is checked is the spec as it will be loaded, since joining paths also tidies them."""
-    spec = str(folder / written) if "." in written.partition(",")[0] else written
+    spec = str(folder / written) if "." in split_spec(written)[0] else written
     if names_code(split_spec(spec)[0]):
-        raise UserError(f"a scene file alone never loads code; give {written} with --brain")
+        raise UserError(f"a scene file alone never loads code; give {written} with {option('--brain')}")
     return spec
 
 

@@ -1,15 +1,33 @@
 """Mistakes that a user can mend."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from difflib import get_close_matches
 
 _MOST_NAMES_LISTED = 12
 _LONGEST_NAME_SHOWN = 200
 
+_spellings: ContextVar[Mapping[str, str] | None] = ContextVar("spellings", default=None)
+
 
 class UserError(Exception):
     """Bad input. The message names the file, the place and the cause, and is shown without a traceback."""
+
+
+def option(name: str) -> str:
+    """What a message should call an option of the command, such as `--force`, for the present caller."""
+    return (_spellings.get() or {}).get(name, name)
+
+
+@contextmanager
+def options_spelled(spellings: Mapping[str, str]) -> Iterator[None]:
+    """Inside, `option` gives these spellings, as Python's keywords. Those of an outer caller win."""
+    token = _spellings.set({**spellings, **(_spellings.get() or {})})
+    try:
+        yield
+    finally:
+        _spellings.reset(token)
 
 
 def printable(text: object) -> str:

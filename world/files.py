@@ -7,13 +7,14 @@ import os
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from itertools import chain, count
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from itertools import chain, count, product
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from world.errors import UserError, printable
+from world.errors import UserError, option, printable
 
 MAX_SETTINGS_BYTES = 1_000_000
 MAX_KEY_PARTS = 100
@@ -86,7 +87,11 @@ def read_toml(path: Path, newest_format: int) -> dict[str, Any]:
         line = text.count("\n", 0, key.start()) + 1
         raise UserError(f"line {line}: a dotted key has more than the limit of {MAX_KEY_PARTS} parts")
     try:
-        return checked_table(tomllib.loads(text), newest_format)
+        if not (document := tomllib.loads(text)):
+            raise UserError(
+                "the file is empty" if not text.strip() else "the file holds nothing but comments"
+            )
+        return checked_table(document, newest_format)
     except ValueError as error:
         if found := _TOML_PLACE.fullmatch(str(error)):
             raise syntax_error("TOML", found[1], text, int(found[2]), int(found[3])) from None
@@ -126,17 +131,31 @@ def _lower_keys(value: Any) -> Any:
     return lowered
 
 
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn a failure to write a file into a UserError."""
+    try:
+        yield
+    except OSError as error:
+        raise UserError(f"{path}: cannot be written ({error.strerror or error})") from None
+
+
 def check_writable(path: Path, overwrite: bool) -> None:
     """Refuse before long work what `write_whole` would refuse after it."""
-    try:
+    with writing(path):
         if path.is_dir():
             raise UserError(f"{path}: this is a folder")
         if path.exists() and not overwrite:
-            raise UserError(f"{path}: the file exists; add --force to overwrite it")
+            raise UserError(f"{path}: the file exists; add {option('--force')} to overwrite it")
         if not path.parent.is_dir():
             raise UserError(f"{path}: the folder {path.parent} does not exist")
-    except OSError as error:
-        raise UserError(f"{path}: cannot be written ({error.strerror})") from None
+
+
+def check_not_inputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> None:
+    """Refuse an output that is one of the files it is made from, under any name. No option allows that."""
+    for output, source in product(filter(None, outputs), inputs):
+        if is_file(output) and is_file(source) and output.samefile(source):
+            raise UserError(f"{output}: this file is also an input, and would be lost; pick another name")
 
 
 def free_names(path: Path) -> Iterator[Path]:
@@ -146,14 +165,36 @@ def free_names(path: Path) -> Iterator[Path]:
 
 
 def write_whole(path: Path, content: bytes, overwrite: bool = False) -> None:
-    """Write beside the target and rename, so that a failure never leaves half a file."""
-    check_writable(path, overwrite)
-    draft = path.with_name(f".{path.name[:50]}.{os.getpid()}.part")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    except OSError as error:
-        raise UserError(f"{path}: cannot be written ({error.strerror})") from None
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+    """Write one file atomically."""
+    with atomic_write([path], overwrite) as folder:
+        (folder / path.name).write_bytes(content)
+
+
+@contextmanager
+def atomic_write(paths: Sequence[Path], overwrite: bool) -> Iterator[Path]:
+    """A temporary folder in which to write files named as `paths`, which must share a folder.
+
+    On leaving, all of them move into place. After any failure none does, and the old files stay.
+    """
+    with writing(paths[0]):
+        for path in paths:
+            check_writable(path, overwrite)
+        with TemporaryDirectory(".part", ".animats-", paths[0].parent) as name:
+            folder = Path(name).absolute()
+            yield folder
+            for path in paths:  # a file may have appeared in the meantime
+                check_writable(path, overwrite)
+            _move_into_place(folder, paths)
+
+
+def _move_into_place(folder: Path, paths: Sequence[Path]) -> None:
+    """The first file goes last, and until it has arrived the others can be taken back."""
+    main, *companions = paths
+    with ExitStack() as undo:
+        for path in companions:
+            if path.exists():
+                undo.callback(path.replace(folder / f"{path.name}.old").replace, path)
+            undo.callback(path.unlink, missing_ok=True)
+            (folder / path.name).replace(path)
+        (folder / main.name).replace(main)
+        undo.pop_all()

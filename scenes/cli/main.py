@@ -67,7 +67,7 @@ def main() -> None:
     try:
         app(prog_name="animats")
     except UserError as error:
-        print(f"animats: {error}", file=sys.stderr)
+        print(f"animats: {error}", *getattr(error, "__notes__", ()), sep="\n", file=sys.stderr)
         sys.exit(2)
     finally:
         gc.freeze()

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from scenes.remote.host import Ending
 
 _SWITCH_SECONDS = 0.0005  # how long one run's thread may keep the others waiting; Python's default is 0.005
+_GUESSABLE_SEEDS = 10**12
 
 
 def serve(
@@ -46,9 +47,12 @@ def serve(
             min=0,
             max=MAX_SEED,
             metavar="N",
-            help="Give every run this seed, which agents can find out. Otherwise each draws a secret one.",
+            help="Give every run this seed, which agents are not told. Otherwise each draws its own.",
         ),
     ] = None,
+    share_seed: Annotated[
+        bool, Option("--share-seed", help="Let agents know the --seed, so that chance plays as in `run`.")
+    ] = False,
     assignments: Assignments = None,
     ticks: Ticks = None,
     headless: Headless = False,
@@ -86,7 +90,9 @@ def serve(
     gallery = None if headless or abstract else Gallery()
     limits = Limits(connections=connections, idle_seconds=idle, message_bytes=max_message)
     with listen(host, port, token) as listener:
-        runner = Host(scene, partial(_announce, as_json), limits, seed, runs, record, force, gallery)
+        runner = Host(
+            scene, partial(_announce, as_json), limits, seed, runs, record, force, gallery, share_seed
+        )
         address, window = address_text(*listener.getsockname()[:2]), None
         if gallery:
             from scenes.viewer import open_window
@@ -100,6 +106,8 @@ def serve(
             signal.signal(stop, signal.default_int_handler)
         with Server(listener, runner, token), suppress(KeyboardInterrupt):
             say(f"Listening on {address}")
+            if seed is not None and seed < _GUESSABLE_SEEDS and not share_seed:
+                say(f"Agents are not told the seed, but could guess {seed}. A contest needs 15 digits.")
             if window:
                 window.run(close_at_end=True)
             else:

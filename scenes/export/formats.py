@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scenes.export.clip import Clip, Size
-from scenes.export.drafts import drafted
 from scenes.recording.reader import Recording
 from world.errors import UserError, located
+from world.files import atomic_write, check_not_inputs
 
 
 class Format(NamedTuple):
@@ -54,7 +54,8 @@ def export(
         chosen = _format_of(out, [name for name, value in given.items() if value is not None])
     clip = Clip.of(recording, start, end, size, fps, speed, progress)
     paths = [out, *map(out.with_suffix, chosen.companions)]
-    with drafted(paths, overwrite) as folder:
+    check_not_inputs(paths, [recording.path])
+    with atomic_write(paths, overwrite) as folder:
         import_module(f"scenes.export.{chosen.module}").write(clip, folder / out.name)
     return paths
 

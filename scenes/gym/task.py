@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from animats.brain import ticks_a_decision
-from scenes.api import load, reworded
+from scenes.api import KEYWORDS, load
 from scenes.episode import with_puppet
 from scenes.gym.rewards import REWARDS, usual_reward
 from scenes.limits import MAX_SEED, MAX_TICKS, whole_number
 from scenes.scene import Scene
 from scenes.scene_toml import read_scene
-from world.errors import UserError, unknown
+from world.errors import UserError, options_spelled, unknown
 from world.placement import GOAL
 
 GAME_REWARDS = ("score", "final")
@@ -41,10 +41,10 @@ class Task:
         if scene is None:
             raise UserError("say which scene, as in gymnasium.make('animats/Scene-v0', scene='my.toml')")
         steps = MAX_TICKS if steps is None else whole_number("steps", steps, 1, MAX_TICKS)
-        with reworded():
+        with options_spelled(KEYWORDS):
             written = scene if isinstance(scene, Scene) else read_scene(str(scene))
         base = replace(with_puppet(written), abstract=bool(written.game) and not body)
-        with reworded({"add abstract=True": "leave out body=True", "use seed=": "use reset(seed=)"}):
+        with options_spelled({"add --abstract": "leave out body=True", "--seed": "reset(seed=)"}):
             loaded = load(base, map=map, settings=settings, ticks=ticks)
         if loaded.game:
             return cls(loaded, _chosen(reward or GAME_REWARDS[0], GAME_REWARDS), steps)

@@ -23,14 +23,12 @@ from scenes.recording.layout import (
     Sealed,
 )
 from world.errors import UserError
-from world.files import check_writable
 
 
 class Container:
     """Messages wait in memory until their segment is sealed, so an interruption never leaves half a tick."""
 
-    def __init__(self, path: Path, header: Header, files: Mapping[str, bytes], overwrite: bool) -> None:
-        check_writable(path, overwrite)
+    def __init__(self, path: Path, header: Header, files: Mapping[str, bytes]) -> None:
         self._path = path
         self._sealed_until: int | None = None
         self._waiting: list[tuple[int, int, bytes]] = []
@@ -39,7 +37,7 @@ class Container:
         self.is_sound = True
         """False once a write has failed or been interrupted. Nothing more may be written then."""
         with self._writing():
-            self._file = path.open("wb" if overwrite else "xb")
+            self._file = path.open("xb")
             self._writer = Writer(self._file, chunk_size=MAX_RECORD_BYTES)
             self._writer.start(library=f"animats {version('animats')}")
             self._add_record(header)

@@ -4,7 +4,6 @@ import platform
 import zlib
 from importlib.metadata import version
 from pathlib import Path
-from types import TracebackType
 from typing import Self
 
 import numpy as np
@@ -31,6 +30,7 @@ from scenes.recording.ticks import Fields, changes, fields_of
 from scenes.results import Result
 from scenes.take import Take
 from world.arrays import Floats
+from world.files import check_writable, free_names, writing
 from world.overlays import Overlay
 
 _PACKAGES = ("animats", "numba", "numpy", "pymunk", "scipy", "shapely")
@@ -47,13 +47,19 @@ def tick_fields(take: Take, frame: Frame) -> Fields:
 
 
 class Recorder:
-    """It begins at the run's present tick. Call `capture` after each one that follows."""
+    """Writes a run to an MCAP file, from its present tick. Call `capture` after each tick that follows.
+
+    A file that is to be overwritten stays until the new recording is complete. Until then, and for good if
+    the run fails, the new one lies beside it as `NAME-unfinished.mcap`. `path` says where it is.
+    """
 
     _fields: Fields
     """Those of the latest tick in this segment."""
 
     def __init__(self, take: Take, path: Path, overwrite: bool = False) -> None:
-        self.path, self._take = path, take
+        check_writable(path, overwrite)
+        self._target, self._take, self._first = path, take, take.ticks
+        self.path = next(free_names(path.with_stem(f"{path.stem}-unfinished"))) if path.exists() else path
         # A user's code stays out of a file that may be sent to anyone. Verifying needs only its decisions.
         bundle = bundle_of(take.opening_scene)
         files = {name: content for name, content in bundle.items() if not names_code(name)}
@@ -67,7 +73,7 @@ class Recorder:
             versions={"python": platform.python_version(), **{name: version(name) for name in _PACKAGES}},
             checksums={name: zlib.crc32(content) for name, content in files.items()},
         )
-        self._container = Container(path, header, files, overwrite)
+        self._container = Container(self.path, header, files)
         if take.scenery and take.scenery.terrain.grid:
             self._container.add_protobuf(take.ticks, foxglove.map_message(take.scenery.terrain.grid))
         self._inputs_seen, self._inputs_sealed = len(take.inputs), 0
@@ -78,8 +84,10 @@ class Recorder:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: type[BaseException] | None, error: object, trace: TracebackType | None) -> None:
-        self.close(cut_short=kind is not None)
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        self.close(cut_short=error is not None)
+        if error and self.path != self._target:
+            error.add_note(f"{self._target} is unchanged. The new run, as far as it went, is in {self.path}")
 
     def capture(self) -> None:
         take = self._take
@@ -107,6 +115,9 @@ class Recorder:
         if self._container.is_sound and self._path:
             self._seal()
         self._container.close(None if cut_short else Ending(result=self._take.result))
+        if self.path != self._target and not cut_short and self._last > self._first:
+            with writing(self._target):
+                self.path = self.path.replace(self._target)
 
     def _begin_segment(self) -> None:
         self._fields = {}

@@ -22,6 +22,7 @@ from scenes.results import Result
 from scenes.scene import Scene
 from world.errors import UserError
 from world.files import free_names
+from world.streams import stream_seed
 
 
 class Ending(NamedTuple):
@@ -34,7 +35,10 @@ class Ending(NamedTuple):
 
 
 class Host:
-    """Without a `seed`, each run draws its own from the system, so no run tells anything of another.
+    """Gives each agent that joins a run of one scene.
+
+    Without a `seed`, each run draws its own from the system, so no run tells anything of another. A `seed`
+    serves every run, and so is kept from agents, with all that is derived from it, unless `share_seed`.
 
     The first run is recorded into `record`, and later ones into numbered files that do not exist yet.
     """
@@ -49,7 +53,9 @@ class Host:
         record: Path | None = None,
         overwrite: bool = False,
         gallery: Gallery | None = None,
+        share_seed: bool = False,
     ) -> None:
+        self._hides_seed = seed is not None and not share_seed
         self.limits, self._scene, self._announce, self._gallery = limits, scene, announce, gallery
         self._seed, self._runs, self._record, self._overwrite = seed, runs, record, overwrite
         self._next_seed = self._draw_seed()
@@ -75,27 +81,32 @@ class Host:
             self._begun += 1
             number, seed, self._next_seed = self._begun, self._next_seed, self._draw_seed()
             path = self._record if number == 1 else next(self._later_paths)
-        result, failure = None, ""
+        result, failure, overwrite = None, "", self._overwrite and number == 1
         try:
-            result = self._play(link, join, seed, path, self._overwrite and number == 1)
+            result, path = self._play(link, join, seed, path, overwrite)
         except Exception as error:
             failure = str(error) if isinstance(error, UserError) else traceback.format_exc()
-        self._end(Ending(number, result, path if path and path.is_file() else None, failure))
+            path = path if path and path.is_file() and not overwrite else None
+        self._end(Ending(number, result, path, failure))
         if not result:  # the cause may name the map or the seed
             raise UserError("the run has failed on the server, through no fault of the agent")
-        return result
+        return {**result, "seed": None} if self._hides_seed else result
 
-    def _play(self, link: Link, join: Join, seed: int, path: Path | None, overwrite: bool) -> Result:
+    def _play(
+        self, link: Link, join: Join, seed: int, path: Path | None, overwrite: bool
+    ) -> tuple[Result, Path | None]:
         with ExitStack() as stack:
             with self._starting:
                 episode = Episode(self._scene, seed, harmless(join.name).strip() or Join().name)
                 recorder = stack.enter_context(Recorder(episode.take, path, overwrite)) if path else None
+            if self._hides_seed:  # a hash of a short seed is undone by trying 0, 1, 2 and so on
+                episode.seeds = [stream_seed(0, "agent", animat) for animat in range(episode.take.animats)]
             if gallery := self._gallery if self._gallery and self._gallery.claim() else None:
                 stack.callback(gallery.release)
             result = HostedRun(episode, link, join.reports, recorder, gallery).play()
             for key in FROM_REPORTS:  # a recording's result holds only what its actions can prove again
                 episode.take.stop().pop(key, None)
-        return result
+        return result, recorder.path if recorder else None
 
     def _end(self, ending: Ending) -> None:
         with self._ending:

@@ -240,4 +240,6 @@ def test_a_full_disk_is_reported_and_what_fitted_can_be_read(tmp_path):
     refused = subprocess.run(command, capture_output=True, text=True)
     assert refused.returncode == 2 and "--force" in refused.stderr and Recording(path).last == 1
     ran = subprocess.run([*command, "--force"], capture_output=True, text=True, preexec_fn=limit_file_size)
-    assert ran.returncode == 2 and ran.stderr.endswith(f"holds the run up to tick {Recording(path).last}\n")
+    fitted = Recording(tmp_path / "run-unfinished.mcap").last
+    assert ran.returncode == 2 and f"holds the run up to tick {fitted}\n" in ran.stderr
+    assert fitted > 1 and Recording(path).last == 1

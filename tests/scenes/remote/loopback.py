@@ -19,10 +19,10 @@ def locally(scene, seed):
 
 
 @contextmanager
-def serving(scene, token="", limits=None, **options):
+def serving(scene, token="", limits=None, share_seed=True, **options):
     """A server, with its `host` and a queue of `endings`."""
     endings = Queue()
-    host = Host(scene, endings.put, limits or Limits(idle_seconds=PATIENCE), **options)
+    host = Host(scene, endings.put, limits or Limits(idle_seconds=PATIENCE), share_seed=share_seed, **options)
     with Server(listen("127.0.0.1", 0, token), host, token) as server:
         server.host, server.endings = host, endings
         yield server

@@ -52,7 +52,7 @@ def serve(*arguments, **environment):
 
 def test_serve_and_connect_print_what_run_prints(monkeypatch):
     options = "wumpus", "--abstract", "--seed", 5, "--set", "cave.width=6"
-    with serve(*options, "--runs", 1, ANIMATS_TOKEN="secret") as server:
+    with serve(*options, "--runs", 1, "--share-seed", ANIMATS_TOKEN="secret") as server:
         with pytest.raises(UserError, match="token"):
             animats("connect", server.where)
         monkeypatch.setenv("ANIMATS_TOKEN", "secret")
@@ -114,7 +114,7 @@ def test_the_window_waits_and_then_shows_each_run_with_its_marks():
 
 @pytest.mark.usefixtures("display")
 def test_a_real_window_closes_after_its_runs():
-    with serve("explore", "--seed", 1, "--ticks", 8, "--runs", 1) as server:
+    with serve("explore", "--seed", 1, "--share-seed", "--ticks", 8, "--runs", 1) as server:
         assert play(parse_address(server.where)) == locally(load_scene("explore", ticks=8), 1)
         assert server.wait(PATIENCE) == 0 and "Traceback" not in server.stderr.read()
 

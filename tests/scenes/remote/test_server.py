@@ -208,6 +208,19 @@ def test_nothing_of_the_world_is_told_before_the_end(name, action):
     assert told[1]["seeds"] == [str(stream_seed(seed, "brain"))]
 
 
+def test_nothing_that_an_agent_is_sent_depends_on_a_fixed_seed_but_its_percepts(wumpus):
+    told = []
+    for seed in (5, 6):
+        with serving(wumpus, seed=seed, share_seed=False) as server:
+            with Raw(server) as client:
+                client.ask(type="hello", protocol=1)
+                told.append(client.ask(type="join"))
+            next_ending(server)
+            assert play(server.address) == locally(wumpus, seed) | {"seed": None}
+            assert next_ending(server).result["seed"] == seed
+    assert told[0] == told[1]
+
+
 def test_each_run_draws_a_seed_too_large_to_search_for(wumpus):
     seeds = []
     for _ in range(2):
