@@ -14,6 +14,7 @@ from benchmarks.timing import Usage, animats
 from scenes.experiments import compare, tune
 from scenes.experiments.statistics import estimate
 from scenes.match import play
+from scenes.measure_info import NEITHER, MeasureInfo
 from scenes.scene_file import load_scene, load_scenes
 
 TICKS = 3000
@@ -95,7 +96,7 @@ def false_findings() -> None:
         alone += [each.p_value < 0.05 for each in found if each.measure == "distance"]
         together.append(any(each.found for each in found))
     for case, calls in (("`distance` alone", alone), ("any verdict", together)):
-        share = estimate(np.array([calls], float), yes_or_no=True)
+        share = estimate(np.array([calls], float), MeasureInfo(NEITHER, "", 0, 1, "yes_or_no"))
         report(f"a brain against itself, {len(calls):,} times: {case}", str(share), "", "about 0.05")
 
 

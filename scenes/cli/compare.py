@@ -34,7 +34,7 @@ def compare(
     force: study.Replace = False,
     as_json: AsJson = False,
 ) -> None:
-    """Run brains on the same worlds and seeds, and say which is better at what."""
+    """Run brains on the same worlds and seeds, rank them, and say which is better at what."""
     from scenes import experiments
     from scenes.experiments.comparison import REPORT_FILE, RUNS_FILE
     from scenes.scene_toml import read_scene
@@ -62,17 +62,22 @@ def compare(
 
 
 def _print_comparison(comparison: "Comparison") -> None:
-    from scenes.experiments.tables import by_pair, differences_table, in_plain_words, means_table
+    from scenes.experiments import tables
 
     for map_name, entrants in comparison.by_map().items():
         if map_name:
             print(f"== {map_name} ==")
-        print_table(means_table(entrants))
+        print_table(tables.means_table(entrants))
         print()
-        for title, differences in by_pair(comparison.differences, map_name).items():
-            print(in_plain_words(differences))
-            print_table(["", *row] for row in differences_table(title, differences))
+        for title, differences in tables.by_pair(comparison.differences, map_name).items():
+            print(tables.in_plain_words(differences))
+            print_table(["", *row] for row in tables.differences_table(title, differences))
             print()
     tests = sum(difference.p_value is not None for difference in comparison.differences)
     allowance = f" Verdicts allow for all {tests} tests made (Holm), so some are stricter." * (tests > 1)
     print(f"Means with 95% intervals.{allowance}")
+    if rule := tables.failure_rule(comparison.entrants):
+        print(rule)
+    if len(comparison.ranking.standings) > 1:
+        print(f"\nRanking, by {comparison.ranking.by}:")
+        print_table(tables.ranking_table(comparison.ranking))

@@ -60,6 +60,7 @@ def tune(
     from scenes import experiments
     from scenes.experiments.comparison import REPORT_FILE
     from scenes.experiments.tuning import BEST_FILE
+    from scenes.experiments.tuning_tables import cautions
 
     scenes = study.scenes_for(name, brains or [], maps, assignments, ticks, abstract, measures)
     if not (out or os.access(Path(), os.W_OK)):
@@ -83,14 +84,17 @@ def tune(
             overwrite=force,
             progress=watch,
         )
-    best = out / BEST_FILE if out else _save_here(tuning, Path(BEST_FILE), force)
+    best = None if tuning.tied else out / BEST_FILE if out else _save_here(tuning, Path(BEST_FILE), force)
     if as_json:
-        print_json(tuning.as_json() | {"file": str(best)})
+        print_json(tuning.as_json() | {"file": str(best) if best else None})
+        for line in cautions(tuning):
+            say(line)
     else:
         _print_tuning(tuning)
     study.tell_failures(tuning.failures)
-    brain = ["--brain", tuning.scene.brain.name] * (tuning.scene.brain.origin == "python")
-    say(f"Try it: {shlex.join(['animats', 'run', str(best), *brain, *['--abstract'] * abstract])}")
+    if best:
+        brain = ["--brain", tuning.scene.brain.name] * (tuning.scene.brain.origin == "python")
+        say(f"Try it: {shlex.join(['animats', 'run', str(best), *brain, *['--abstract'] * abstract])}")
     if out:
         say(f"See {out / REPORT_FILE}")
 
@@ -116,15 +120,19 @@ def _save_here(tuning: "Tuning", usual: Path, overwrite: bool) -> Path:
 
 def _print_tuning(tuning: "Tuning") -> None:
     from scenes.experiments import tuning_tables as tables
+    from scenes.experiments.tables import failure_rule
 
     print(f"Objective: {tuning.aims}\n{tables.method_in_words(tuning)}\n")
     print_table(tables.settings_table(tuning))
-    for place in range(len(tuning.space.axes)) if tuning.plan.method == "grid" else ():
-        print()
-        print_table(tables.curve_table(tuning, place))
-    print("\nThe trade-off between {} and {}, on the training seeds:".format(*tuning.aims.tradeoff))
-    print_table(tables.front_table(tuning))
+    if not tuning.tied:
+        for place in range(len(tuning.space.axes)) if tuning.plan.method == "grid" else ():
+            print()
+            print_table(tables.curve_table(tuning, place))
+        print("\nThe trade-off between {} and {}, on the training seeds:".format(*tuning.aims.tradeoff))
+        print_table(tables.front_table(tuning))
     print(f"\nOn fresh {tables.seeds_in_words(tuning.plan.fresh)}, with 95% intervals:")
     print_table(tables.holdout_table(tuning))
+    if rule := failure_rule([tuning.holdout.before, tuning.holdout.after]):
+        print(rule)
     for line in tables.cautions(tuning):
         print(line)

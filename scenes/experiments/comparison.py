@@ -10,11 +10,13 @@ from typing import Any
 from animats.custom.blame import BrainError
 from scenes.api import FilePath, all_loaded
 from scenes.experiments.checks import check_runnable, failures_in
-from scenes.experiments.meanings import measures_in
+from scenes.experiments.meanings import failed, measures_in
 from scenes.experiments.populations import Order
+from scenes.experiments.ranking import Ranking
+from scenes.experiments.scene_info import SceneInfo
+from scenes.experiments.significance import Arm, Difference, differences
 from scenes.experiments.study import Means, Progress, Study
 from scenes.experiments.tables import as_csv
-from scenes.experiments.verdicts import Difference, Entrant, differences
 from scenes.results import Result
 from scenes.scene import Scene
 from world.errors import UserError
@@ -26,31 +28,42 @@ _MOST_BRAINS_IN_ALL_PAIRS = 4
 
 @dataclass(frozen=True)
 class Comparison:
+    """The runs of several brains, and what they show."""
+
     runs: list[Result]
     """Scene by scene, and seed by seed. They are the same wherever they were made."""
     failures: list[Result]
-    """Those of the runs that could not be made. Their outcome is "error"."""
-    entrants: list[Entrant]
+    """Those of the runs that were broken off. Each counts as the worst that its scene allows."""
+    entrants: list[Arm]
     """Each brain over all maps and then, if there are several, on each."""
     differences: list[Difference]
+    ranking: Ranking
 
-    def by_map(self) -> dict[str | None, list[Entrant]]:
-        maps = dict.fromkeys(entrant.map for entrant in self.entrants)
-        return {name: [entrant for entrant in self.entrants if entrant.map == name] for name in maps}
+    def by_map(self) -> dict[str | None, list[Arm]]:
+        maps = dict.fromkeys(arm.map for arm in self.entrants)
+        return {name: [arm for arm in self.entrants if arm.map == name] for name in maps}
 
     def as_json(self) -> dict[str, Any]:
         summary = [
             {
-                "map": entrant.map,
-                "brain": entrant.brain,
-                "outcomes": entrant.outcomes,
-                "measures": {name: asdict(estimate) for name, estimate in entrant.estimates.items()},
-                "cpu_seconds_a_tick": entrant.cpu_seconds_a_tick,
+                "map": arm.map,
+                "brain": arm.brain,
+                "outcomes": arm.outcomes,
+                "measures": {name: asdict(estimate) for name, estimate in arm.estimates.items()},
+                "cpu_seconds_a_tick": arm.cpu_seconds_a_tick,
             }
-            for entrant in self.entrants
+            for arm in self.entrants
         ]
         changes = [asdict(difference) for difference in self.differences]
-        return {"runs": self.runs, "summary": summary, "differences": changes, "failures": self.failures}
+        ranking = [asdict(standing) for standing in self.ranking.standings]
+        return {
+            "runs": self.runs,
+            "ranked_by": self.ranking.by,
+            "ranking": ranking,
+            "summary": summary,
+            "differences": changes,
+            "failures": self.failures,
+        }
 
 
 def compare(
@@ -72,7 +85,8 @@ def compare(
     scenes, seeds = all_loaded(scenes), range(seeds) if isinstance(seeds, int) else seeds
     if not (scenes and seeds):
         raise UserError("a comparison needs at least one scene and one seed")
-    grid = _by_map(scenes)
+    infos = [SceneInfo.of(scene) for scene in scenes]
+    grid = _by_map(infos)
     shifts = {
         number: own_seeds * place * len(seeds) * seeds.step
         for row in grid
@@ -86,7 +100,8 @@ def compare(
     plan = ["compare", seeds.start, seeds.step, len(seeds), own_seeds]
     with Study(scenes, plan, len(scenes) * len(seeds), means, [RUNS_FILE, REPORT_FILE]) as study:
         results = study.run([by_shift[shifts[number]] for number in range(len(scenes))])
-        comparison = _analyse(scenes, results, [account.cpu_seconds for account in study.accounts])
+        failures_in([run for own in results for run in own])
+        comparison = analyse(infos, results, [account.cpu_seconds for account in study.accounts], scenes)
         if study.journal.wants(RUNS_FILE):
             study.journal.deliver(RUNS_FILE, as_csv(comparison.runs))
         if study.journal.wants(REPORT_FILE):
@@ -96,47 +111,59 @@ def compare(
     return comparison
 
 
-def _analyse(
-    scenes: Sequence[Scene], results: Sequence[Sequence[Result]], cpu_seconds: Sequence[float]
+def analyse(
+    infos: Sequence[SceneInfo],
+    results: Sequence[Sequence[Result | None]],
+    cpu_seconds: Sequence[float] = (),
+    scenes: Sequence[Scene] = (),
 ) -> Comparison:
-    """What each scene's results come to. They are paired by their order."""
-    runs = [run for own in results for run in own]
-    failures, measures, grid = failures_in(runs), measures_in(scenes[0], runs), _by_map(scenes)
-    names = _names([scenes[number] for number in grid[0]])
+    """The comparison of rows given as [scene][seed], with None for a missing run. It simulates nothing.
+
+    Rows are paired by their place. `scenes` only lets the report replay runs.
+    """
+    runs, grid = [run for own in results for run in own if run], _by_map(infos)
+    failures, measures = list(filter(failed, runs)), measures_in(infos[0], runs)
+    names = _names([infos[number] for number in grid[0]])
     rows = [
         [
-            Entrant.of(name, scenes[number], results[number], measures, cpu_seconds[number])
+            Arm.of(
+                name,
+                infos[number],
+                results[number],
+                measures,
+                cpu_seconds[number] if cpu_seconds else 0,
+                scenes[number] if scenes else None,
+            )
             for name, number in zip(names, row, strict=True)
         ]
         for row in grid
     ]
     if len(rows) > 1:
-        rows.insert(0, [Entrant.pooling(parts) for parts in zip(*rows, strict=True)])
+        rows.insert(0, [Arm.pooling(parts) for parts in zip(*rows, strict=True)])
     pairs = [
         (first, second)
         for row in rows
         for first, second in combinations(row, 2)
         if len(row) <= _MOST_BRAINS_IN_ALL_PAIRS or first is row[0]
     ]
-    return Comparison(
-        runs, failures, [entrant for row in rows for entrant in row], differences(pairs, measures)
-    )
+    arms = [arm for row in rows for arm in row]
+    return Comparison(runs, failures, arms, differences(pairs, measures), Ranking.of(rows[0]))
 
 
-def _by_map(scenes: Sequence[Scene]) -> list[list[int]]:
+def _by_map(scenes: Sequence[SceneInfo]) -> list[list[int]]:
     """The scenes' numbers, as [map][brain]."""
-    rows: dict[Path | None, list[int]] = {}
+    rows: dict[str | None, list[int]] = {}
     for number, scene in enumerate(scenes):
         rows.setdefault(scene.map, []).append(number)
-    if len({tuple(scenes[number].spec for number in row) for row in rows.values()}) > 1:
+    if len({tuple(scenes[number].brain for number in row) for row in rows.values()}) > 1:
         raise UserError("every map needs the same brains, in the same order")
     return list(rows.values())
 
 
-def _names(scenes: Sequence[Scene]) -> list[str]:
+def _names(scenes: Sequence[SceneInfo]) -> list[str]:
     """Each brain as it was typed, with whatever it takes to tell them apart."""
     one_scene = len({scene.name for scene in scenes}) == 1
-    names = [scene.spec if one_scene else f"{scene.spec} in {scene.name}" for scene in scenes]
+    names = [scene.brain if one_scene else f"{scene.brain} in {scene.name}" for scene in scenes]
     return [
         f"{name} ({names[: place + 1].count(name)})" if names.count(name) > 1 else name
         for place, name in enumerate(names)

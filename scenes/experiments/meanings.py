@@ -1,52 +1,32 @@
-"""The measures of a result as a study sees them, with those that follow from how a run ended."""
+"""The values of measures in rows of results, including those that follow from how a run ended."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from scenes.experiments.jobs import ERROR
-from scenes.games import GAMES
-from scenes.meaning import HIGHER, LOWER, NEITHER, Meaning
-from scenes.measures import MEANINGS, MEASURE_NAMES
+from scenes.experiments.scene_info import SceneInfo
+from scenes.measure_info import HIGHER, LOWER
+from scenes.measures import MEASURE_NAMES
 from scenes.results import Result
 from scenes.scene import Scene
 from world.arrays import Floats
 from world.errors import UserError, unknown
-from world.percepts import TICK
-from world.placement import GOAL
 
-_OF_ANY_RUN = {
-    "success": Meaning(HIGHER, "Share of runs that reached the goal"),
-    "time_to_goal": Meaning(LOWER, "Seconds to the goal, or actions if abstract, in the runs that got there"),
-    "finished": Meaning(HIGHER, "Share of runs that ended as done, before their time was up"),
-    "time_to_finish": Meaning(LOWER, "Seconds until done, or actions if abstract, in the runs that finished"),
-    "died": Meaning(LOWER, "Share of runs that ended in death"),
-    "ticks": Meaning(NEITHER, "Length of the run, however it ended"),
-    "actions": Meaning(NEITHER, "Actions taken in the game"),
-    "score": Meaning(HIGHER, "The game's own score"),
-}
 _SHARES = {"success": "goal", "finished": "done", "died": "dead"}
 TIMES = {"time_to_goal": "goal", "time_to_finish": "done"}
 """The time until each outcome."""
 OF_OUTCOMES = (*_SHARES, *TIMES)
-_LABELS = ("scene", "map", "brain", "seed", "outcome", ERROR)
+_LABELS = ("scene", "map", "brain", "seed", "outcome", "reason", ERROR)
+_FAILURES = (ERROR, "forfeit")
+_FULL_LENGTH = ("goal", "done", "timeout")
 
 
-def meaning(measure: str, scene: Scene) -> Meaning:
-    meanings = {**_OF_ANY_RUN, **MEANINGS, **(GAMES[scene.game].meanings if scene.game else {})}
-    known = meanings.get(measure, Meaning(NEITHER, ""))
-    beside_the_point = measure in ("following", "wall_followed") and not is_about_walls(scene)
-    return known._replace(better=NEITHER) if beside_the_point else known
-
-
-def is_about_walls(scene: Scene) -> bool:
-    """It is unless there is a game to play, a goal to reach or a floor to cover."""
-    return not (scene.game or has_goal(scene) or "coverage" in scene.measures)
-
-
-def has_goal(scene: Scene) -> bool:
-    return not scene.game and scene.settings[GOAL]
+def failed(run: Result) -> bool:
+    """Whether the run was broken off by an error or a forfeit, and so has no result of its own."""
+    return run["outcome"] in _FAILURES
 
 
 def measuring(scene: Scene, measures: Sequence[str]) -> Scene:
@@ -60,40 +40,63 @@ def measuring(scene: Scene, measures: Sequence[str]) -> Scene:
     return replace(scene, measures=scene.measures + more) if more else scene
 
 
-def measures_of(result: Iterable[str]) -> list[str]:
-    return [key for key in result if key not in _LABELS]
+def measures_of(result: Result) -> list[str]:
+    """Its keys other than labels and text."""
+    return [key for key, value in result.items() if key not in _LABELS and not isinstance(value, str)]
 
 
-def measures_in(scene: Scene, runs: Sequence[Result]) -> list[str]:
+def measures_in(scene: SceneInfo, runs: Sequence[Result]) -> list[str]:
     """Those that say something about these runs, in the order in which to show them."""
     outcomes = {run["outcome"] for run in runs}
     names = []
-    if has_goal(scene) or "goal" in outcomes:
+    if scene.has_goal or "goal" in outcomes:
         names += ["success", "time_to_goal"]
-    elif "done" in outcomes and not scene.game:
+    elif outcomes & {"done", "blocked"} and not scene.game:
         names += ["finished", "time_to_finish"]
     if "dead" in outcomes:
         names.append("died")
     keys = dict.fromkeys(key for layout in dict.fromkeys(map(tuple, runs)) for key in layout)
-    own = [key for key in measures_of(keys) if not (scene.abstract and key == "ticks")]  # same as actions
-    return names + [key for key in own if any(run.get(key) is not None for run in runs)]
+    firsts = {key: next((run[key] for run in runs if run.get(key) is not None), None) for key in keys}
+    own = [key for key in measures_of(firsts) if firsts[key] is not None]
+    return names + [key for key in own if not (scene.abstract and key == "ticks")]  # the same as actions
 
 
-def is_yes_or_no(measure: str, runs: Sequence[Result]) -> bool:
-    known = (value for run in runs if (value := run.get(measure)) is not None)
-    return measure in _SHARES or isinstance(next(known, None), bool)
+def worst_value(measure: str, scene: SceneInfo, better: int) -> float:
+    """What a failed run counts as, if `better` is the direction sought. NaN if there is no such direction."""
+    info = scene.measure(measure)
+    return {HIGHER: info.low, LOWER: info.high}.get(better, math.nan)
 
 
-def values_of(measure: str, scene: Scene, runs: Sequence[Result]) -> Floats:
-    """NaN where a run has none. A run that failed counts against every share."""
+def values_of(measure: str, scene: SceneInfo, runs: Sequence[Result], better: int) -> Floats:
+    """A value for each run, or NaN where it has none. A failed run has the worst that the scene allows.
+
+    That does not depend on the other runs, or else failing in place of the worst run would raise the mean.
+    Only if the range is open, or a run lies outside it, is it the worst of these runs.
+    """
     if measure in _SHARES:
-        return np.array([run["outcome"] == _SHARES[measure] for run in runs], float)
-    if measure in TIMES:
+        values = np.array([run["outcome"] == _SHARES[measure] for run in runs], float)
+    elif measure in TIMES:
         ticks = [run["ticks"] if run["outcome"] == TIMES[measure] else None for run in runs]
-        times: Floats = np.array(ticks, float) * time_of_a_tick(scene)
-        return times
-    return np.array([run.get(measure) for run in runs], float)
+        values = np.array(ticks, float) * scene.time_of_a_tick
+    else:
+        values = np.array([run.get(measure) for run in runs], float)
+    if failures := [place for place, run in enumerate(runs) if failed(run)]:
+        known = np.append(values, worst_value(measure, scene, better))
+        known = known[np.isfinite(known)]
+        values[failures] = better * (better * known).min() if better and len(known) else np.nan
+    return values
 
 
-def time_of_a_tick(scene: Scene) -> float:
-    return 1 if scene.abstract else TICK
+def judged_values(measure: str, scene: SceneInfo, runs: Sequence[Result], better: int) -> Floats:
+    """The values that objectives and limits use, in which ending early saves no time.
+
+    A run that never arrives is charged the tick limit as its time. Where fewer `ticks` are sought, so is a
+    run that is cut short in any way, except by a death in a game, which the score already pays for.
+    """
+    values = values_of(measure, scene, runs, better)
+    if measure in TIMES:
+        return np.nan_to_num(values, nan=scene.measure(measure).high)
+    if measure == "ticks" and better == LOWER:
+        uncharged = (*_FULL_LENGTH, "dead") if scene.game else _FULL_LENGTH
+        return np.where([run["outcome"] in uncharged for run in runs], values, np.fmax(values, scene.ticks))
+    return values

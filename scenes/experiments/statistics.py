@@ -1,24 +1,38 @@
-"""Means, shares and paired differences, with 95% intervals.
+"""Means, shares and paired differences, with 95% intervals that stay within each measure's range.
 
-Samples are arrays of [map, seed], with NaN where a run has no value. The distributions come from
-scipy.special, as those of scipy.stats do, since that takes ten times as long to import.
+Samples are arrays of [map, seed], with NaN where a run has no value. Runs with one seed share their random
+numbers, so the seeds are the independent units; with one seed, the maps are.
+
+Each end of a mean's interval comes from the Bayesian bootstrap with one more run added on that side, which
+stands for what the sample may have missed. With that run at the end of the range this is Gaffke's bound,
+and for zeros and ones it is Clopper and Pearson's. Shares always use that bound. Other ranges are too wide
+for it to say much, so the added run lies a little beyond the sample, and the interval is widened to
+Student's as far as Gaffke's bound allows. Nothing is drawn at random: the bootstrap's distribution is taken
+to be the beta distribution with the same range, mean and variance.
+
+The distributions come from scipy.special, since scipy.stats takes ten times as long to import.
 """
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from scenes.measure_info import NEITHER, MeasureInfo
 from world.arrays import Floats
 
 LEVEL = 0.05
 """The chance of a false finding that is accepted."""
+UNBOUNDED = MeasureInfo(NEITHER, "")
+
+_REACH = 1.5  # the added run lies this many times as far from the mean as the farthest on its side
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """`low` and `high` bound the 95% interval. What there are too few runs for is None."""
+    """A mean of `n` runs, and the ends of its 95% interval. What there are too few runs for is None."""
 
     mean: float | None
     low: float | None
@@ -43,15 +57,21 @@ def brief(number: float) -> str:
     return f"{number:.0f}" if abs(number) >= 1000 else f"{number:z.4g}"
 
 
-def estimate(sample: Floats, yes_or_no: bool = False) -> Estimate:
-    """Student's interval for a mean, or Clopper and Pearson's for the share of ones."""
-    return _share(sample[~np.isnan(sample)]) if yes_or_no else _student(sample)[0]
+def estimate(sample: Floats, info: MeasureInfo = UNBOUNDED) -> Estimate:
+    """The mean of a measure."""
+    if info.kind == "yes_or_no":
+        return _share(sample[~np.isnan(sample)])
+    return _mean(sample, info.low, info.high, step=info.kind != "real", scale=max(_largest(sample), 1))[0]
 
 
-def paired(first: Floats, second: Floats, yes_or_no: bool = False) -> tuple[Estimate, float | None]:
+def paired(first: Floats, second: Floats, info: MeasureInfo = UNBOUNDED) -> tuple[Estimate, float | None]:
     """The mean of `second - first`, and the two-sided p-value of its being 0 if that can be tested."""
-    changes = second - first
-    return _change_of_share(changes[~np.isnan(changes)]) if yes_or_no else _student(changes)
+    changes, width = second - first, info.high - info.low
+    if info.kind == "yes_or_no":
+        return _change_of_share(changes[~np.isnan(changes)])
+    # If all changes are equal, the next might be their opposite, or as large as the measure itself.
+    scale = 2 * _largest(changes) or max(_largest(first), 1)
+    return _mean(changes, -width, width, step=info.kind == "count", scale=scale)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -62,26 +82,86 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return [min(float(p), 1.0) for p in adjusted]
 
 
-def _student(sample: Floats) -> tuple[Estimate, float | None]:
-    """Runs with one seed share their random numbers, so it is the seeds that count as independent."""
+def _largest(sample: Floats) -> float:
+    return float(np.nanmax(np.abs(sample), initial=0))
+
+
+def _mean(
+    sample: Floats, low: float, high: float, step: float, scale: float
+) -> tuple[Estimate, float | None]:
+    """The estimate, and the p-value of a mean of 0.
+
+    The added run lies at least `step` from the mean, or `scale` if the sample has no spread.
+    """
     from scipy import special
 
     present = ~np.isnan(sample)
     if not (count := int(present.sum())):
         return Estimate(None, None, None, 0), None
-    mean, axis = float(sample[present].mean()), 0 if sample.shape[1] > 1 else 1  # with one seed, the maps
-    residuals = np.nansum(sample - mean, axis)[present.any(axis)]
-    if (units := len(residuals)) < 2:
+    values, axis = sample[present], 0 if sample.shape[1] > 1 else 1
+    least, most = float(values.min()), float(values.max())
+    mean = min(max(float(values.mean()), least), most)
+    sums = np.nansum(sample - mean, axis)[present.any(axis)]
+    if (units := len(sums)) < 2:
         return Estimate(mean, None, None, count), None
-    error = math.sqrt(np.square(residuals).sum() * units / (units - 1)) / count
-    if error <= 1e-12 * abs(mean):  # t would be infinite, however few the seeds: use the sign test
-        return Estimate(mean, mean, mean, count), 0.5 ** (units - 1) if mean else None
+    weight = units / count  # of one run in its unit
+    residuals = sums * weight
+    squares = float(np.square(residuals).sum())
+    error = math.sqrt(squares / (units - 1) / units)
+    constant = error <= 1e-12 * abs(mean)
     margin = float(special.stdtrit(units - 1, 1 - LEVEL / 2)) * error
-    p_value = 2 * float(special.stdtr(units - 1, -abs(mean) / error))
-    return Estimate(mean, mean - margin, mean + margin, count), p_value
+    ends, tails = [], []
+    for sign, room in ((-1, mean - min(low, least)), (1, max(high, most) - mean)):
+        farthest, opposite = float((sign * residuals).max()), float((sign * residuals).min())
+        reach = min(max(_REACH * farthest, weight * (scale if constant else step)), room)
+        bootstrap = _Bootstrap(units, squares, min(opposite, 0), reach)
+        distance = max(bootstrap.upper_end(), margin)
+        if room < math.inf:
+            distance = min(distance, bootstrap._replace(added=room).upper_end())
+        ends.append(min(max(mean + sign * distance, min(low, least)), max(high, most)))
+        tails.append(bootstrap.chance_above(-sign * mean))
+    found = Estimate(mean, ends[0], ends[1], count)
+    if constant:  # t would be infinite, however few the seeds: use the sign test
+        return found, max(0.5 ** (units - 1), min(2 * min(tails), 1)) if mean else None
+    return found, min(2 * max(float(special.stdtr(units - 1, -abs(mean) / error)), min(tails)), 1)
+
+
+class _Bootstrap(NamedTuple):
+    """The mean, under flat Dirichlet weights, of residuals that sum to 0 and one value added above them."""
+
+    units: int
+    squares: float
+    least: float
+    added: float
+
+    def upper_end(self) -> float:
+        from scipy import special
+
+        if self.added <= 0:
+            return 0
+        return self.least + (self.added - self.least) * float(
+            special.betaincinv(*self._shape(), 1 - LEVEL / 2)
+        )
+
+    def chance_above(self, value: float) -> float:
+        from scipy import special
+
+        if not self.least < value < self.added:
+            return float(value <= self.least)
+        return float(special.betaincc(*self._shape(), (value - self.least) / (self.added - self.least)))
+
+    def _shape(self) -> tuple[float, float]:
+        """The parameters of the beta distribution from `least` to `added` with its mean and variance."""
+        points, width = self.units + 1, self.added - self.least
+        mean = self.added / points
+        variance = ((self.squares + self.added**2) / points - mean**2) / (points + 1)
+        share = (mean - self.least) / width
+        size = max(share * (1 - share) * width**2 / variance - 1, points)
+        return share * size, (1 - share) * size
 
 
 def _share(answers: Floats) -> Estimate:
+    """Clopper and Pearson's interval."""
     from scipy import special
 
     if not (count := len(answers)):

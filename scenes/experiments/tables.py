@@ -2,12 +2,14 @@
 
 import csv
 import io
+import math
 from collections.abc import Mapping, Sequence
 
 from scenes.experiments.jobs import ERROR
-from scenes.experiments.meanings import TIMES
+from scenes.experiments.meanings import TIMES, worst_value
+from scenes.experiments.ranking import Ranking, Standing
+from scenes.experiments.significance import SAME, Arm, Difference
 from scenes.experiments.statistics import brief
-from scenes.experiments.verdicts import SAME, Difference, Entrant
 from scenes.results import Result
 from scenes.spreadsheets import inert
 from world.parameters import show
@@ -33,28 +35,63 @@ def _csv_cell(value: object) -> object:
     return show(value) if isinstance(value, bool) else value
 
 
-def means_table(entrants: Sequence[Entrant]) -> Table:
-    """A column for each brain."""
-    rows = [["", *(entrant.brain for entrant in entrants)], ["outcomes", *map(_outcomes, entrants)]]
-    rows += [[measure, *(_mean(entrant, measure) for entrant in entrants)] for measure in entrants[0].values]
-    if any(entrant.cpu_seconds for entrant in entrants):
-        step = "an action" if entrants[0].scenes[0].abstract else "a tick"
-        costs = (entrant.cpu_seconds_a_tick for entrant in entrants)
+def means_table(arms: Sequence[Arm], measures: Sequence[str] = ()) -> Table:
+    """A column for each brain, and a row for each of these measures, or else for all."""
+    rows = [["", *(arm.brain for arm in arms)], ["outcomes", *map(_outcomes, arms)]]
+    rows += [[measure, *(_mean(arm, measure) for arm in arms)] for measure in measures or arms[0].values]
+    if any(arm.cpu_seconds for arm in arms):
+        step = "an action" if arms[0].info.abstract else "a tick"
+        costs = (arm.cpu_seconds_a_tick for arm in arms)
         rows.append(
             [f"CPU µs {step}", *(brief(float(f"{cost * 1e6:.3g}")) if cost else "–" for cost in costs)]
         )
     return rows
 
 
-def _outcomes(entrant: Entrant) -> str:
-    return ", ".join(f"{count} {outcome}" for outcome, count in entrant.outcomes.items())
+def _outcomes(arm: Arm) -> str:
+    return ", ".join(f"{count} {outcome}" for outcome, count in arm.outcomes.items())
 
 
-def _mean(entrant: Entrant, measure: str) -> str:
+def _mean(arm: Arm, measure: str) -> str:
     """If some runs have no value, it says how many do."""
-    estimate = entrant.estimates[measure]
-    partial = 0 < estimate.n < len(entrant.runs) or (measure in TIMES and not estimate.n)
-    return f"{estimate} ({estimate.n} of {len(entrant.runs)})" if partial else str(estimate)
+    estimate = arm.estimates[measure]
+    if not (0 < estimate.n < len(arm.runs) or (measure in TIMES and (arm.failures or not estimate.n))):
+        return str(estimate)
+    charged = arm.failures if arm.measures[measure].better else 0
+    failures = f", and {charged} failed" if charged else ""
+    return f"{estimate} ({estimate.n - charged} of {len(arm.runs)}{failures})"
+
+
+def ranking_table(ranking: Ranking) -> Table:
+    """A row for each brain, best first. A rank that is shared starts with "="."""
+    rows = [["rank", "brain", "failed", ranking.objective.text, "lead over the next"]]
+    for each, following in zip(ranking.standings, [*ranking.standings[1:], None], strict=True):
+        rank, failures = f"{'=' * each.tied}{each.rank}", f"{each.failures} of {each.runs}"
+        rows.append([rank, each.brain, failures, str(each.estimate), _lead(each, following)])
+    return rows
+
+
+def _lead(standing: Standing, following: Standing | None) -> str:
+    if not following:
+        return ""
+    if standing.rank == following.rank:
+        return "tied"
+    if not following.runs:
+        return "the next has no runs"
+    if standing.failures * following.runs < following.failures * standing.runs:
+        return "fails less"
+    return "clear" if standing.clear_of_next else "could be chance"
+
+
+def failure_rule(arms: Sequence[Arm]) -> str:
+    """What a failed run counts as, or nothing if none failed."""
+    if not (arm := next((part for arm in arms for part in arm.by_map() if part.failures), None)):
+        return ""
+    worst = {name: worst_value(name, arm.info, arm.info.measure(name).better) for name in arm.values}
+    listed = ", ".join(f"{name} {brief(value)}" for name, value in worst.items() if math.isfinite(value))
+    return (
+        f"A failed run counts as the worst that the scene allows{f' on {arm.map}' * bool(arm.map)}: {listed}."
+    )
 
 
 def by_pair(differences: Sequence[Difference], map_name: str | None) -> dict[str, list[Difference]]:
@@ -77,7 +114,7 @@ def in_plain_words(differences: Sequence[Difference]) -> str:
     clauses = [
         f"{brain} is better on {_listed(won)}"
         for brain in (second, first)
-        if (won := [_with_caveat(each.measure, differences) for each in differences if each.better == brain])
+        if (won := [each.measure for each in differences if each.better == brain])
     ]
     if clauses:
         return f"{second} against {first}: {'; '.join(clauses)}."
@@ -88,17 +125,11 @@ def in_plain_words(differences: Sequence[Difference]) -> str:
     return f"The data cannot tell {second} from {first}."
 
 
-def _with_caveat(measure: str, differences: Sequence[Difference]) -> str:
-    """A brain that seldom arrives can have the better time, since its failures have none."""
-    unequal = any(each.measure in ("success", "finished") and each.estimate.mean for each in differences)
-    return f"{measure} (only counting runs that both completed)" if unequal and measure in TIMES else measure
-
-
 def _listed(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
 def failure_in_words(failure: Result) -> str:
     brain = ",".join(str(failure[key]) for key in ("brain", "settings") if failure.get(key))
-    place = f" on {failure['map']}" if failure["map"] else ""
-    return f"{brain}{place}, seed {failure['seed']}: {failure[ERROR]}"
+    place = f" on {failure['map']}" if failure.get("map") else ""
+    return f"{brain}{place}, seed {failure['seed']}: {failure.get(ERROR, failure['outcome'])}"

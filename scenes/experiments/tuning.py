@@ -10,14 +10,18 @@ from scenes.api import FilePath, all_loaded
 from scenes.experiments.checks import check_runnable, failures_in
 from scenes.experiments.commands import assignments
 from scenes.experiments.comparison import REPORT_FILE, RUNS_FILE
-from scenes.experiments.jobs import ERROR
+from scenes.experiments.meanings import failed
+from scenes.experiments.populations import variant
+from scenes.experiments.scene_info import SceneInfo
 from scenes.experiments.search.aims import Aims
-from scenes.experiments.search.axes import Span
-from scenes.experiments.search.bench import Bench, Candidate
+from scenes.experiments.search.axes import Level, Span
+from scenes.experiments.search.evaluator import Candidate, Evaluator, ties
 from scenes.experiments.search.holdout import Holdout
-from scenes.experiments.search.insight import importance, pareto_front
 from scenes.experiments.search.methods import Plan, search
+from scenes.experiments.search.objective import OBJECTIVE
+from scenes.experiments.search.sensitivity import curve, importance, pareto_front
 from scenes.experiments.search.space import Space
+from scenes.experiments.statistics import Estimate
 from scenes.experiments.study import Means, Progress, Study
 from scenes.experiments.tables import as_csv
 from scenes.results import Result
@@ -31,12 +35,18 @@ BEST_FILE, CANDIDATES_FILE = "best.toml", "candidates.csv"
 
 @dataclass(frozen=True)
 class Tuning:
+    """What a search found."""
+
     best: dict[str, Value]
-    """The varied settings. `scene` has them."""
+    """The varied settings. It is empty if the search was `tied`."""
+    scene: Scene
+    """The first map's scene, with the `best` settings."""
+    tied: bool
+    """Whether every setting scored the same, so that none is best."""
     holdout: Holdout
     candidates: list[Candidate]
     winner: Candidate
-    """The best candidate, as it did on all its training seeds."""
+    """The best candidate, as it did on all its training seeds. If all are tied, it is the first."""
     importance: dict[str, float]
     front: list[Candidate]
     """The trade-off between the two measures of `aims.tradeoff`."""
@@ -48,8 +58,19 @@ class Tuning:
     plan: Plan
 
     @property
-    def scene(self) -> Scene:
-        return self.holdout.after.scenes[0]
+    def stopped_early(self) -> bool:
+        """Whether evolution converged before it had tried as many settings as the budget allows."""
+        return self.plan.method == "evolve" and len(self.candidates) < self.plan.candidates
+
+    @property
+    def tied_with_best(self) -> int:
+        """How many other settings scored the same as the winner on the seeds that all were tried on."""
+        [chosen] = (each for each in self.candidates if each.levels == self.winner.levels)
+        return ties(self.candidates, chosen) - 1
+
+    def curve(self, place: int) -> dict[Level, Estimate]:
+        """The objective at each value of one axis of a grid."""
+        return curve(self.candidates, place, self.holdout.before.measures[OBJECTIVE])
 
     @property
     def unmet(self) -> list[str]:
@@ -67,6 +88,9 @@ class Tuning:
     def as_json(self) -> dict[str, Any]:
         return {
             "best": self.best,
+            "tied": self.tied,
+            "tied_with_best": self.tied_with_best,
+            "stopped_early": self.stopped_early,
             "holdout": self.holdout.as_json(),
             "objective": str(self.aims.objective),
             "method": self.plan.method,
@@ -117,14 +141,18 @@ def tune(
         space = Space(scenes[0], vary or {})
     plan = Plan.of(method.lower(), space, budget, len(scenes), first_seed, seeds, holdout)
     samples = [check_runnable(each, plan.training) for each in scenes]
-    aims = aims.checked(scenes[0], samples[0])
+    infos = [SceneInfo.of(each) for each in scenes]
+    aims = aims.checked(infos[0], samples[0])
     means = Means(workers, cluster, Path(out) if out else None, overwrite, progress)
     outputs = BEST_FILE, RUNS_FILE, CANDIDATES_FILE, REPORT_FILE
     with Study(scenes, ["tune", repr((space.axes, aims, plan))], plan.runs, means, outputs) as study:
-        tuning = _tuning(Bench(study, space, aims), scenes, aims, plan)
+        tuning = _tuning(Evaluator(study, infos, space, aims), scenes, infos, aims, plan)
         journal = study.journal
         if out and journal.wants(BEST_FILE):
-            save_scene(tuning.scene, Path(out, BEST_FILE), overwrite=True)
+            if tuning.tied:  # the best of a study that this one replaces must not pass for its own
+                Path(out, BEST_FILE).unlink(missing_ok=True)
+            else:
+                save_scene(tuning.scene, Path(out, BEST_FILE), overwrite=True)
         if journal.wants(RUNS_FILE):
             journal.deliver(RUNS_FILE, as_csv(tuning.runs))
         if journal.wants(CANDIDATES_FILE):
@@ -136,21 +164,29 @@ def tune(
     return tuning
 
 
-def _tuning(bench: Bench, scenes: Sequence[Scene], aims: Aims, plan: Plan) -> Tuning:
-    candidates, winner = search(bench, plan)
-    failures_in(list(bench.made.values()))
+def _tuning(
+    evaluator: Evaluator, scenes: Sequence[Scene], infos: Sequence[SceneInfo], aims: Aims, plan: Plan
+) -> Tuning:
+    candidates, finalists = search(evaluator, plan)
+    winner = finalists[0]
+    tied = all(ties(group, group[0]) == len(group) for group in (candidates, finalists))
+    failures_in(list(evaluator.made.values()))
     if math.isnan(winner.objective):
         raise UserError(f"no run has a value for '{aims.objective.text}' with this brain and scene")
-    holdout = Holdout.of(bench, scenes, winner.changes, aims.objective, plan.fresh)
+    sides = (), winner.changes
+    variants = [[variant(scene, changes) for scene in scenes] for changes in sides]
+    names = "start", "one tried" if tied else "tuned"
+    holdout = Holdout.of(evaluator.run(sides, plan.fresh), infos, aims.objective, plan.fresh, variants, names)
     runs: list[dict[str, object]] = []
-    for (_, order), result in bench.made.items():
+    for (_, order), result in evaluator.made.items():
         stage = "training" if order.seed in plan.playoff else "after" if order.changes else "before"
         runs.append({"stage": stage, **dict(order.changes), **result})
-    axes, front = bench.space.axes, pareto_front(candidates, aims.tradeoff)
+    axes, front = evaluator.space.axes, pareto_front(candidates, aims.tradeoff)
     failures = [
         {**run, "settings": ",".join(assignments(order.changes))}
-        for (_, order), run in bench.made.items()
-        if ERROR in run
+        for (_, order), run in evaluator.made.items()
+        if failed(run)
     ]
-    found = dict(winner.changes), holdout, candidates, winner, importance(axes, candidates), front
-    return Tuning(*found, runs, failures, bench.space, aims, plan)
+    best, scene = ({}, scenes[0]) if tied else (dict(winner.changes), variants[1][0])
+    found = best, scene, tied, holdout, candidates, winner, importance(axes, candidates), front
+    return Tuning(*found, runs, failures, evaluator.space, aims, plan)

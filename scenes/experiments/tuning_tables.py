@@ -3,7 +3,7 @@
 import numpy as np
 
 from scenes.experiments.commands import typed
-from scenes.experiments.search.insight import curve
+from scenes.experiments.search.axes import Axis
 from scenes.experiments.statistics import brief
 from scenes.experiments.tables import Table, means_table
 from scenes.experiments.tuning import Tuning
@@ -26,24 +26,53 @@ def seeds_in_words(seeds: range) -> str:
 
 
 def cautions(tuning: Tuning) -> list[str]:
-    lines = [f"On the fresh seeds the best settings break the constraint {text}." for text in tuning.unmet]
+    """What a reader must know before trusting the result."""
+    lines, count = [], len(tuning.candidates)
+    if tuning.stopped_early:
+        lines.append(
+            f"The search stopped early, after {count:,} of {tuning.plan.candidates:,} settings: those it had "
+            "left were tied, or bred nothing new. --method sobol spends the whole budget."
+        )
+    if tuning.tied:
+        lines.append(
+            f"All {count:,} settings scored the same, {brief(tuning.winner.objective)}, so none is best and "
+            "none was saved. Try other parameters, wider ranges, longer runs or another objective."
+        )
+    elif others := tuning.tied_with_best:
+        lines.append(f"The best is tied with {others:,} of the other settings on the training seeds.")
     if tuning.winner.excess:
-        lines.insert(0, "No settings kept the constraints with no failed run. These came nearest.")
-    if tuning.holdout.differences[0].better == tuning.holdout.before.brain:
-        if broken := tuning.aims.unmet(tuning.holdout.before):
+        nearest = "" if tuning.tied else " These came nearest."
+        lines.append(f"No settings kept the constraints with no failed run.{nearest}")
+    chosen = "the one tried breaks" if tuning.tied else "the best settings break"
+    lines += [f"On the fresh seeds {chosen} the constraint {text}." for text in tuning.unmet]
+    before, after = tuning.holdout.before, tuning.holdout.after
+    if after.failures > before.failures:
+        lines.append(
+            f"On the fresh seeds {after.failures:,} runs failed, against {before.failures:,} before."
+        )
+    if tuning.holdout.differences[0].better == before.brain:
+        if broken := tuning.aims.unmet(before):
             lines.append(f"The starting settings do better on the objective, but break {', '.join(broken)}.")
         else:
-            lines.append("The starting settings are better than the best that were found: keep them.")
+            lines.append("The starting settings are better than any that were found: keep them.")
     return lines
 
 
 def settings_table(tuning: Tuning) -> Table:
-    rows = [["parameter", "start", "best", "tried", "importance"]]
-    for axis, start, best in zip(tuning.space.axes, tuning.space.current, tuning.winner.levels, strict=True):
-        tried = ", ".join(map(typed, axis.levels)) or f"{axis.low:g} to {axis.high:g}"
-        share = f"{tuning.importance[axis.name]:z.0%}" if tuning.importance else "–"
-        rows.append([axis.name, typed(start), typed(best), f"{tried} {axis.parameter.unit}".strip(), share])
-    return rows
+    """It has no column for a best or an importance that the search did not find."""
+    axes = tuning.space.axes
+    columns = [["parameter", *(axis.name for axis in axes)], ["start", *map(typed, tuning.space.current)]]
+    if not tuning.tied:
+        columns.append(["best", *map(typed, tuning.winner.levels)])
+    columns.append(["tried", *map(_tried, axes)])
+    if tuning.importance:
+        columns.append(["importance", *(f"{tuning.importance[axis.name]:z.0%}" for axis in axes)])
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def _tried(axis: Axis) -> str:
+    values = ", ".join(map(typed, axis.levels)) or f"{axis.low:g} to {axis.high:g}"
+    return f"{values} {axis.parameter.unit}".strip()
 
 
 def holdout_table(tuning: Tuning) -> Table:
@@ -53,12 +82,13 @@ def holdout_table(tuning: Tuning) -> Table:
         ["", ""],
         *([str(each.estimate), each.verdict] for each in holdout.differences),
     ]
-    return [row + own for row, own in zip(means_table([holdout.before, holdout.after]), more, strict=True)]
+    means = means_table([holdout.before, holdout.after], [each.measure for each in holdout.differences])
+    return [row + own for row, own in zip(means, more, strict=True)]
 
 
 def curve_table(tuning: Tuning, place: int) -> Table:
     """Of a grid."""
-    points = curve(tuning.candidates, place).items()
+    points = tuning.curve(place).items()
     return [
         [tuning.space.axes[place].name, "objective"],
         *([typed(level), str(mean)] for level, mean in points),

@@ -8,7 +8,7 @@ from animats.planned.tile_walker import TileWalker
 from scenes.games.kind import GameKind, Measured
 from scenes.games.tiles import TILES, action_from, name_of, overlay_of, read_floor
 from scenes.map_file import MapFile
-from scenes.meaning import NEITHER, Meaning
+from scenes.measure_info import NEITHER, MeasureInfo
 from world.errors import located
 from world.formats import is_wumpus_world
 from world.formats.wumpus import read_wumpus
@@ -50,7 +50,8 @@ def _kind(cave: CaveGame) -> GameKind[TileGame]:
         action_from,
         name_of,
         _measures,
-        {**TILES.meanings, "kills": Meaning(NEITHER, "Enemies shot")},
+        {**TILES.measure_info, "kills": MeasureInfo(NEITHER, "Enemies shot", 0, kind="count")},
+        TILES.lowest_score,
     )
 
 

@@ -5,7 +5,7 @@ from animats.custom.puppets import PuppetPlanner
 from animats.planned.hunter import Hunter, as_believer, prey_chances
 from scenes.games.kind import GameKind, Measured, number_of
 from scenes.map_file import MapFile
-from scenes.meaning import NEITHER, Meaning
+from scenes.measure_info import NEITHER, MeasureInfo
 from world.beliefs.game import BeliefGame
 from world.beliefs.house import House
 from world.beliefs.hunt import PARAMETERS, hunt_of
@@ -55,9 +55,15 @@ def _action_values(planner: object) -> dict[str, float]:
     return believer.values if (believer := as_believer(planner)) else {}
 
 
-_MEANINGS = {
-    "from_table": Meaning(NEITHER, "Decisions taken from the table"),
-    "from_search": Meaning(NEITHER, "Decisions made by search"),
+def _lowest_score(settings: Settings, file: MapFile | None, actions: int) -> float:
+    model = _start(settings, 0, file).rules
+    steps = actions if model.discount == 1 else (1 - model.discount**actions) / (1 - model.discount)
+    return float(model.payoffs.min(initial=0)) * steps
+
+
+_MEASURE_INFO = {
+    "from_table": MeasureInfo(NEITHER, "Decisions taken from the table", 0, kind="count"),
+    "from_search": MeasureInfo(NEITHER, "Decisions made by search", 0, kind="count"),
 }
 
 HUNT = GameKind(
@@ -69,7 +75,8 @@ HUNT = GameKind(
     _action_from,
     _name_of,
     _measures,
-    _MEANINGS,
+    _MEASURE_INFO,
+    _lowest_score,
     action_values=_action_values,
     maps_have_floors=False,
 )

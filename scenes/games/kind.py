@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from animats.planned.player import WalkerKind
 from scenes.map_file import MapFile
-from scenes.meaning import Meaning
+from scenes.measure_info import MeasureInfo
 from world.errors import UserError, unknown
 from world.games import Game
 from world.overlays import Overlay
@@ -33,8 +33,10 @@ class GameKind(Generic[Played]):
     """An action in words."""
     measures: Callable[[Played, Any], Measured]
     """What a result holds beside the actions and the score, given the game and its planner."""
-    meanings: Mapping[str, Meaning]
+    measure_info: Mapping[str, MeasureInfo]
     """Of those measures."""
+    lowest_score: Callable[[Settings, MapFile | None, int], float]
+    """A score that no game of this many actions falls below. A failed run counts as this."""
     action_values: Callable[[Any], dict[str, float]] = field(default=lambda planner: {})
     """What a planner expects from each action, when it has no walker to tell of that."""
     maps_have_floors: bool = True

@@ -8,7 +8,7 @@ from animats.planned.tile_walker import TileWalker
 from planners.planner import Planner
 from scenes.games.kind import GameKind, Measured, number_of
 from scenes.map_file import MapFile
-from scenes.meaning import HIGHER, Meaning
+from scenes.measure_info import HIGHER, MeasureInfo
 from world.errors import located
 from world.formats import read_map
 from world.overlays import Overlay
@@ -54,6 +54,11 @@ def _measures(game: TileGame, planner: object) -> Measured:
     return {"items": game.items_grabbed}
 
 
+def _lowest_score(settings: Settings, file: MapFile | None, actions: int) -> float:
+    costs = moves.Costs.of(settings)
+    return -costs.death - actions * max(costs.move, costs.turn, costs.grab, costs.stop, costs.shot)
+
+
 TILES = GameKind(
     (*board.PARAMETERS, *moves.PARAMETERS),
     _start,
@@ -63,5 +68,6 @@ TILES = GameKind(
     action_from,
     name_of,
     _measures,
-    {"items": Meaning(HIGHER, "Items grabbed")},
+    {"items": MeasureInfo(HIGHER, "Items grabbed", 0, kind="count")},
+    _lowest_score,
 )

@@ -10,7 +10,7 @@ from animats.planned.chamber_walker import ChamberWalker
 from planners.twisty import TwistyPlanner
 from scenes.games.kind import GameKind, Measured
 from scenes.map_file import MapFile
-from scenes.meaning import HIGHER, Meaning
+from scenes.measure_info import HIGHER, MeasureInfo
 from world.errors import UserError
 from world.formats.twisty import read_maze
 from world.overlays import Overlay
@@ -68,13 +68,24 @@ def _measures(game: TwistyGame, planner: object) -> Measured:
     }
 
 
-_MEANINGS = {
-    "rooms": Meaning(HIGHER, "Rooms visited"),
-    "passages": Meaning(HIGHER, "Passages crossed"),
-    "treasure": Meaning(HIGHER, "Share of runs that found the treasure"),
-    "map_exact": Meaning(HIGHER, "Share of runs that ended with exactly the right map"),
+_MEASURE_INFO = {
+    "rooms": MeasureInfo(HIGHER, "Rooms visited", 0, kind="count"),
+    "passages": MeasureInfo(HIGHER, "Passages crossed", 0, kind="count"),
+    "treasure": MeasureInfo(HIGHER, "Share of runs that found the treasure", 0, 1, "yes_or_no"),
+    "map_exact": MeasureInfo(
+        HIGHER, "Share of runs that ended with exactly the right map", 0, 1, "yes_or_no"
+    ),
 }
 
 TWISTY = GameKind(
-    PARAMETERS, _start, _venue, ChamberWalker, _overlay_of, _action_from, _name_of, _measures, _MEANINGS
+    PARAMETERS,
+    _start,
+    _venue,
+    ChamberWalker,
+    _overlay_of,
+    _action_from,
+    _name_of,
+    _measures,
+    _MEASURE_INFO,
+    lambda settings, file, actions: 0,
 )

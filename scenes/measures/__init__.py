@@ -21,8 +21,8 @@ MEASURES: dict[str, type[Measure]] = {
 }
 PATH_EFFICIENCY = "path_efficiency"
 """It is worked out when a run ends, and only in a scene with a goal."""
-MEANINGS = {name: kind.meaning for name, kind in MEASURES.items()} | {PATH_EFFICIENCY: efficiency.MEANING}
-MEASURE_NAMES = tuple(MEANINGS)
+MEASURE_INFO = {name: kind.info for name, kind in MEASURES.items()} | {PATH_EFFICIENCY: efficiency.INFO}
+MEASURE_NAMES = tuple(MEASURE_INFO)
 COSTLY = tuple(name for name, kind in MEASURES.items() if kind.costly)
 USUAL_MEASURES = ("following", "longest_spin_deg", "jerk", PATH_EFFICIENCY)
 ALWAYS_MEASURED = ("distance", "collisions")

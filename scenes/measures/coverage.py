@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from animats.population import Population
-from scenes.meaning import HIGHER, Meaning
+from scenes.measure_info import HIGHER, MeasureInfo
 from scenes.measures.measure import Measure
 from world.arrays import Bools, Floats, Ints
 from world.kernels import inlined, kernel
@@ -22,7 +22,7 @@ _STEPS_A_RADIUS = 4
 class Coverage(Measure):
     """The share of the floor within the body's reach that it has touched or swept with a whisker."""
 
-    meaning = Meaning(HIGHER, "Share of the reachable floor that was sensed")
+    info = MeasureInfo(HIGHER, "Share of the reachable floor that was sensed", 0, 1, "share")
     costly = True
 
     def __init__(self, bodies: Bodies, animats: Population) -> None:

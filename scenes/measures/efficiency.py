@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from scenes.meaning import HIGHER, Meaning
+from scenes.measure_info import HIGHER, MeasureInfo
 from world.arrays import Bools, Floats, Ints
 from world.edges import WALLS_AND_LEDGES, EdgeIndex, any_within, index_of
 from world.kernels import allocating_kernel, kernel
@@ -16,7 +16,7 @@ from world.placement import Placement
 from world.survey import Lattice
 from world.terrain import Terrain, covers
 
-MEANING = Meaning(HIGHER, "Shortest route over distance travelled; 0 if the goal was missed")
+INFO = MeasureInfo(HIGHER, "Shortest route over distance travelled; 0 if the goal was missed", 0, 1, "share")
 
 _STEPS_A_RADIUS = 2
 _PULLS = (math.inf, 12, 6, math.inf, 6, 4)

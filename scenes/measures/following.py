@@ -3,7 +3,7 @@
 import numpy as np
 
 from animats.population import Population
-from scenes.meaning import HIGHER, Meaning
+from scenes.measure_info import HIGHER, MeasureInfo
 from scenes.measures.measure import Measure
 from world.arrays import Floats, Ints
 from world.edges import WALLS_AND_LEDGES, EdgeIndex, any_within
@@ -17,7 +17,7 @@ WIDEST_GAP = 0.5
 class Following(Measure):
     """The share of ticks spent going forward at 0.2 m/s or more, within a 0.5 m gap of a wall or ledge."""
 
-    meaning = Meaning(HIGHER, "Share of the time spent moving along a wall")
+    info = MeasureInfo(HIGHER, "Share of the time spent moving along a wall", 0, 1, "share")
 
     def __init__(self, bodies: Bodies, animats: Population) -> None:
         self._bodies = bodies

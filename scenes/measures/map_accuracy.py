@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from animats.population import Population
-from scenes.meaning import HIGHER, Meaning
+from scenes.measure_info import HIGHER, MeasureInfo
 from scenes.measures.measure import Measure
 from world.arrays import Bools, Bytes, Floats, Ints
 from world.kernels import kernel
@@ -41,7 +41,7 @@ class MapAccuracy(Measure):
     felt that are believed. It is for a run's first animat, and is worked out only when the run has ended.
     """
 
-    meaning = Meaning(HIGHER, "How well the brain's map agrees with the world")
+    info = MeasureInfo(HIGHER, "How well the brain's map agrees with the world", 0, 1, "share")
     costly = True
 
     def __init__(self, bodies: Bodies, animats: Population) -> None:

@@ -6,17 +6,23 @@ from typing import ClassVar, Self
 import numpy as np
 
 from animats.population import Population
-from scenes.meaning import Meaning
+from scenes.measure_info import MeasureInfo
 from world.arrays import Ints
+from world.parameters import Settings
 from world.physics.bodies import Bodies
 
 
 class Measure(ABC):
     """It keeps its tallies in arrays by animat."""
 
-    meaning: ClassVar[Meaning]
+    info: ClassVar[MeasureInfo]
     costly: ClassVar[bool] = False
     """Whether it keeps megabytes for each run, or takes milliseconds to give its value."""
+
+    @classmethod
+    def highest(cls, settings: Settings, ticks: int) -> float:
+        """The top of its range in a run of this length. If lower is better, a failed run counts as this."""
+        return cls.info.high
 
     @abstractmethod
     def __init__(self, bodies: Bodies, animats: Population) -> None: ...

@@ -4,19 +4,22 @@ import math
 
 import numpy as np
 
+from animats import body
 from animats.population import Population
-from scenes.meaning import LOWER, NEITHER, Meaning
+from scenes.measure_info import LOWER, NEITHER, MeasureInfo
 from scenes.measures.measure import Measure
 from world.arrays import Floats
 from world.kernels import kernel
+from world.parameters import Settings
 from world.percepts import TICK
 from world.physics.bodies import COS, SIN, VX, VY, Bodies, X, Y
+from world.placement import ANIMATS
 
 
 class Distance(Measure):
     """Metres travelled, by all of a run's animats together."""
 
-    meaning = Meaning(NEITHER, "Metres travelled")
+    info = MeasureInfo(NEITHER, "Metres travelled", 0)
 
     def __init__(self, bodies: Bodies, animats: Population) -> None:
         self._bodies = bodies
@@ -40,7 +43,12 @@ def _add_steps(before: Floats, after: Floats, metres: Floats) -> None:
 class Collisions(Measure):
     """Contacts begun, by all of a run's animats together."""
 
-    meaning = Meaning(LOWER, "Contacts begun")
+    info = MeasureInfo(LOWER, "Contacts begun", 0, kind="count")
+
+    @classmethod
+    def highest(cls, settings: Settings, ticks: int) -> float:
+        """One for each animat at every tick."""
+        return settings[ANIMATS] * ticks
 
     def __init__(self, bodies: Bodies, animats: Population) -> None:
         self._bodies = bodies
@@ -55,7 +63,12 @@ class Collisions(Measure):
 class Jerk(Measure):
     """The root mean square of the second derivative of forward speed, in m/s³."""
 
-    meaning = Meaning(LOWER, "Roughness of the ride: root mean square of forward jerk, in m/s³")
+    info = MeasureInfo(LOWER, "Roughness of the ride: root mean square of forward jerk, in m/s³", 0)
+
+    @classmethod
+    def highest(cls, settings: Settings, ticks: int) -> float:
+        """Reversing from top speed to top speed at every tick."""
+        return 4 * settings[body.SPEED] / TICK**2
 
     def __init__(self, bodies: Bodies, animats: Population) -> None:
         self._bodies = bodies

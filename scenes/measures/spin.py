@@ -4,11 +4,14 @@ import math
 
 import numpy as np
 
+from animats import body
 from animats.population import Population
-from scenes.meaning import LOWER, Meaning
+from scenes.measure_info import LOWER, MeasureInfo
 from scenes.measures.measure import Measure
 from world.arrays import Floats
 from world.kernels import kernel
+from world.parameters import Settings
+from world.percepts import TICK
 from world.physics.bodies import HEADING, Bodies, X, Y
 
 _MARKS = 8
@@ -22,7 +25,12 @@ class LongestSpin(Measure):
     until the animat is a radius away from it.
     """
 
-    meaning = Meaning(LOWER, "Largest turn made on the spot, in degrees")
+    info = MeasureInfo(LOWER, "Largest turn made on the spot, in degrees", 0)
+
+    @classmethod
+    def highest(cls, settings: Settings, ticks: int) -> float:
+        """Turning at the top rate throughout."""
+        return settings[body.TURN_RATE] * ticks * TICK
 
     def __init__(self, bodies: Bodies, animats: Population) -> None:
         self._bodies = bodies

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 
 from animats.population import Population
-from scenes.meaning import HIGHER, Meaning
+from scenes.measure_info import HIGHER, MeasureInfo
 from scenes.measures.following import SLOWEST, WIDEST_GAP
 from scenes.measures.measure import Measure
 from world.arrays import Bytes, Floats, Ints
@@ -23,7 +23,7 @@ class WallFollowed(Measure):
     The world is cut into squares, and a run keeps one bit for each.
     """
 
-    meaning = Meaning(HIGHER, "Metres of wall followed, counting no stretch twice")
+    info = MeasureInfo(HIGHER, "Metres of wall followed, counting no stretch twice", 0)
 
     def __init__(self, bodies: Bodies, animats: Population) -> None:
         self._bodies = bodies

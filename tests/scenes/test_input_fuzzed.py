@@ -12,6 +12,7 @@ import scenes
 from animats.brains import parse_assignments
 from scenes.cli.board import board
 from scenes.experiments.populations import variant
+from scenes.experiments.scene_info import SceneInfo
 from scenes.experiments.search.aims import Aims
 from scenes.experiments.search.space import Space
 from scenes.scene_file import load_scene
@@ -117,7 +118,8 @@ def test_objectives(text):
         aims = Aims.of(scene, objective, None, limits, ())
         scene = aims.measured_in(scene)
         run = scenes.run(scene)
-        assert len(aims.checked(scene, run).objective.values(scene, [run])) == 1
+        info = SceneInfo.of(scene)
+        assert len(aims.checked(info, run).objective.values(info, [run])) == 1
 
 
 @given(text=mutated(samples.SIGNALS))

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from scenes.experiments.report import sections
 from scenes.experiments.report.markup import Html, page, section, table, tag
-from scenes.experiments.tables import by_pair, differences_table, in_plain_words, means_table
-from scenes.experiments.verdicts import Entrant
+from scenes.experiments.significance import Arm
+from scenes.experiments.tables import by_pair, differences_table, in_plain_words, means_table, ranking_table
 
 if TYPE_CHECKING:
     from scenes.experiments.comparison import Comparison
@@ -25,15 +25,18 @@ _OF_DIFFERENCES = (
 
 def comparison_report(comparison: "Comparison") -> Html:
     overall, *per_map = comparison.by_map().values()
-    scene, maps, first = overall[0].scenes[0], per_map or [overall], overall[0]
+    scene, maps, first = overall[0].info, per_map or [overall], overall[0]
     pairs = by_pair(comparison.differences, first.map)
     parts = []
     if pairs:
+        parts.append(
+            section("Ranking", f"By {comparison.ranking.by}.", table(ranking_table(comparison.ranking)))
+        )
         findings = (tag("p", in_plain_words(differences), kind="finding") for differences in pairs.values())
         parts.append(section("In short", "What the runs show beyond chance.", *findings))
     spread = "A dot is a run. The ring is the mean, and the bar through it is its 95% interval."
     parts += [
-        sections.failures(comparison.failures),
+        sections.failures(comparison.failures, overall),
         section("Means", _OF_MEANS, table(means_table(overall))),
         section("Distributions", spread, sections.distributions(overall)),
     ]
@@ -50,7 +53,7 @@ def comparison_report(comparison: "Comparison") -> Html:
             for row in per_map
         )
         parts.append(section("Map by map", "Open a map for its own figures.", *folds))
-    parts += [sections.journeys(maps), sections.commands([entrant for row in maps for entrant in row])]
+    parts += [sections.journeys(maps), sections.commands([arm for row in maps for arm in row])]
     where = f"each of {len(maps)} maps" if per_map else first.map
     size = f"{len(maps[0][0].runs):,} runs of each brain{f' on {where}' if where else ''}."
     brains = (
@@ -59,6 +62,6 @@ def comparison_report(comparison: "Comparison") -> Html:
     return page(f"{scene.name}: {brains}", f"{scene.about}. {size}" if scene.about else size, *parts)
 
 
-def _differences(comparison: "Comparison", entrants: Sequence[Entrant]) -> list[Html]:
-    pairs = by_pair(comparison.differences, entrants[0].map).items()
+def _differences(comparison: "Comparison", arms: Sequence[Arm]) -> list[Html]:
+    pairs = by_pair(comparison.differences, arms[0].map).items()
     return [table(differences_table(title, own)) for title, own in pairs]

@@ -11,8 +11,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from scenes.experiments.meanings import is_yes_or_no
-from scenes.experiments.verdicts import Entrant
+from scenes.experiments.significance import Arm
 from world.arrays import Floats
 
 INK, DIM = "#1b222d", "#5d6b80"
@@ -61,18 +60,18 @@ def _label(name: str) -> str:
     return name if len(name) <= _LONGEST_LABEL else f"…{name[1 - _LONGEST_LABEL :]}"
 
 
-def distribution(entrants: Sequence[Entrant], measure: str) -> bytes:
+def distribution(arms: Sequence[Arm], measure: str) -> bytes:
     """A dot for each run, or for even quantiles if they are many, under the mean and its interval."""
-    plot = Plot(height=0.45 + 0.55 * len(entrants))
+    plot = Plot(height=0.45 + 0.55 * len(arms))
     with plot.drawing() as axes:
-        for place, entrant in enumerate(entrants):
-            values, estimate = entrant.values[measure], entrant.estimates[measure]
+        for place, arm in enumerate(arms):
+            values, estimate = arm.values[measure], arm.estimates[measure]
             axes.text(
-                0.01, place - 0.36, _label(entrant.brain), transform=axes.get_yaxis_transform(), va="center"
+                0.01, place - 0.36, _label(arm.brain), transform=axes.get_yaxis_transform(), va="center"
             )
             if estimate.mean is None:
                 continue
-            if is_yes_or_no(measure, entrant.runs):
+            if arm.measures[measure].kind == "yes_or_no":
                 axes.barh(place + 0.05, estimate.mean, 0.4, color=colour(place), alpha=0.55)
                 axes.set_xlim(-0.02, 1.02)
             else:
@@ -84,7 +83,7 @@ def distribution(entrants: Sequence[Entrant], measure: str) -> bytes:
             if estimate.low is not None and estimate.high is not None:
                 axes.plot([estimate.low, estimate.high], [place + 0.05] * 2, color=INK, linewidth=2)
             axes.plot(estimate.mean, place + 0.05, "o", color=INK, markerfacecolor="white", markersize=6)
-        axes.set(ylim=(len(entrants) - 0.55, -0.6), yticks=[])
+        axes.set(ylim=(len(arms) - 0.55, -0.6), yticks=[])
         axes.spines["left"].set_visible(False)
         axes.locator_params("x", nbins=6)
     return plot.svg

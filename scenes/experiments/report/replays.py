@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenes.experiments.jobs import ERROR
-from scenes.experiments.meanings import TIMES
-from scenes.experiments.search.objective import judged_values
-from scenes.experiments.verdicts import Entrant
+from scenes.experiments.meanings import TIMES, failed, judged_values
+from scenes.experiments.significance import Arm
+from scenes.measure_info import HIGHER, LOWER
 from scenes.measures.coverage import Coverage
 from scenes.picture import palette
 from scenes.picture.figures import PathKeeper, side_by_side
@@ -32,20 +31,19 @@ class Replay(NamedTuple):
     seconds: float
 
 
-def headline(entrant: Entrant) -> str | None:
+def headline(arm: Arm) -> str | None:
     """The measure by which its runs are ranked."""
-    return next((name for name in _HEADLINES if name in entrant.values and entrant.estimates[name].n), None)
+    return next((name for name in _HEADLINES if name in arm.values and arm.estimates[name].n), None)
 
 
-def notable(entrant: Entrant) -> dict[str, int]:
-    """The places among its runs of the best, the median and the worst."""
-    if not (measure := headline(entrant)):
+def notable(arm: Arm) -> dict[str, int]:
+    """The places among its runs of the best, the median and the worst of those that did not fail."""
+    if not (measure := headline(arm)):
         return {}
-    losses = (1 if measure in TIMES else -1) * judged_values(measure, entrant.scenes[0], entrant.runs)
-    ranked = [
-        place for place in np.argsort(losses, kind="stable").tolist() if ERROR not in entrant.runs[place]
-    ]
-    return {"best": ranked[0], "median": ranked[len(ranked) // 2], "worst": ranked[-1]}
+    better = LOWER if measure in TIMES else HIGHER
+    losses = -better * judged_values(measure, arm.info, arm.runs, better)
+    ranked = [place for place in np.argsort(losses, kind="stable").tolist() if not failed(arm.runs[place])]
+    return {"best": ranked[0], "median": ranked[len(ranked) // 2], "worst": ranked[-1]} if ranked else {}
 
 
 def replay(scene: Scene, result: Result) -> Replay:

@@ -9,10 +9,9 @@ from scipy.stats import binned_statistic_2d
 from scenes.experiments.commands import typed
 from scenes.experiments.report.plots import COLOURS, DIM, INK, Plot
 from scenes.experiments.search.axes import Axis, Level
-from scenes.experiments.search.bench import Candidate
-from scenes.experiments.search.insight import curve
+from scenes.experiments.search.evaluator import Candidate
 from scenes.experiments.tuning import Tuning
-from scenes.meaning import HIGHER
+from scenes.measure_info import HIGHER
 from world.arrays import Floats
 
 _MOST_CANDIDATES = 1500
@@ -49,7 +48,7 @@ def response(tuning: Tuning, place: int) -> bytes:
     axis, plot = tuning.space.axes[place], Plot()
     with plot.drawing() as axes:
         if tuning.plan.method == "grid":
-            points = curve(tuning.candidates, place).items()
+            points = tuning.curve(place).items()
             rows = [(_position(axis, level), mean.mean, mean.low, mean.high) for level, mean in points]
             x, mean, low, high = np.array(rows, float).T
             axes.errorbar(

@@ -25,23 +25,32 @@ def tuning_report(tuning: Tuning) -> Html:
     before, after = (side.estimates[gain.measure] for side in sides)
     finding = f"On fresh seeds the objective went from {before} at the start to {after}: {gain.verdict}."
     by_map = list(zip(*(side.by_map() for side in sides), strict=True))
+    saved = "" if tuning.tied else " The best settings are in best.toml, beside this file."
     return page(
         f"{tuning.scene.name}: tuning {tuning.scene.spec}",
         f"The aim: {tuning.aims}",
         section(
             "In short",
-            f"{tables.method_in_words(tuning)} The best settings are in best.toml, beside this file.",
-            tag("p", finding, kind="finding"),
+            tables.method_in_words(tuning) + saved,
+            Html() if tuning.tied else tag("p", finding, kind="finding"),
             *(tag("p", line, kind="caution") for line in tables.cautions(tuning)),
             table(tables.settings_table(tuning)),
         ),
-        sections.failures(tuning.failures),
+        sections.failures(tuning.failures, sides),
         section(
             f"Before and after, on {tables.seeds_in_words(holdout.seeds)}",
             _OF_FRESH_SEEDS,
             table(tables.holdout_table(tuning)),
             sections.distributions(sides),
         ),
+        *([] if tuning.tied else _search_sections(tuning)),
+        sections.journeys(by_map),
+        sections.commands([side for row in by_map for side in row]),
+    )
+
+
+def _search_sections(tuning: Tuning) -> list[Html]:
+    return [
         section(
             "Which parameters matter", "On the training seeds.", tag("div", *_responses(tuning), kind="grid")
         ),
@@ -52,9 +61,7 @@ def tuning_report(tuning: Tuning) -> Html:
             tag("h3", "From one end of the line to the other"),
             table(tables.front_table(tuning)),
         ),
-        sections.journeys(by_map),
-        sections.commands([side for row in by_map for side in row]),
-    )
+    ]
 
 
 def _responses(tuning: Tuning) -> list[Html]:

@@ -3,12 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from scenes.experiments.meanings import OF_OUTCOMES, has_goal, meaning, measures_of, measuring
-from scenes.experiments.search.objective import Constraint, Objective, judged_mean
-from scenes.experiments.verdicts import Entrant
-from scenes.meaning import HIGHER, LOWER
+from scenes.experiments.meanings import OF_OUTCOMES, measures_of, measuring
+from scenes.experiments.scene_info import SceneInfo
+from scenes.experiments.search.objective import Constraint, Objective
+from scenes.experiments.significance import Arm
+from scenes.measure_info import HIGHER, LOWER
 from scenes.measures import MEASURE_NAMES, PATH_EFFICIENCY
 from scenes.results import Result
 from scenes.scene import Scene
@@ -20,6 +19,8 @@ _NEED_A_GOAL = ("success", "time_to_goal", PATH_EFFICIENCY)
 
 @dataclass(frozen=True)
 class Aims:
+    """The objective, constraints and trade-off of a search."""
+
     objective: Objective
     constraints: Sequence[Constraint]
     tradeoff: Mapping[str, int]
@@ -40,7 +41,9 @@ class Aims:
             raise UserError("give --maximize or --minimize, not both; a sum can have negative weights")
         text, direction = (maximize, HIGHER) if minimize is None else (minimize, LOWER)
         with located("--maximize" if direction == HIGHER else "--minimize"):
-            objective = Objective.usual(scene) if text is None else Objective.parse(text, direction)
+            objective = (
+                Objective.usual(SceneInfo.of(scene)) if text is None else Objective.parse(text, direction)
+            )
         with located("--require"):
             constraints = [Constraint.parse(each) for each in require]
         traded = dict.fromkeys((measure.strip().lower() for measure in tradeoff), HIGHER)
@@ -59,11 +62,11 @@ class Aims:
     def measured_in(self, scene: Scene) -> Scene:
         return measuring(scene, [measure for measure in self._named if measure in MEASURE_NAMES])
 
-    def checked(self, scene: Scene, sample: Result) -> "Aims":
+    def checked(self, scene: SceneInfo, sample: Result) -> "Aims":
         """Completed from a sample of the scene's results."""
         own = measures_of(sample)
         for measure in self._named:
-            if measure in _NEED_A_GOAL and not (has_goal(scene) or (scene.game and measure in OF_OUTCOMES)):
+            if measure in _NEED_A_GOAL and not (scene.has_goal or (scene.game and measure in OF_OUTCOMES)):
                 raise UserError(
                     f"{measure} needs a scene with a goal, such as race, or --set world.goal=true"
                 )
@@ -77,19 +80,15 @@ class Aims:
             next(cost for cost in _USUAL_COSTS if cost in own and cost != gain),
         ]
         tradeoff = {
-            each: self._better(each, scene) or way for each, way in zip(pair, (HIGHER, LOWER), strict=True)
+            each: self.better(each, scene) or way for each, way in zip(pair, (HIGHER, LOWER), strict=True)
         }
         return replace(self, tradeoff=tradeoff, measures=list(dict.fromkeys([*self._named, *own])))
 
-    def _better(self, measure: str, scene: Scene) -> int:
-        sought = int(np.sign(self.objective.weights.get(measure, 0))) * self.objective.direction
-        return sought or meaning(measure, scene).better
+    def better(self, measure: str, scene: SceneInfo) -> int:
+        """Which way a measure is sought, or else is better in itself."""
+        return self.objective.better(measure) or scene.measure(measure).better
 
-    def unmet(self, entrant: Entrant) -> list[str]:
+    def unmet(self, arm: Arm) -> list[str]:
         """The constraints that its runs break."""
-        by_map = [part.runs for part in entrant.by_map()]
-        return [
-            each.text
-            for each in self.constraints
-            if each.excess(judged_mean(each.measure, entrant.scenes, by_map))
-        ]
+        scenes, by_map = [part.info for part in arm.by_map()], [part.runs for part in arm.by_map()]
+        return [each.text for each in self.constraints if each.excess(scenes, by_map)]

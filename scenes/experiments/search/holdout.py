@@ -1,46 +1,48 @@
 """The starting settings beside the best, on seeds that the search never saw."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from scenes.experiments.meanings import measures_in
-from scenes.experiments.populations import Changes, variant
-from scenes.experiments.search.bench import Bench
-from scenes.experiments.search.objective import Objective
-from scenes.experiments.verdicts import Difference, Entrant, differences
+from scenes.experiments.scene_info import SceneInfo
+from scenes.experiments.search.objective import OBJECTIVE, Objective
+from scenes.experiments.significance import Arm, Difference, differences
+from scenes.results import Result
 from scenes.scene import Scene
-
-OBJECTIVE = "objective"
 
 
 @dataclass(frozen=True)
 class Holdout:
-    """The objective is among the measures of `before` and `after`, and comes first in `differences`."""
+    """Two arms on fresh seeds. The objective is among their measures, and comes first in `differences`."""
 
     seeds: range
-    before: Entrant
-    after: Entrant
+    before: Arm
+    after: Arm
     differences: list[Difference]
 
     @classmethod
     def of(
-        cls, bench: Bench, scenes: Sequence[Scene], best: Changes, objective: Objective, seeds: range
+        cls,
+        results: Sequence[Sequence[Sequence[Result]]],
+        infos: Sequence[SceneInfo],
+        objective: Objective,
+        seeds: range,
+        scenes: Sequence[Sequence[Scene]] = (),
+        names: tuple[str, str] = ("start", "tuned"),
     ) -> "Holdout":
-        results = bench.run([(), best], seeds)
-        measures = measures_in(scenes[0], [run for side in results for runs in side for run in runs])
+        """From results as [before or after][map][seed]. `scenes`, in the same order, allow replays."""
+        measures = measures_in(infos[0], [run for side in results for runs in side for run in runs])
         sides = []
-        for name, changes, side in zip(("start", "tuned"), ((), best), results, strict=True):
-            parts = []
-            for scene, runs in zip(scenes, side, strict=True):
-                part = Entrant.of(name, variant(scene, changes), runs, measures)
-                parts.append(
-                    replace(part, values={OBJECTIVE: objective.values(scene, runs)[None], **part.values})
-                )
-            sides.append(Entrant.pooling(parts))
+        for number, (name, side) in enumerate(zip(names, results, strict=True)):
+            parts = [
+                Arm.of(name, info, runs, measures, scene=scenes[number][place] if scenes else None)
+                for place, (info, runs) in enumerate(zip(infos, side, strict=True))
+            ]
+            sides.append(Arm.pooling([objective.added_to(part) for part in parts]))
         before, after = sides
         # The objective was named beforehand, so it is tested by itself. The other measures are one family.
-        found = differences([(before, after)], [OBJECTIVE], objective.direction)
+        found = differences([(before, after)], [OBJECTIVE])
         return cls(seeds, before, after, found + differences([(before, after)], measures))
 
     def as_json(self) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from scenes.experiments.search.axes import Level
-from scenes.experiments.search.bench import Bench, Candidate
+from scenes.experiments.search.evaluator import Candidate, Evaluator
 from scenes.experiments.search.space import Space
 from world.arrays import Floats
 from world.errors import UserError, unknown
@@ -67,12 +67,12 @@ class Plan:
         return cls(method, candidates, training, playoff, range(last, last + holdout), runs)
 
 
-def search(bench: Bench, plan: Plan) -> tuple[list[Candidate], Candidate]:
-    """All that were tried, and the best. The few best run again on more seeds, as one may have been lucky."""
-    candidates = METHODS[plan.method](bench, plan)
+def search(evaluator: Evaluator, plan: Plan) -> tuple[list[Candidate], list[Candidate]]:
+    """All that were tried, and the finalists, best first. These run on more seeds, to weed out the lucky."""
+    candidates = METHODS[plan.method](evaluator, plan)
     finalists = sorted(candidates, key=lambda candidate: candidate.standing)[:_FINALISTS]
-    finals = bench.judge([finalist.levels for finalist in finalists], plan.playoff)
-    return candidates, min(finals, key=lambda candidate: candidate.standing)
+    finals = evaluator.judge([finalist.levels for finalist in finalists], plan.playoff)
+    return candidates, sorted(finals, key=lambda candidate: candidate.standing)
 
 
 def _grid_shape(space: Space, most: int) -> list[int]:
@@ -88,22 +88,22 @@ def _grid_shape(space: Space, most: int) -> list[int]:
     return shape
 
 
-def _grid(bench: Bench, plan: Plan) -> list[Candidate]:
-    space = bench.space
+def _grid(evaluator: Evaluator, plan: Plan) -> list[Candidate]:
+    space = evaluator.space
     ticks = [
         axis.levels
         or [axis.at(axis.share_of(value)) for value in np.linspace(axis.low, axis.high, points).tolist()]
         for axis, points in zip(space.axes, _grid_shape(space, plan.candidates), strict=True)
     ]
-    return bench.judge(list(dict.fromkeys(product(*ticks))), plan.training)
+    return evaluator.judge(list(dict.fromkeys(product(*ticks))), plan.training)
 
 
-def _sobol(bench: Bench, plan: Plan) -> list[Candidate]:
+def _sobol(evaluator: Evaluator, plan: Plan) -> list[Candidate]:
     from scipy.stats import qmc  # slow to import
 
-    sequence = qmc.Sobol(len(bench.space.axes), seed=plan.training.start)
+    sequence = qmc.Sobol(len(evaluator.space.axes), seed=plan.training.start)
     points = sequence.random_base2(math.ceil(math.log2(plan.candidates)))[: plan.candidates].tolist()
-    return bench.judge(list(dict.fromkeys(map(bench.space.levels, points))), plan.training)
+    return evaluator.judge(list(dict.fromkeys(map(evaluator.space.levels, points))), plan.training)
 
 
 def _energy(candidate: Candidate) -> float:
@@ -112,18 +112,18 @@ def _energy(candidate: Candidate) -> float:
     return breach + math.asinh(candidate.loss)
 
 
-def _evolve(bench: Bench, plan: Plan) -> list[Candidate]:
+def _evolve(evaluator: Evaluator, plan: Plan) -> list[Candidate]:
     """Differential evolution, from the scene's own settings and others drawn at random."""
     from scipy.optimize import differential_evolution
 
-    space = bench.space
+    space = evaluator.space
     tried: dict[tuple[Level, ...], Candidate] = {}
 
     def energies(generation: Floats) -> Floats:
         choices = [space.levels(point) for point in generation.T.tolist()]
         new = [levels for levels in dict.fromkeys(choices) if levels not in tried]
         del new[plan.candidates - len(tried) :]
-        tried.update(zip(new, bench.judge(new, plan.training), strict=True))
+        tried.update(zip(new, evaluator.judge(new, plan.training), strict=True))
         return np.array([_energy(tried[levels]) if levels in tried else math.inf for levels in choices])
 
     members = max(round(math.sqrt(3 * plan.candidates)), _FEWEST_MEMBERS)
@@ -144,7 +144,7 @@ def _evolve(bench: Bench, plan: Plan) -> list[Candidate]:
     return list(tried.values())
 
 
-METHODS: dict[str, Callable[[Bench, Plan], list[Candidate]]] = {
+METHODS: dict[str, Callable[[Evaluator, Plan], list[Candidate]]] = {
     "evolve": _evolve,
     "grid": _grid,
     "sobol": _sobol,

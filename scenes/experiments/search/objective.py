@@ -7,12 +7,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scenes.experiments.meanings import TIMES, has_goal, is_about_walls, time_of_a_tick, values_of
-from scenes.meaning import HIGHER, LOWER
+from scenes.experiments.meanings import OF_OUTCOMES, judged_values
+from scenes.experiments.scene_info import SceneInfo
+from scenes.experiments.significance import Arm
+from scenes.measure_info import HIGHER, LOWER, MeasureInfo
 from scenes.results import Result
-from scenes.scene import Scene
 from world.arrays import Floats
 from world.errors import UserError
+
+OBJECTIVE = "objective"
+"""The name under which an objective stands among an arm's measures."""
 
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?"
 _NAME = r"[a-z_]\w*"
@@ -25,6 +29,8 @@ _LIMIT = re.compile(rf"\s*({_NAME})\s*(<=|>=|==?)\s*([-+]?{_NUMBER})\s*")
 
 @dataclass(frozen=True)
 class Objective:
+    """A weighted sum of measures, and whether higher or lower is sought."""
+
     text: str
     direction: int
     weights: Mapping[str, float]
@@ -47,26 +53,64 @@ class Objective:
         return cls(text.strip(), direction, weights)
 
     @classmethod
-    def usual(cls, scene: Scene) -> "Objective":
-        if scene.game:
-            return cls.parse("score" if scene.abstract else "score - ticks/1000 - collisions", HIGHER)
-        if has_goal(scene):
-            return cls.parse("time_to_goal + collisions", LOWER)
-        if not is_about_walls(scene):
-            return cls.parse(f"coverage - ticks/{scene.ticks} - collisions/100 - died", HIGHER)
-        # `following` alone is best served by circling a pillar. Moving on is worth about 0.15 at 0.5 m/s.
-        metres = math.ceil(scene.ticks / 3)
-        return cls.parse(f"following + wall_followed/{metres} - collisions/100 - died", HIGHER)
+    def usual(cls, scene: SceneInfo) -> "Objective":
+        """What `tune` seeks by default."""
+        terms, direction = _usual_terms(scene)
+        return cls.parse(" ".join(terms.values()), direction)
 
-    def values(self, scene: Scene, runs: Sequence[Result]) -> Floats:
-        """For each run. NaN if it failed, or lacks a measure."""
+    @classmethod
+    def for_ranking(cls, scene: SceneInfo) -> "Objective":
+        """A game's score, or else the usual objective without the terms that the scene does not measure."""
+        if scene.game:
+            return cls.parse("score", HIGHER)
+        terms, direction = _usual_terms(scene)
+        kept = [term for name, term in terms.items() if name in (*scene.measures, *OF_OUTCOMES, "ticks")]
+        return cls.parse(" ".join(kept).removeprefix("+ "), direction)
+
+    def better(self, measure: str) -> int:
+        """Which way it seeks a measure, or 0 if it is indifferent."""
+        return int(np.sign(self.weights.get(measure, 0))) * self.direction
+
+    def values(self, scene: SceneInfo, runs: Sequence[Result]) -> Floats:
+        """For each run, or NaN if it lacks a measure. A failed run has the worst value of every term."""
         total = np.zeros(len(runs))
-        for measure, weight in self.weights.items():
-            total += weight * judged_values(measure, scene, runs)
+        for measure, weight in self._terms():
+            total += weight * judged_values(measure, scene, runs, self.better(measure))
         return total
+
+    def info(self, scene: SceneInfo) -> MeasureInfo:
+        """The objective as a measure, with the range that follows from those of its terms."""
+        terms = [(scene.measure(measure), weight) for measure, weight in self._terms()]
+        ends = [sorted([weight * term.low, weight * term.high]) for term, weight in terms]
+        kind = terms[0][0].kind if [weight for _, weight in terms] == [1] else "real"
+        return MeasureInfo(
+            self.direction, self.text, sum(low for low, _ in ends), sum(high for _, high in ends), kind
+        )
+
+    def added_to(self, arm: Arm) -> Arm:
+        """An arm on one map, with the objective among its measures."""
+        return arm.with_measure(OBJECTIVE, self.info(arm.info), self.values(arm.info, arm.runs))
+
+    def _terms(self) -> list[tuple[str, float]]:
+        return [(measure, weight) for measure, weight in self.weights.items() if weight]
 
     def __str__(self) -> str:
         return f"{'maximize' if self.direction == HIGHER else 'minimize'} {self.text}"
+
+
+def _usual_terms(scene: SceneInfo) -> tuple[dict[str, str], int]:
+    """The text of each measure's term in the default objective, and the direction sought."""
+    if scene.game:
+        costs = {} if scene.abstract else {"ticks": "- ticks/1000", "collisions": "- collisions"}
+        return {"score": "score", **costs}, HIGHER
+    if scene.has_goal:
+        return {"time_to_goal": "time_to_goal", "collisions": "+ collisions"}, LOWER
+    costs = {"collisions": "- collisions/100", "died": "- died"}
+    if not scene.is_about_walls:
+        return {"coverage": "coverage", "ticks": f"- ticks/{scene.ticks}", **costs}, HIGHER
+    # `following` alone is best served by circling a pillar. Moving on is worth about 0.15 at 0.5 m/s.
+    progress = f"+ wall_followed/{math.ceil(scene.ticks / 3)}"
+    return {"following": "following", "wall_followed": progress, **costs}, HIGHER
 
 
 @dataclass(frozen=True)
@@ -86,19 +130,21 @@ class Constraint:
         low, high = -np.inf if relation == "<=" else limit, np.inf if relation == ">=" else limit
         return cls(text.strip(), measure, low, high)
 
-    def excess(self, mean: float) -> float:
-        """By how much a mean misses the limit."""
-        return float(np.maximum(np.maximum(self.low - mean, mean - self.high), 0))
+    def excess(self, scenes: Sequence[SceneInfo], by_map: Sequence[Sequence[Result]]) -> float:
+        """By how much the runs' mean misses the limit. Failed runs count against it on either side."""
+        misses = [
+            better * (limit - judged_mean(self.measure, scenes, by_map, better))
+            for limit, better in ((self.low, HIGHER), (self.high, LOWER))
+            if math.isfinite(limit)
+        ]
+        return float(np.max([*misses, 0]))
 
 
-def judged_values(measure: str, scene: Scene, runs: Sequence[Result]) -> Floats:
-    """A run that never got there is charged the whole time limit, so that failing cannot pay."""
-    values = values_of(measure, scene, runs)
-    return np.nan_to_num(values, nan=scene.ticks * time_of_a_tick(scene)) if measure in TIMES else values
-
-
-def judged_mean(measure: str, scenes: Sequence[Scene], by_map: Sequence[Sequence[Result]]) -> float:
-    return mean_of(np.array([judged_values(measure, *pair) for pair in zip(scenes, by_map, strict=True)]))
+def judged_mean(
+    measure: str, scenes: Sequence[SceneInfo], by_map: Sequence[Sequence[Result]], better: int
+) -> float:
+    pairs = zip(scenes, by_map, strict=True)
+    return mean_of(np.concatenate([judged_values(measure, scene, runs, better) for scene, runs in pairs]))
 
 
 def mean_of(values: Floats) -> float:

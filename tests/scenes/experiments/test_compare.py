@@ -10,9 +10,6 @@ import pytest
 
 from scenes.experiments import compare
 from scenes.experiments.batches import run_all
-from scenes.experiments.statistics import Estimate
-from scenes.experiments.tables import in_plain_words
-from scenes.experiments.verdicts import Difference
 from scenes.scene_file import load_scene, load_scenes
 from world.errors import UserError
 
@@ -31,7 +28,7 @@ def test_it_says_who_is_better_where_there_is_a_better():
     assert (said["following"], said["ticks"]) == ("stalker is better", "the same on every seed")
     slow = compare(load_scenes("stairs", ["stalker", "stalker,drive.speed=0.3"], ticks=200), 10)
     assert verdicts(slow)["distance"] == "stalker has more"
-    assert all(entrant.cpu_seconds_a_tick > 0 for entrant in comparison.entrants)
+    assert all(arm.cpu_seconds_a_tick > 0 for arm in comparison.entrants)
 
 
 def test_own_seeds_gives_a_brain_other_noise_than_its_twin():
@@ -39,18 +36,18 @@ def test_own_seeds_gives_a_brain_other_noise_than_its_twin():
     assert set(verdicts(compare(scenes, 5)).values()) == {"the same on every seed"}
     comparison = compare(scenes, range(3, 8), own_seeds=True)
     assert [run["seed"] for run in comparison.runs] == list(range(3, 13))
-    assert [entrant.brain for entrant in comparison.entrants] == ["wander (1)", "wander (2)"]
+    assert [arm.brain for arm in comparison.entrants] == ["wander (1)", "wander (2)"]
 
 
 def test_deaths_and_timeouts_count_and_time_to_goal_is_among_those_that_arrive(write, brain):
     layout = "starts = [[5, 5, 0], [5, 5, 180], [5, 5, 90], [4, 5, 0]]\n"
     layout += "goals = [[7, 4, 8, 6]]\nledges = [[0, 4, 3, 6]]"
     comparison = compare([load_scene(str(write(f"[layout]\n{layout}")), brain("straight"), ticks=100)], 4)
-    [entrant] = comparison.entrants
-    assert entrant.outcomes == {"goal": 2, "dead": 1, "timeout": 1}
-    assert [entrant.estimates[name].mean for name in ("success", "died")] == [0.5, 0.25]
-    time, efficiency = entrant.estimates["time_to_goal"], entrant.estimates["path_efficiency"]
-    assert (time.n, efficiency.n, entrant.estimates["distance"].n) == (2, 4, 4)
+    [arm] = comparison.entrants
+    assert arm.outcomes == {"goal": 2, "dead": 1, "timeout": 1}
+    assert [arm.estimates[name].mean for name in ("success", "died")] == [0.5, 0.25]
+    time, efficiency = arm.estimates["time_to_goal"], arm.estimates["path_efficiency"]
+    assert (time.n, efficiency.n, arm.estimates["distance"].n) == (2, 4, 4)
     assert time.mean == pytest.approx(2.5 / 0.5, abs=0.3) and efficiency.mean == pytest.approx(0.5, abs=0.02)
 
 
@@ -75,8 +72,8 @@ def test_games_on_several_maps_get_figures_for_each_and_for_all(animats, write):
 
 
 def test_a_true_or_false_measure_is_a_share():
-    [entrant] = compare([load_scene("twisty", abstract=True, ticks=3)], 5).entrants
-    exact = entrant.estimates["map_exact"]
+    [arm] = compare([load_scene("twisty", abstract=True, ticks=3)], 5).entrants
+    exact = arm.estimates["map_exact"]
     assert (exact.mean, exact.low, exact.high) == pytest.approx((0, 0, 1 - 0.025 ** (1 / 5)))
 
 
@@ -126,13 +123,3 @@ def test_the_report_stands_alone_keeps_text_as_text_and_its_commands_replay_the_
         rows = list(csv.DictReader(file))
     assert rows[0]["brain"] == f"'{name}" and list(rows[0]) == list(runs[0])
     assert [float(row["distance"]) for row in rows] == [run["distance"] for run in runs]
-
-
-def test_a_better_time_says_when_it_leaves_failures_out():
-    def summary(change_in_success):
-        success = Difference(None, "success", "a", "b", Estimate(change_in_success, -1, 1, 20), 1)
-        time = Difference(None, "time_to_goal", "a", "b", Estimate(5, 4, 6, 10), 0, better="a")
-        return in_plain_words([success, time])
-
-    assert summary(0) == "b against a: a is better on time_to_goal."
-    assert summary(0.5).endswith("time_to_goal (only counting runs that both completed).")

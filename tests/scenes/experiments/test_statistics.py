@@ -3,46 +3,49 @@ import pytest
 from scipy import stats
 
 from scenes.experiments import compare
+from scenes.experiments.scene_info import SceneInfo
+from scenes.experiments.significance import Arm, differences
 from scenes.experiments.statistics import Estimate, estimate, holm, paired
-from scenes.experiments.verdicts import Entrant, differences
+from scenes.measure_info import MeasureInfo
 from scenes.scene_file import load_scene
 
+YES_OR_NO = MeasureInfo(1, "", 0, 1, "yes_or_no")
 
-@pytest.mark.parametrize("count", [2, 7, 300])
-def test_means_and_paired_differences_agree_with_scipy(count):
+
+@pytest.mark.parametrize("count", [2, 7, 3000])
+def test_without_a_range_it_is_never_bolder_than_student_and_agrees_on_large_samples(count):
     first, second = np.random.default_rng(count).normal(3, 2, (2, 1, count))
-    assert estimate(first).interval == pytest.approx(stats.ttest_1samp(first[0], 0).confidence_interval())
     (change, p_value), test = paired(first, second), stats.ttest_rel(second[0], first[0])
-    assert [*change.interval, p_value] == pytest.approx([*test.confidence_interval(), test.pvalue])
+    low, high = test.confidence_interval()
+    assert change.low <= low + 1e-9 and change.high >= high - 1e-9 and p_value >= test.pvalue - 1e-9
+    assert count < 3000 or change.interval == pytest.approx([low, high], abs=0.05 * (high - low))
 
 
 @pytest.mark.parametrize("ones", [0, 1, 11, 20])
 def test_shares_get_exact_binomial_intervals(ones):
-    share = estimate((np.arange(20) < ones)[None].astype(float), yes_or_no=True)
+    share = estimate((np.arange(20) < ones)[None].astype(float), YES_OR_NO)
     assert share.interval == pytest.approx(stats.binomtest(ones, 20).proportion_ci(), abs=1e-9)
 
 
 def test_a_change_of_share_is_tested_on_the_pairs_that_disagree_and_its_interval_covers():
     first, second = np.array([[[1.0] * 2 + [0] * 9 + [1] * 5], [[0] * 2 + [1] * 14]])
-    assert paired(first, second, True)[1] == pytest.approx(stats.binomtest(2, 11).pvalue)
+    assert paired(first, second, YES_OR_NO)[1] == pytest.approx(stats.binomtest(2, 11).pvalue)
     draws = np.random.default_rng(0).random((2000, 2, 1, 20)) < np.array([0.6, 0.9])[:, None, None]
-    changes = [paired(*draw.astype(float), True)[0] for draw in draws]
+    changes = [paired(*draw.astype(float), YES_OR_NO)[0] for draw in draws]
     assert np.mean([change.low <= 0.3 <= change.high for change in changes]) >= 0.94
 
 
 def test_over_several_maps_the_seed_is_the_unit():
     sample = np.random.default_rng(1).normal(size=(3, 12)) + np.array([[0], [100], [500]])
-    expected = stats.ttest_1samp(sample.mean(axis=0), 0).confidence_interval()
-    assert estimate(sample).interval == pytest.approx(expected)
-    by_map = stats.ttest_1samp(sample[:, 0], 0).confidence_interval()
-    assert estimate(sample[:, :1]).interval == pytest.approx(by_map)
+    assert estimate(sample).interval == pytest.approx(estimate(sample.mean(axis=0)[None]).interval)
+    assert estimate(sample[:, :1]) == estimate(sample[:, :1].T)
 
 
 def test_missing_values_and_tiny_samples():
     assert estimate(np.array([[np.nan, 1, 3, np.nan]])) == estimate(np.array([[1.0, 3]]))
     assert estimate(np.array([[np.nan]])) == Estimate(None, None, None, 0)
     assert paired(np.array([[1.0]]), np.array([[9.0]])) == (Estimate(8, None, None, 1), None)
-    assert paired(np.zeros((1, 3)), np.ones((1, 3)))[1] == 0.25, "three equal differences prove nothing"
+    assert paired(np.zeros((1, 3)), np.ones((1, 3)))[1] >= 0.25, "three equal differences prove nothing"
 
 
 def test_holm():
@@ -54,7 +57,8 @@ def test_a_brain_differs_from_itself_on_independent_noise_about_once_in_twenty()
     scene = load_scene("stairs", "wander", values={"world.start": "[7, 3]"}, ticks=100)
     runs = compare([scene], 8000, workers=1).runs
     measures = ["distance", "following", "longest_spin_deg", "jerk"]
-    sets = [Entrant.of("wander", scene, runs[first : first + 10], measures) for first in range(0, 8000, 10)]
+    info = SceneInfo.of(scene)
+    sets = [Arm.of("wander", info, runs[first : first + 10], measures) for first in range(0, 8000, 10)]
     studies = [differences([pair], measures) for pair in zip(sets[::2], sets[1::2], strict=True)]
-    assert 0.02 <= np.mean([study[0].p_value < 0.05 for study in studies]) <= 0.08
-    assert 0.01 <= np.mean([any(each.found for each in study) for study in studies]) <= 0.08
+    assert 0 < np.mean([study[0].p_value < 0.05 for study in studies]) <= 0.08
+    assert np.mean([any(each.found for each in study) for study in studies]) <= 0.08

@@ -7,6 +7,7 @@ import pytest
 from scenes.experiments import compare, tune
 from scenes.experiments.batches import run_all
 from scenes.experiments.populations import variant
+from scenes.experiments.scene_info import SceneInfo
 from scenes.experiments.search.objective import Objective
 from scenes.experiments.tuning_tables import cautions
 from scenes.scene_file import load_scene
@@ -113,7 +114,8 @@ def test_every_kind_of_parameter_varies_within_one_population_as_it_would_alone(
 
 def test_each_whiskers_angle_and_length_can_vary():
     scene = load_scene("stairs", values={"whiskers.count": 3}, ticks=20)
-    best = tune(scene, {"whiskers.angles": (-90, 90), "whiskers.length[2]": (2, 3)}, budget=30).best
+    tuning = tune(scene, {"whiskers.angles": (-90, 90), "whiskers.length[2]": (2, 3)}, budget=30)
+    best = dict(tuning.winner.changes)
     assert len(set(best["whiskers.angles"])) == 3 and best["whiskers.length"][::2] == (1, 1)
     assert 2 <= best["whiskers.length"][1] <= 3
 
@@ -136,7 +138,8 @@ def test_best_toml_is_the_scene_that_was_reported_on_and_replaces_nothing(animat
     "options",
     [
         "stairs --ticks 30 --method grid --vary spin.angle=90:270 --vary follow.side",
-        "race --ticks 30 --vary drive.speed=0.3:1 --vary whiskers.count=5:9 --require collisions=0",
+        "race --ticks 30 --vary drive.speed=0.3:1 --vary whiskers.count=5:9 --require collisions=0 "
+        "--minimize time_to_goal-distance",
         "gunnar --abstract --brain gunnar --set tiles.width=9 --set tiles.height=9 --map a.txt --map b.txt",
     ],
 )
@@ -150,8 +153,28 @@ def test_it_prints_tables_and_writes_a_report(animats, options):
 
 def test_never_arriving_is_charged_the_whole_limit():
     runs = [{"outcome": "goal", "ticks": 50}, {"outcome": "dead", "ticks": 5}]
-    values = Objective.parse("time_to_goal", -1).values(load_scene("race", ticks=900), runs)
+    values = Objective.parse("time_to_goal", -1).values(SceneInfo.of(load_scene("race", ticks=900)), runs)
     assert values.tolist() == [5, 90]
+
+
+@pytest.mark.parametrize("method", ["evolve", "grid", "sobol"])
+def test_when_every_setting_scores_the_same_none_is_called_best(animats, write, brain, method):
+    scene = write("ticks = 20\n[layout]\nstarts = [[2, 7, 0]]")
+    command = "tune", scene, "--brain", brain(HILL), "--vary", "hill.idle", "--minimize", "collisions"
+    command += "--method", method, "--budget", 100, "--seeds", 1
+    said = animats(*command)
+    found = json.loads(animats(*command, "--json", "--out", "out").stdout)
+    assert (found["best"], found["file"], found["importance"], found["tied"]) == ({}, None, {}, True)
+    assert found["stopped_early"] == (method == "evolve")
+    assert names_in(".") == {"out"} and "best.toml" not in names_in("out")
+    for text in (said.stdout + said.stderr, Path("out/report.html").read_text()):
+        assert "scored the same" in text and ("stopped early" in text) == (method == "evolve")
+        assert not any(claim in text.lower() for claim in ("importance", "try it", "best.toml", "the choice"))
+
+
+def test_a_best_that_others_equal_says_so(hill):
+    tuning = tune(hill, {"hill.on": None, "hill.idle": [0, 0.5, 1]}, maximize="distance", budget=20, seeds=1)
+    assert tuning.best["hill.on"] and not tuning.tied and "tied with 2 of" in cautions(tuning)[0]
 
 
 def test_weighted_sums():

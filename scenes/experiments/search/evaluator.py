@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scenes.experiments.jobs import ERROR
+from scenes.experiments.meanings import failed
 from scenes.experiments.populations import Changes, Order
+from scenes.experiments.scene_info import SceneInfo
 from scenes.experiments.search.aims import Aims
 from scenes.experiments.search.axes import Level
 from scenes.experiments.search.objective import judged_mean, mean_of
@@ -27,7 +28,7 @@ class Candidate:
     objectives: Floats
     """[map, seed]"""
     means: dict[str, float]
-    """Of every measure, over the runs that have it."""
+    """Of every measure, over the runs that have it. A failed run has the worst value."""
     objective: float
     excess: float
     """0 if it keeps the constraints. A run that fails breaks them."""
@@ -39,10 +40,18 @@ class Candidate:
         return self.excess, self.loss
 
 
-class Bench:
-    def __init__(self, study: Study, space: Space, aims: Aims) -> None:
+def ties(candidates: Sequence[Candidate], other: Candidate) -> int:
+    """How many of the candidates have the same standing as `other`, but for rounding."""
+    standings = [candidate.standing for candidate in candidates]
+    return int(np.isclose(standings, other.standing, rtol=1e-12, atol=1e-12).all(axis=1).sum())
+
+
+class Evaluator:
+    """Runs settings on the maps of a study, and scores them as candidates."""
+
+    def __init__(self, study: Study, scenes: Sequence[SceneInfo], space: Space, aims: Aims) -> None:
         self._study, self.space, self._aims = study, space, aims
-        self._scenes = [account.scene for account in study.accounts]
+        self._scenes = scenes
         self.made: dict[tuple[int, Order], Result] = {}
         """Every run so far, by its map's number and its order."""
 
@@ -62,10 +71,11 @@ class Bench:
     def _candidate(self, levels: tuple[Level, ...], results: Sequence[Sequence[Result]]) -> Candidate:
         aims, scenes = self._aims, self._scenes
         objectives = np.array([aims.objective.values(*pair) for pair in zip(scenes, results, strict=True)])
-        means = {measure: judged_mean(measure, scenes, results) for measure in aims.measures}
+        ways = {measure: aims.better(measure, scenes[0]) for measure in aims.measures} | {**aims.tradeoff}
+        means = {measure: judged_mean(measure, scenes, results, way) for measure, way in ways.items()}
         objective = mean_of(objectives)
-        excess = sum(constraint.excess(means[constraint.measure]) for constraint in aims.constraints)
-        excess += sum(ERROR in run for runs in results for run in runs)
+        excess = sum(constraint.excess(scenes, results) for constraint in aims.constraints)
+        excess += sum(failed(run) for runs in results for run in runs)
         loss = -aims.objective.direction * objective
         standing = (math.inf, math.inf) if math.isnan(excess + loss) else (excess, loss)
         return Candidate(levels, self.space.changes(levels), objectives, means, objective, *standing)

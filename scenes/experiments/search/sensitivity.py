@@ -5,30 +5,33 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from scenes.experiments.search.axes import Axis, Level
-from scenes.experiments.search.bench import Candidate
+from scenes.experiments.search.evaluator import Candidate
 from scenes.experiments.statistics import Estimate, estimate
+from scenes.measure_info import MeasureInfo
 from world.arrays import Floats
 
 _KNOTS = 4
 _FEWEST_SPARE_CANDIDATES = 3
 
 
-def curve(candidates: Sequence[Candidate], place: int) -> dict[Level, Estimate]:
+def curve(candidates: Sequence[Candidate], place: int, objective: MeasureInfo) -> dict[Level, Estimate]:
     """The objective at each value of one axis, averaged over the other axes of a grid."""
     samples: dict[Level, list[Floats]] = {}
     for candidate in candidates:
         samples.setdefault(candidate.levels[place], []).append(candidate.objectives)
-    return {level: estimate(np.vstack(sample)) for level, sample in samples.items()}
+    return {level: estimate(np.vstack(sample), objective) for level, sample in samples.items()}
 
 
 def importance(axes: Sequence[Axis], candidates: Sequence[Candidate]) -> dict[str, float]:
     """The share of the variation in the candidates' ranks that each axis alone accounts for, largest first.
 
     The ranks are fitted by a sum of one curve for each axis, and then again without each in turn. It is empty
-    if there are too few candidates for that.
+    if there are too few candidates for that, or if they all have the same objective.
     """
     scored = [candidate for candidate in candidates if not np.isnan(candidate.objective)]
     objectives = np.array([candidate.objective for candidate in scored])
+    if np.allclose(objectives, objectives[:1], rtol=1e-12, atol=1e-12):
+        return {}
     ordered = np.sort(objectives)
     ranks = (np.searchsorted(ordered, objectives, "left") + np.searchsorted(ordered, objectives, "right")) / 2
     bases = [
@@ -48,7 +51,7 @@ def importance(axes: Sequence[Axis], candidates: Sequence[Candidate]) -> dict[st
 
     if np.isnan(least := unexplained(bases)):
         return {}
-    total = float(np.var(ranks, ddof=1)) or np.inf
+    total = float(np.var(ranks, ddof=1))
     shares = {
         axis.name: min(max((unexplained(bases[:place] + bases[place + 1 :]) - least) / total, 0.0), 1.0)
         for place, axis in enumerate(axes)

@@ -1,0 +1,87 @@
+"""What the analysis of a study needs to know about a scene, as plain data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from scenes.games import GAMES
+from scenes.measure_info import HIGHER, LOWER, NEITHER, MeasureInfo
+from scenes.measures import ALWAYS_MEASURED, MEASURE_INFO, MEASURES
+from scenes.scene import Scene
+from world.percepts import TICK
+from world.placement import GOAL
+
+_UNKNOWN = MeasureInfo(NEITHER, "")
+
+
+@dataclass(frozen=True)
+class SceneInfo:
+    """One brain on one map. With rows of results, it is enough for every table and verdict."""
+
+    name: str
+    map: str | None
+    brain: str
+    ticks: int
+    """The tick limit."""
+    about: str = ""
+    game: str = ""
+    abstract: bool = False
+    has_goal: bool = False
+    measures: Mapping[str, MeasureInfo] = field(default_factory=dict)
+    """Those that the scene or its game takes, with their ranges in this scene."""
+
+    @classmethod
+    def of(cls, scene: Scene) -> "SceneInfo":
+        ticks, measures = scene.ticks, {}
+        for name in () if scene.abstract else (*ALWAYS_MEASURED, *scene.measures):
+            measures[name] = MEASURE_INFO[name]
+            if name in MEASURES:
+                measures[name] = measures[name]._replace(high=MEASURES[name].highest(scene.settings, ticks))
+        if scene.game:
+            game = GAMES[scene.game]
+            lowest = game.lowest_score(scene.settings, scene.map_file, ticks)
+            measures |= {"score": MeasureInfo(HIGHER, "The game's own score", lowest), **game.measure_info}
+        has_goal = not scene.game and scene.settings[GOAL]
+        return cls(
+            scene.name,
+            scene.map_name,
+            scene.spec,
+            ticks,
+            scene.about,
+            scene.game,
+            scene.abstract,
+            has_goal,
+            measures,
+        )
+
+    @property
+    def is_about_walls(self) -> bool:
+        """It is unless there is a game to play, a goal to reach or a floor to cover."""
+        return not (self.game or self.has_goal or "coverage" in self.measures)
+
+    @property
+    def time_of_a_tick(self) -> float:
+        return 1 if self.abstract else TICK
+
+    def measure(self, name: str) -> MeasureInfo:
+        """The description of any measure. One that is not known has no range and no better direction."""
+        known = self.measures.get(name) or self._of_any_run().get(name, _UNKNOWN)
+        beside_the_point = name in ("following", "wall_followed") and not self.is_about_walls
+        return known._replace(better=NEITHER) if beside_the_point else known
+
+    def _of_any_run(self) -> dict[str, MeasureInfo]:
+        times = self.time_of_a_tick, self.ticks * self.time_of_a_tick
+        return {
+            "success": MeasureInfo(HIGHER, "Share of runs that reached the goal", 0, 1, "yes_or_no"),
+            "time_to_goal": MeasureInfo(
+                LOWER, "Seconds to the goal, or actions if abstract, in the runs that got there", *times
+            ),
+            "finished": MeasureInfo(
+                HIGHER, "Share of runs that ended as done, before their time was up", 0, 1, "yes_or_no"
+            ),
+            "time_to_finish": MeasureInfo(
+                LOWER, "Seconds until done, or actions if abstract, in the runs that finished", *times
+            ),
+            "died": MeasureInfo(LOWER, "Share of runs that ended in death", 0, 1, "yes_or_no"),
+            "ticks": MeasureInfo(NEITHER, "Length of the run, however it ended", 0, self.ticks, "count"),
+            "actions": MeasureInfo(NEITHER, "Actions taken in the game", 0, self.ticks, "count"),
+        }

@@ -1,0 +1,196 @@
+"""The arms of a study, and tests of the differences between them."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from scenes.experiments.meanings import TIMES, failed, values_of
+from scenes.experiments.scene_info import SceneInfo
+from scenes.experiments.statistics import LEVEL, Estimate, estimate, holm, paired
+from scenes.measure_info import MeasureInfo
+from scenes.results import Result
+from scenes.scene import Scene
+from world.arrays import Bools, Floats
+
+ALL_MAPS = "all maps"
+SAME = "the same on every seed"
+
+
+@dataclass(frozen=True, eq=False)
+class Arm:
+    """One brain's runs on one map or on all, map by map, and what they measured as arrays of [map, seed]."""
+
+    map: str | None
+    brain: str
+    info: SceneInfo
+    """Of its first map."""
+    runs: Sequence[Result]
+    made: Bools
+    """[map, seed]: whether the run is in `runs`. An unfinished study lacks some."""
+    values: Mapping[str, Floats]
+    measures: Mapping[str, MeasureInfo]
+    cpu_seconds: float = 0
+    scene: Scene | None = None
+    """Of its first map, if that is loaded. Only replays need it."""
+    parts: "Sequence[Arm]" = ()
+
+    @classmethod
+    def of(
+        cls,
+        brain: str,
+        info: SceneInfo,
+        results: Sequence[Result | None],
+        measures: Sequence[str],
+        cpu_seconds: float = 0,
+        scene: Scene | None = None,
+    ) -> "Arm":
+        """On one map. `results` has a place for each seed, which holds None if the run is missing."""
+        runs, made = [run for run in results if run], np.array([[bool(run) for run in results]], bool)
+        arm = cls(info.map, brain, info, runs, made, {}, {}, cpu_seconds, scene)
+        for name in measures:
+            measure = info.measure(name)
+            arm = arm.with_measure(name, measure, values_of(name, info, runs, measure.better))
+        return arm
+
+    def with_measure(self, name: str, measure: MeasureInfo, values: Floats) -> "Arm":
+        """With one more measure, given its value in each of the runs."""
+        return replace(
+            self,
+            values={**self.values, name: self._by_seed(values)},
+            measures={**self.measures, name: measure},
+        )
+
+    def _by_seed(self, values: Floats) -> Floats:
+        placed = np.full(self.made.shape, np.nan)
+        placed[self.made] = values
+        return placed
+
+    @classmethod
+    def pooling(cls, parts: "Sequence[Arm]") -> "Arm":
+        """The same brain on several maps."""
+        if len(parts) == 1:
+            return parts[0]
+        return replace(
+            first := parts[0],
+            map=ALL_MAPS,
+            runs=[run for part in parts for run in part.runs],
+            made=np.vstack([part.made for part in parts]),
+            values={name: np.vstack([part.values[name] for part in parts]) for name in first.values},
+            measures={name: _spanning([part.measures[name] for part in parts]) for name in first.values},
+            cpu_seconds=sum(part.cpu_seconds for part in parts),
+            parts=parts,
+        )
+
+    def by_map(self) -> "Sequence[Arm]":
+        return self.parts or [self]
+
+    @cached_property
+    def cpu_seconds_a_tick(self) -> float | None:
+        """Of everything from building the world to the measures. Unlike the runs, it varies."""
+        ticks = sum(int(run["ticks"] or 0) for run in self.runs)
+        return self.cpu_seconds / ticks if ticks else None
+
+    @cached_property
+    def outcomes(self) -> dict[str, int]:
+        return dict(Counter(str(run["outcome"]) for run in self.runs).most_common())
+
+    @cached_property
+    def failed(self) -> Bools:
+        """[map, seed]"""
+        return np.equal(self._by_seed(np.array([failed(run) for run in self.runs], float)), 1)
+
+    @property
+    def failures(self) -> int:
+        return int(self.failed.sum())
+
+    @cached_property
+    def estimates(self) -> dict[str, Estimate]:
+        return {name: estimate(sample, self.measures[name]) for name, sample in self.values.items()}
+
+
+def _spanning(measures: Sequence[MeasureInfo]) -> MeasureInfo:
+    """The first, with a range that holds those of all."""
+    low, high = min(each.low for each in measures), max(each.high for each in measures)
+    return measures[0]._replace(low=low, high=high)
+
+
+@dataclass(frozen=True)
+class Difference:
+    """`second` less `first`, on the same worlds and seeds."""
+
+    map: str | None
+    measure: str
+    first: str
+    second: str
+    estimate: Estimate
+    p_value: float | None
+    """None if there is nothing to test."""
+    adjusted_p_value: float | None = None
+    """Allowing for all the other tests of its study."""
+    found: bool = False
+    better: str | None = None
+    verdict: str = ""
+
+
+def differences(pairs: Sequence[tuple[Arm, Arm]], measures: Sequence[str]) -> list[Difference]:
+    """The difference within each pair on each measure, as one family of tests."""
+    tests = [
+        (Difference(first.map, name, first.brain, second.brain, *change(first, second, name)), first, second)
+        for first, second in pairs
+        for name in measures
+    ]
+    adjusted = iter(holm([each.p_value for each, _, _ in tests if each.p_value is not None]))
+    return [
+        _with_verdict(each if each.p_value is None else replace(each, adjusted_p_value=next(adjusted)), *pair)
+        for each, *pair in tests
+    ]
+
+
+def change(first: Arm, second: Arm, measure: str) -> tuple[Estimate, float | None]:
+    """The mean of `second` less `first`, and its p-value.
+
+    A failed run's value can be so extreme that its variance hides a plain difference, which would help the
+    arm that failed. So the test is also made with that arm's failures counted as no worse than its worst
+    other seed. That understates its loss, and so whatever it shows holds for the full loss too.
+    """
+    info = _spanning([first.measures[measure], second.measures[measure]])
+    before, after = first.values[measure], second.values[measure]
+    found, p_value = paired(before, after, info)
+    if not (found.mean and p_value and info.better and info.kind != "yes_or_no"):
+        return found, p_value
+    sign = float(np.sign(found.mean))
+    charged, gaps = (first if sign == info.better else second).failed, sign * (after - before)
+    if not charged.any() or (widest := np.nanmax(gaps[~charged], initial=0)) <= 0:
+        return found, p_value
+    capped, p_capped = paired(
+        before, np.where(charged & (gaps > widest), before + sign * widest, after), info
+    )
+    if p_capped is None or p_capped >= p_value or sign * (capped.mean or 0) <= 0:
+        return found, p_value
+    return replace(found, low=capped.low) if sign > 0 else replace(found, high=capped.high), p_capped
+
+
+def _with_verdict(difference: Difference, first: Arm, second: Arm) -> Difference:
+    measure, found = difference.measure, difference.estimate
+    if found.mean is None:
+        return replace(difference, verdict="no seed gives both a value")
+    if difference.adjusted_p_value is None:
+        same = found.mean == 0 and found.low is not None
+        return replace(difference, verdict=SAME if same else "too few runs to tell")
+    if difference.adjusted_p_value >= LEVEL:
+        return replace(difference, verdict="the data cannot tell")
+    if not (direction := first.measures[measure].better):
+        return replace(
+            difference, found=True, verdict=f"{(second if found.mean > 0 else first).brain} has more"
+        )
+    better, worse = (second, first) if found.mean * direction > 0 else (first, second)
+    if measure in TIMES and _arrivals(better, measure) < _arrivals(worse, measure):
+        return replace(difference, found=True, verdict=f"{better.brain} is sooner, but gets there less often")
+    return replace(difference, found=True, better=better.brain, verdict=f"{better.brain} is better")
+
+
+def _arrivals(arm: Arm, time: str) -> float:
+    return arm.outcomes.get(TIMES[time], 0) / len(arm.runs)
