@@ -18,7 +18,7 @@ class Brain(Protocol):
     """The minds of a whole population, one row an animat. Rows never affect each other."""
 
     done: set[int]
-    """The rows that have finished what they set out to do."""
+    """The rows that claim to have finished. The simulation judges whether they have."""
 
     def configure(self, settings: Sequence[Settings]) -> None:
         """Take each row's settings: before the first decision, and again whenever they change."""
@@ -44,6 +44,8 @@ class BrainKind:
     file: Path | None = None
     """The user's own file, if it came from one."""
     needs_window: bool = False
+    may_finish: bool = True
+    """False if it never declares itself done, so that nothing need be kept to judge that claim."""
     most_runs: int = 1024
     """How many runs may share one population."""
     planner: Callable[[Any, Settings, int], Planner[Any, Any]] | None = None

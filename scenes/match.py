@@ -11,6 +11,7 @@ from scenes.games.kind import Measured
 from scenes.results import Result, result_of
 from scenes.scene import Scene
 from world.errors import UserError
+from world.games import Outcome
 from world.streams import stream_seed
 from world.venues import Venue
 
@@ -43,6 +44,7 @@ class Match:
     def __init__(self, scene: Scene, seed: int) -> None:
         assert scene.brain.planner, "a game's brains have planners"
         self._kind, self._settings = GAMES[scene.game], scene.settings
+        self._scene, self._seed = scene, seed
         self.game = scene.start(seed)
         self.planner = scene.brain.planner(self.game.rules, scene.settings, stream_seed(seed, "brain"))
         self.checked: _Checked | None = None
@@ -72,6 +74,15 @@ class Match:
         own = self._kind.measures(self.game, self.planner) if costly else {}
         return {"actions": self.game.actions, "score": self.game.score, **own}
 
+    def shortfall(self) -> str:
+        """What a player that has ended the game as done has left undone, if anything."""
+        return self._kind.shortfall(self.game) if self.game.outcome == "done" else ""
+
+    def result(self, otherwise: Outcome) -> Result:
+        """Of play without a body. It has the outcome `otherwise` if the game is not over."""
+        outcome, actions = self.game.outcome or otherwise, self.game.actions
+        return result_of(self._scene, self._seed, outcome, actions, self.standing(), self.shortfall())
+
 
 def play(scene: Scene, seed: int) -> Result:
     """Without a body. The tick limit counts actions."""
@@ -79,4 +90,4 @@ def play(scene: Scene, seed: int) -> Result:
     game, planner = match.game, match.player
     while not game.outcome and game.actions < scene.ticks:
         game.act(planner.decide(game.percept))
-    return result_of(scene, seed, game.outcome or "timeout", game.actions, match.standing())
+    return match.result("timeout")

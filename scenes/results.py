@@ -12,5 +12,14 @@ def names_of(scene: Scene) -> Result:
     return {"scene": scene.name, "map": scene.map_name, "brain": scene.spec}
 
 
-def result_of(scene: Scene, seed: int, outcome: Outcome, ticks: int, measured: Measured) -> Result:
-    return {**names_of(scene), "seed": seed, "outcome": outcome, "ticks": ticks, **measured}
+def result_of(
+    scene: Scene, seed: int, outcome: Outcome, ticks: int, measured: Measured, shortfall: str = ""
+) -> Result:
+    """A run with a `shortfall`, which says what it left undone, ends as blocked for that reason."""
+    ending = {"outcome": "blocked", "reason": shortfall} if shortfall else {"outcome": outcome}
+    return {**names_of(scene), "seed": seed, **ending, "ticks": ticks, **measured}
+
+
+def shortfall_of(result: Result | None) -> str:
+    """Why a run ended as blocked, or "" for any other."""
+    return str((result or {}).get("reason", ""))

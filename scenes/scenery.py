@@ -15,8 +15,10 @@ from world.terrain import Terrain
 _ENDINGS = {
     "goal": "Reached the goal",
     "done": "Done",
+    "blocked": "Blocked",
     "dead": "Fell over a ledge",
     "timeout": "Time is up",
+    "interrupted": "Interrupted",
     "forfeit": "Forfeited",
 }
 _GAME_ENDINGS = _ENDINGS | {"goal": "Won", "dead": "Dead"}

@@ -11,6 +11,8 @@ from animats.population import Population
 from scenes.games.kind import Measured
 from scenes.match import Match
 from scenes.measures import COSTLY, MEASURES, PATH_EFFICIENCY
+from scenes.measures.completion import shortfall
+from scenes.measures.coverage import Coverage, DeferredCoverage
 from scenes.measures.efficiency import path_efficiency
 from scenes.results import Result, result_of
 from scenes.scene import Scene
@@ -70,6 +72,9 @@ class Simulation:
         self.measures = {
             name: MEASURES[name](bodies, self.animats) for name in scene.measures if name in MEASURES
         }
+        explores = not scene.game and any(run.placement.goal.is_empty for run in runs)
+        is_unmeasured = explores and scene.brain.may_finish and "coverage" not in self.measures
+        self._deferred = DeferredCoverage(bodies, self.animats) if is_unmeasured else None
         self._first_rows = np.searchsorted(bodies.run[: bodies.animats], range(len(runs) + 1)).tolist()
         self._goals = Zones.of([runs[run].placement.goal for run in bodies.run[: bodies.animats]])
 
@@ -87,6 +92,8 @@ class Simulation:
         self.ticks += 1
         for measure in self.measures.values():
             measure.update()
+        if self._deferred:
+            self._deferred.update()
         if something_fell:
             self._end(bodies.run[np.flatnonzero(bodies.fallen[: bodies.animats])].tolist(), "dead")
         if len(self._goals.edges) and (
@@ -105,11 +112,11 @@ class Simulation:
                 "done",
             )
         if self.ticks == self._limit:
-            self.stop()
+            self.stop("timeout")
 
-    def stop(self) -> None:
-        """Time is up for all the runs that are still going."""
-        self._end(range(len(self.runs)), "timeout")
+    def stop(self, outcome: Outcome = "interrupted") -> None:
+        """End all the runs that are still going."""
+        self._end(range(len(self.runs)), outcome)
 
     def finish(self) -> list[Result]:
         while not self.finished:
@@ -118,6 +125,8 @@ class Simulation:
 
     def retune(self, run: int, scene: Scene) -> None:
         """Carry on a run with other values for its live parameters."""
+        if self._deferred:
+            self._deferred.catch_up()
         self.runs[run] = self.runs[run]._replace(scene=scene)
         self.animats.configure([run.scene.settings for run in self.runs])
 
@@ -161,7 +170,18 @@ class Simulation:
                 if PATH_EFFICIENCY in scene.measures and not placement.goal.is_empty:
                     journey = scene.settings[body.RADIUS], measured["distance"] or 0, outcome == "goal"
                     measured[PATH_EFFICIENCY] = path_efficiency(placement, *journey)
-                self.results[run] = result_of(scene, seed, outcome, self.age(run), measured)
+                undone = self._shortfall(run) if outcome == "done" else ""
+                self.results[run] = result_of(scene, seed, outcome, self.age(run), measured, undone)
+
+    def _shortfall(self, run: int) -> str:
+        scene, _, placement, match = self.runs[run]
+        if match:
+            return match.shortfall()
+        swept = None
+        if placement.goal.is_empty:
+            coverage = self._deferred.catch_up() if self._deferred else self.measures["coverage"]
+            swept = cast(Coverage, coverage).swept(run)
+        return shortfall(self.bodies, run, placement, scene.settings, swept)
 
 
 @allocating_kernel

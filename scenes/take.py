@@ -11,11 +11,12 @@ from scenes.games import GAMES
 from scenes.games.kind import Measured
 from scenes.inputs import Drag, Input, Retune, Steer
 from scenes.match import Match
-from scenes.results import Result, result_of
+from scenes.results import Result
 from scenes.scene import Scene
 from scenes.scenery import Billing, Scenery
 from scenes.simulation import Run, Simulation
 from world.arrays import Ints
+from world.games import Outcome
 from world.overlays import Overlay
 from world.percepts import Thought
 from world.physics.bodies import X, Y
@@ -53,7 +54,7 @@ class Take(ABC):
     def tick(self) -> None: ...
 
     @abstractmethod
-    def stop(self) -> Result:
+    def stop(self, outcome: Outcome = "interrupted") -> Result:
         """End the run here, unless it has ended."""
 
     @abstractmethod
@@ -94,8 +95,8 @@ class BodyTake(Take):
     def tick(self) -> None:
         self.simulation.tick()
 
-    def stop(self) -> Result:
-        self.simulation.stop()
+    def stop(self, outcome: Outcome = "interrupted") -> Result:
+        self.simulation.stop(outcome)
         return self.simulation.results[0]
 
     def frame(self, selected: int = 0) -> Frame:
@@ -170,10 +171,9 @@ class AbstractTake(Take):
             self._venue.follow(self._action)
         self._choose()
 
-    def stop(self) -> Result:
+    def stop(self, outcome: Outcome = "interrupted") -> Result:
         if not self._result:
-            outcome = self.match.game.outcome or "timeout"
-            self._result = result_of(self.scene, self.seed, outcome, self.ticks, self.measures())
+            self._result = self.match.result(outcome)
         return self._result
 
     def frame(self, selected: int = 0) -> Frame:
@@ -194,6 +194,6 @@ class AbstractTake(Take):
 
     def _choose(self) -> None:
         if self.match.game.outcome or self.ticks >= self.scene.ticks:
-            self.stop()
+            self.stop("timeout")
         elif self.scene.brain.origin != "outside":
             self._action = self.match.player.decide(self.match.game.percept)

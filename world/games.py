@@ -2,7 +2,7 @@
 
 from typing import Literal, Protocol, TypeVar
 
-Outcome = Literal["goal", "done", "dead", "timeout"]
+Outcome = Literal["goal", "done", "blocked", "dead", "timeout", "interrupted"]
 
 Cue = TypeVar("Cue", covariant=True)
 Move = TypeVar("Move", contravariant=True)

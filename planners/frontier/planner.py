@@ -25,7 +25,8 @@ Goal = tuple[float, float, float]
 
 COMFORT = 0.25
 """Routes keep this gap to walls where they can."""
-_LEAST_GAP = 0.035
+LEAST_GAP = 0.035
+"""Routes never leave less than this between the rim and a believed wall."""
 _TIGHT_TOLL = 14
 _MOMENTUM = 0.8  # metres straight ahead that count as free, so that it does not dither between frontiers
 _POCKET = 4.0  # m²: an unknown area larger than this counts as open
@@ -50,7 +51,7 @@ class FrontierPlanner:
         gaps = np.sqrt(np.arange(grid.far + 1)) * grid.resolution - radius
         tightness = np.clip(1 - gaps / COMFORT, 0, 1)
         self.tolls = (
-            np.where(gaps < _LEAST_GAP, 0, OPEN_TOLL + _TIGHT_TOLL * tightness**2).round().astype(np.uint8)
+            np.where(gaps < LEAST_GAP, 0, OPEN_TOLL + _TIGHT_TOLL * tightness**2).round().astype(np.uint8)
         )
         """By a cell's clearance. 0 where the body does not fit."""
         self._sized_for: object = None

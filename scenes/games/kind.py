@@ -39,6 +39,8 @@ class GameKind(Generic[Played]):
     """A score that no game of this many actions falls below. A failed run counts as this."""
     action_values: Callable[[Any], dict[str, float]] = field(default=lambda planner: {})
     """What a planner expects from each action, when it has no walker to tell of that."""
+    shortfall: Callable[[Played], str] = field(default=lambda game: "")
+    """One sentence on what a game that ended as done has left undone, or "" if its score says it all."""
     maps_have_floors: bool = True
     """Whether a game from a map file can be played with a body."""
 

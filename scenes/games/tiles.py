@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from animats import body
 from animats.planned.tile_walker import TileWalker
 from planners.planner import Planner
@@ -59,6 +61,18 @@ def _lowest_score(settings: Settings, file: MapFile | None, actions: int) -> flo
     return -costs.death - actions * max(costs.move, costs.turn, costs.grab, costs.stop, costs.shot)
 
 
+def _shortfall(game: TileGame) -> str:
+    """The task is to grab every item that can be walked to."""
+    if not game.items.any():
+        return ""
+    from scipy import ndimage  # slow to import
+
+    regions = np.zeros(game.items.shape, np.int32)
+    ndimage.label(~game.board.walls, output=regions)
+    left = np.count_nonzero(game.items & (regions == regions[game.board.start]))
+    return f"It stopped with {left:,} of the reachable items still on the floor." if left else ""
+
+
 TILES = GameKind(
     (*board.PARAMETERS, *moves.PARAMETERS),
     _start,
@@ -70,4 +84,5 @@ TILES = GameKind(
     _measures,
     {"items": MeasureInfo(HIGHER, "Items grabbed", 0, kind="count")},
     _lowest_score,
+    shortfall=_shortfall,
 )

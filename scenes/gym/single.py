@@ -58,7 +58,7 @@ class SceneEnv(gymnasium.Env[Observations, Any]):
             if self._renderer:
                 self._renderer.follow()
         self._steps += 1
-        result = episode.take.stop() if self._steps == self.task.steps else episode.take.result
+        result = episode.take.stop("timeout") if self._steps == self.task.steps else episode.take.result
         earlier, self._standing = self._standing, self._role.standing(episode)
         observation, info = self._role.observe(episode)
         if not result:

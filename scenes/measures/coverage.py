@@ -1,7 +1,7 @@
 """How much of the floor animats have sensed."""
 
 import math
-from functools import lru_cache
+from copy import copy, deepcopy
 from typing import Self
 
 import numpy as np
@@ -9,14 +9,14 @@ import numpy as np
 from animats.population import Population
 from scenes.measure_info import HIGHER, MeasureInfo
 from scenes.measures.measure import Measure
+from scenes.measures.reach import Reach
 from world.arrays import Bools, Floats, Ints
 from world.kernels import inlined, kernel
-from world.physics.bodies import Bodies, X, Y
-from world.physics.rays import direction
-from world.survey import Lattice, regions
-from world.terrain import Terrain
+from world.physics.bodies import HEADING, Bodies, X, Y
+from world.physics.rays import RayCaster, direction
 
-_STEPS_A_RADIUS = 4
+_MOST_TICKS_LOGGED = 20_000
+_MOST_POSES_LOGGED = 4_000_000  # 100 MB
 
 
 class Coverage(Measure):
@@ -29,15 +29,18 @@ class Coverage(Measure):
         self._bodies, self._whiskers = bodies, animats.whiskers
         self._runs: list[int] = bodies.run[: bodies.animats].tolist()
         self._lattices = {
-            run: Lattice.over(bodies.terrain_of(row), bodies.size[row] / _STEPS_A_RADIUS)
-            for row, run in enumerate(self._runs)
+            run: Reach(bodies.terrain_of(row), bodies.size[row]).lattice for row, run in enumerate(self._runs)
         }
         self._swept = {run: np.zeros(lattice.shape, bool) for run, lattice in self._lattices.items()}
         self._starts = bodies.state[:, [X, Y]]
         self._floors: dict[int, Bools] = {}
 
     def update(self) -> None:
-        bodies, fan = self._bodies, (self._whiskers.fans.rays, self._whiskers.reaches)
+        self.sweep(self._bodies, self._whiskers.reaches)
+
+    def sweep(self, bodies: Bodies, reaches: Floats) -> None:
+        """Mark what the animats cover from where they are in `bodies`, if their whiskers get so far."""
+        fan = self._whiskers.fans.rays, reaches
         for row in bodies.active[: bodies.animats].nonzero()[0].tolist():
             lattice, swept = self._lattices[self._runs[row]], self._swept[self._runs[row]]
             _sweep(
@@ -59,6 +62,10 @@ class Coverage(Measure):
         floor = self._floors[run]
         return int(np.count_nonzero(self._swept[run] & floor)) / max(int(np.count_nonzero(floor)), 1)
 
+    def swept(self, run: int) -> Bools:
+        """On the lattice of the run's `Reach`."""
+        return self._swept[run]
+
     def areas_swept(self) -> Floats:
         """In square metres, by run."""
         lattices = self._lattices
@@ -73,27 +80,45 @@ class Coverage(Measure):
             self._floors.pop(run, None)
 
     def _floor_for(self, animats: slice) -> Bools:
-        terrain, radius = self._bodies.terrain_of(animats.start), self._bodies.size[animats.start]
-        lattice = self._lattices[self._runs[animats.start]]
-        numbers = regions(terrain, lattice, radius)
-        spots, labels = lattice.points(numbers > 0), numbers[numbers > 0]
-        homes = (
-            labels[np.square(spots - start).sum(axis=1).argmin()]
-            for start in self._starts[animats]
-            if len(spots)
-        )
-        return _reachable_floor(terrain, lattice, radius, frozenset(homes))
+        reach = Reach(self._bodies.terrain_of(animats.start), self._bodies.size[animats.start])
+        return reach.floor_under(reach.standing_room(self._starts[animats]))
 
 
-@lru_cache(maxsize=4)
-def _reachable_floor(terrain: Terrain, lattice: Lattice, radius: float, homes: frozenset[int]) -> Bools:
-    from scipy import ndimage  # slow to import
+class DeferredCoverage:
+    """What `Coverage` would have swept, for runs that do not measure it and may never need it.
 
-    reach = radius / lattice.step * (1 + 1e-9)
-    offsets = np.arange(-int(reach), int(reach) + 1)
-    standing = np.isin(regions(terrain, lattice, radius), list(homes))
-    covered: Bools = ndimage.binary_dilation(standing, np.hypot(offsets, offsets[:, None]) <= reach)
-    return covered & lattice.fitting(terrain, 0)
+    It only logs poses until it is first asked, or the log is full. It then sweeps along them, and from
+    there on at every tick. The result is the same whenever that happens.
+    """
+
+    def __init__(self, bodies: Bodies, animats: Population) -> None:
+        self._bodies, self._animats = bodies, animats
+        self._poses = bodies.state[:, HEADING : Y + 1]
+        self._log: list[tuple[Floats, Bools]] = []
+        self._longest_log = min(_MOST_TICKS_LOGGED, _MOST_POSES_LOGGED // len(bodies.run))
+        self._coverage: Coverage | None = None
+
+    def update(self) -> None:
+        if self._coverage:
+            self._coverage.update()
+            return
+        self._log.append((self._poses.copy(), self._bodies.active.copy()))
+        if len(self._log) == self._longest_log:
+            self.catch_up()
+
+    def catch_up(self) -> Coverage:
+        """Call this before the whiskers change."""
+        if not self._coverage:
+            self._coverage = Coverage(self._bodies, self._animats)
+            past, fans = copy(self._bodies), deepcopy(self._animats.whiskers.fans)
+            past.state, caster = past.state.copy(), RayCaster(past)
+            for poses, past.active in self._log:
+                past.state[:, HEADING : Y + 1] = poses
+                past.facing = np.column_stack([np.cos(poses[:, HEADING]), np.sin(poses[:, HEADING])])
+                caster.cast(fans)
+                self._coverage.sweep(past, fans.ranges)
+            self._log.clear()
+        return self._coverage
 
 
 @inlined

@@ -25,7 +25,8 @@ from world.errors import UserError
 _COMPARED = ("poses", "crates", "ranges", "touched", "bumped", "requests", "commands", "firing", "props")
 """What happened, and not how it was worded."""
 _NAMES = ("scene", "map", "brain")
-_BRAINS_OWN = ("outcome",)  # only the brain knows that it is done
+_CUT_OFF = ("interrupted", "timeout")  # 0.2.0 gave the second for both
+_ENDING = ("outcome", "reason")
 
 
 class Difference(NamedTuple):
@@ -88,7 +89,9 @@ def _simulate(recording: Recording, take: Take, progress: Callable[[float], None
             puppet.commands[:] = recording.fields(take.ticks + 1)["requests"]
         take.tick()
         progress(1)
-    result, excused = take.stop(), (*_NAMES, *(_BRAINS_OWN if recording.foreign else ()))
+    # Only its brain knows that a run is done, and only its user that it was cut off.
+    was_cut_off = not take.result and (recording.result or {}).get("outcome") in _CUT_OFF
+    result, excused = take.stop(), (*_NAMES, *(_ENDING if recording.foreign or was_cut_off else ()))
     for key, value in (recording.result or {}).items():
         if key not in excused and result.get(key) != value:
             return Difference(take.ticks, f"the result's {key} is {result.get(key)}, and was {value}")

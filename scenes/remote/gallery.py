@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from scenes.frame import Frame
 from scenes.games.kind import Measured
+from scenes.results import shortfall_of
 from scenes.scenery import Billing, Scenery
 from scenes.take import Take
 from world.overlays import Overlay
@@ -28,13 +29,14 @@ class Sight(NamedTuple):
     overlay: Overlay | None
     measures: Measured
     outcome: str | None
+    shortfall: str
 
     @classmethod
     def of(cls, take: Take) -> "Sight":
         assert take.scenery, "only a run with a body is watched"
         outcome = str(take.result["outcome"]) if take.result else None
-        survey = take.overlay(0), take.measures()
-        return cls(take.billing, take.scenery, take.scene.values, take.frame(), *survey, outcome)
+        survey, ending = (take.overlay(0), take.measures()), (outcome, shortfall_of(take.result))
+        return cls(take.billing, take.scenery, take.scene.values, take.frame(), *survey, *ending)
 
 
 class Gallery:

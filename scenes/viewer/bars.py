@@ -1,5 +1,6 @@
 """The bars above and below the world, and the cards laid over it."""
 
+import textwrap
 from pathlib import Path
 
 from scenes.picture import palette
@@ -17,12 +18,15 @@ CAPTION = 86
 REASON = 30
 _CAPTION_LINES = 3
 _GUTTER = 28
+_CARD_LETTERS, _CARD_LINE = 42, 19
 
 _COLOURS = {
     "goal": palette.GOAL,
     "done": palette.GOAL,
+    "blocked": palette.ALARM,
     "dead": palette.ALARM,
     "timeout": palette.AMBER,
+    "interrupted": palette.AMBER,
     "forfeit": palette.ALARM,
 }
 
@@ -106,10 +110,15 @@ def ending_card(playback: Playback, view: Bounds) -> list[Shape]:
     if playback.billing.game:
         title += f": score {brief(playback.survey.measures['score'])}"
     x, y = (view[0] + view[2]) / 2, view[3] - 56
+    lines = [*textwrap.wrap(playback.shortfall, _CARD_LETTERS, max_lines=5), playback.after_the_end]
+    more = _CARD_LINE * (len(lines) - 1)
     return [
-        Box(x, y, 320, 72, palette.PANEL.faded(0.94), 10),
+        Box(x, y - more / 2, 320, 72 + more, palette.PANEL.faded(0.94), 10),
         Text(x, y + 12, title, colour, 19, "center", bold=True),
-        Text(x, y - 15, playback.after_the_end, palette.INK, 13, "center"),
+        *(
+            Text(x, y - 15 - _CARD_LINE * number, line, palette.INK, 13, "center")
+            for number, line in enumerate(lines)
+        ),
     ]
 
 

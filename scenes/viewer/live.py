@@ -9,6 +9,7 @@ from animats import whiskers
 from animats.brains import split_spec
 from scenes.frame import Frame
 from scenes.inputs import Drag, Retune, Steer
+from scenes.results import shortfall_of
 from scenes.scene import COMMON_PARAMETERS, Scene
 from scenes.scene_toml import save_scene
 from scenes.take import BodyTake
@@ -46,6 +47,10 @@ class LiveRun(Playback):
     @property
     def outcome(self) -> str | None:
         return str(self.take.result["outcome"]) if self.take.result else None
+
+    @property
+    def shortfall(self) -> str:
+        return shortfall_of(self.take.result)
 
     @property
     def settings(self) -> Mapping[str, Value]:

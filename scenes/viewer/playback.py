@@ -65,6 +65,11 @@ class Playback(ABC):
         """How the run ended, once that is in view."""
 
     @property
+    def shortfall(self) -> str:
+        """The reason for the outcome, if that is blocked."""
+        return ""
+
+    @property
     @abstractmethod
     def settings(self) -> Mapping[str, Value]: ...
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from scenes.frame import Frame
 from scenes.recording.reader import Recording
+from scenes.results import shortfall_of
 from scenes.viewer.controls import REPLAY_CONTROLS
 from scenes.viewer.lineup import Lineup
 from scenes.viewer.playback import PLOT_TICKS, Playback, Survey
@@ -31,6 +32,10 @@ class Replay(Playback):
     @property
     def outcome(self) -> str | None:
         return str(self.recording.result["outcome"]) if self.finished and self.recording.result else None
+
+    @property
+    def shortfall(self) -> str:
+        return shortfall_of(self.recording.result)
 
     @property
     def settings(self) -> Mapping[str, Value]:

@@ -33,6 +33,10 @@ class ServedRun(Playback):
         return self._sight.outcome
 
     @property
+    def shortfall(self) -> str:
+        return self._sight.shortfall
+
+    @property
     def settings(self) -> Mapping[str, Value]:
         return self._sight.settings
 
