@@ -27,7 +27,8 @@ LEVEL = 0.05
 """The chance of a false finding that is accepted."""
 UNBOUNDED = MeasureInfo(NEITHER, "")
 
-_REACH = 1.5  # the added run lies this many times as far from the mean as the farthest on its side
+_FEW_UNITS = 12
+"""With n units, the added run lies 1 + this / n times as far from the mean as the farthest on its side."""
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,7 @@ def _mean(
     ends, tails = [], []
     for sign, room in ((-1, mean - min(low, least)), (1, max(high, most) - mean)):
         farthest, opposite = float((sign * residuals).max()), float((sign * residuals).min())
-        reach = min(max(_REACH * farthest, weight * (scale if constant else step)), room)
+        reach = min(max((1 + _FEW_UNITS / units) * farthest, weight * (scale if constant else step)), room)
         bootstrap = _Bootstrap(units, squares, min(opposite, 0), reach)
         distance = max(bootstrap.upper_end(), margin)
         if room < math.inf:
