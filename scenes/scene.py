@@ -11,9 +11,10 @@ from animats import body, population, whiskers
 from animats.brain import BrainKind
 from scenes.games import GAMES
 from scenes.layout import Layout
-from scenes.map_file import MapFile, Readings
+from scenes.map_file import MapFile, Readings, log_reading
 from world import formats, generators, placement
 from world.errors import located
+from world.formats.options import PIXEL_PARAMETERS, SCALE, PixelOptions
 from world.games import Game
 from world.parameters import Parameter, Settings, Value, check_values
 from world.placement import Placement
@@ -22,7 +23,8 @@ from world.terrain import Terrain
 COMMON_PARAMETERS: tuple[Parameter[Value], ...] = (
     *population.PARAMETERS,
     *generators.PARAMETERS,
-    formats.SCALE,
+    SCALE,
+    *PIXEL_PARAMETERS,
     *placement.PARAMETERS,
 )
 
@@ -97,8 +99,10 @@ class Scene:
     def fixed_terrain(self) -> Terrain | None:
         """The terrain, if it is the same for every seed."""
         if file := self.map_file:
-            sizes = self.settings[formats.SCALE], self.settings[body.RADIUS]
-            return self._laid_out(file.read(formats.read_map, *sizes))
+            sizes = self.settings[SCALE], self.settings[body.RADIUS]
+            terrain = file.read(formats.read_map, *sizes, PixelOptions.of(self.settings))
+            log_reading(file.path, terrain)
+            return self._laid_out(terrain)
         if self.settings[generators.GENERATOR] == "empty":
             return self._laid_out(generators.generate(self.settings, 0))
         return None

@@ -48,11 +48,15 @@ class Grid:
         cos, sin = math.cos(self.yaw), math.sin(self.yaw)
         return np.stack([self.origin[0] + cos * x - sin * y, self.origin[1] + sin * x + cos * y], axis=-1)
 
-    def is_free(self, x: Floats, y: Floats) -> Bools:
-        """Whether points of the world lie on free cells."""
+    def to_cells(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """Where points of the world lie, in columns and rows."""
         cos, sin = math.cos(self.yaw), math.sin(self.yaw)
         x, y = x - self.origin[0], y - self.origin[1]
-        columns, rows = (cos * x + sin * y) / self.resolution, (cos * y - sin * x) / self.resolution
+        return (cos * x + sin * y) / self.resolution, (cos * y - sin * x) / self.resolution
+
+    def is_free(self, x: Floats, y: Floats) -> Bools:
+        """Whether points of the world lie on free cells."""
+        columns, rows = self.to_cells(x, y)
         height, width = self.cells.shape
         free: Bools = (columns >= 0) & (columns < width) & (rows >= 0) & (rows < height)
         free[free] = self.cells[rows[free].astype(int), columns[free].astype(int)] == Cell.FREE.value

@@ -151,24 +151,37 @@ def _check_apart(centres: Floats, radii: Floats) -> None:
 
 
 @lru_cache(maxsize=4)
-def _standing_spots(terrain: Terrain, radius: float) -> tuple[Floats, Ints, Floats]:
-    """Lattice points where a body can stand, the number of each one's region, and the largest region's."""
+def _standing_spots(terrain: Terrain, radius: float) -> tuple[Floats, Ints, Bools]:
+    """Lattice points where a body can stand, the number of each one's region, and which are inside."""
     lattice = Lattice.over(terrain, radius / 2)
     numbers = regions(terrain, lattice, radius * _ELBOW_ROOM)
-    if not numbers.any():
+    spots = lattice.points(numbers > 0)
+    return spots, numbers[numbers > 0].astype(np.int64), terrain.is_inside(spots[:, 0], spots[:, 1])
+
+
+@lru_cache(maxsize=4)
+def _largest_inner_region(terrain: Terrain, radius: float) -> Floats:
+    spots, numbers, inside = _standing_spots(terrain, radius)
+    if not inside.any():
+        where = " inside the map's walls" if len(spots) else ""
         raise UserError(
-            f"a body of radius {radius:g} m fits nowhere; lower body.radius, or raise a map's world.scale"
+            f"a body of radius {radius:g} m fits nowhere{where}; "
+            "lower body.radius, or raise a map's world.scale"
         )
-    spots, labels = lattice.points(numbers > 0), numbers[numbers > 0].astype(np.int64)
-    return spots, labels, spots[labels == np.bincount(labels).argmax()]
+    largest: Floats = spots[inside & (numbers == np.bincount(numbers[inside]).argmax())]
+    return largest
 
 
 def _region(terrain: Terrain, radius: float, poses: Floats) -> Floats:
-    """Standing spots that the first animat can reach or, if none is placed yet, the largest region."""
-    spots, numbers, largest = _standing_spots(terrain, radius)
-    if not len(poses):
-        return largest
-    reachable: Floats = spots[numbers == numbers[np.square(spots - poses[0, :2]).sum(axis=1).argmin()]]
+    """Standing spots that the first animat can reach or, if none is placed yet, the largest region.
+
+    They are inside the plan, unless the first animat is not.
+    """
+    spots, numbers, inside = _standing_spots(terrain, radius)
+    if not (len(poses) and len(spots)):
+        return _largest_inner_region(terrain, radius)
+    nearest = np.square(spots - poses[0, :2]).sum(axis=1).argmin()
+    reachable: Floats = spots[(numbers == numbers[nearest]) & (inside | ~inside[nearest])]
     return reachable
 
 

@@ -34,6 +34,10 @@ class Terrain:
     starts: Floats = field(default_factory=lambda: np.empty((0, 3)))
     """Rows of x, y, heading."""
     crates: Floats = field(default_factory=lambda: np.empty((0, 2)))
+    start_cells: Bools | None = None
+    """The cells of `grid` that are inside a drawn plan. If None, any floor will do for a start."""
+    reading: str = ""
+    """What the reader of a map's image had to decide, in words."""
 
     @cached_property
     def drops(self) -> BaseGeometry:
@@ -78,6 +82,14 @@ class Terrain:
         width, height = self.size
         inside = self.grid.is_free(x, y) if self.grid else (x > 0) & (x < width) & (y > 0) & (y < height)
         return inside & ~covers(self.solids, x, y)
+
+    def is_inside(self, x: Floats, y: Floats) -> Bools:
+        """Whether points of the floor lie on `start_cells`, if there are any."""
+        if self.start_cells is None or not self.grid:
+            return np.ones(x.shape, bool)
+        columns, rows = self.grid.to_cells(x, y)
+        inside: Bools = self.start_cells[rows.astype(int), columns.astype(int)]
+        return inside
 
     def is_floor(self, x: Floats, y: Floats) -> Bools:
         return self.is_open(x, y) & ~covers(self.drops, x, y)

@@ -1,12 +1,14 @@
 """What the command prints: results on stdout, and progress and messages on stderr."""
 
 import json
+import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, cast
 
+from scenes.map_file import READING_LOG
 from world.errors import UserError
 from world.files import check_writable
 
@@ -26,6 +28,28 @@ def stdout_kept_for_json() -> Iterator[None]:
             yield
     finally:
         _kept_stdout.pop()
+
+
+@contextmanager
+def map_readings_told() -> Iterator[None]:
+    """Say once how each map image is read, though a study rereads it, from a copy or at other scales."""
+    told: set[tuple[str, str]] = set()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        path, how, _ = cast(tuple[Path, str, str], record.args)
+        new = (path.name, how) not in told
+        told.add((path.name, how))
+        return new
+
+    handler = logging.StreamHandler()
+    handler.addFilter(is_new)
+    READING_LOG.setLevel(logging.INFO)
+    READING_LOG.addHandler(handler)
+    try:
+        yield
+    finally:
+        READING_LOG.removeHandler(handler)
+        READING_LOG.setLevel(logging.NOTSET)
 
 
 def print_json(plain: object) -> None:

@@ -10,6 +10,7 @@ import typer
 from scenes.cli.board import board
 from scenes.cli.compare import compare
 from scenes.cli.connect import connect
+from scenes.cli.console import map_readings_told
 from scenes.cli.export import export
 from scenes.cli.listing import list_all
 from scenes.cli.maps import describe_map
@@ -54,11 +55,12 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _options(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    pass
+    context.with_resource(map_readings_told())
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from scenes.cli.console import announce_compilation, check_output, print_record, say
 from scenes.cli.game_maps import describe_game_map
-from scenes.cli.options import AsJson, Force
+from scenes.cli.options import AsJson, Force, values_of
 from world.errors import UserError, located
 from world.files import write_whole
 
@@ -24,14 +24,25 @@ def describe_map(
         Option(metavar="FILE", help="Find the shortest route for each row of this Moving AI scenario file."),
     ] = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="Draw the map into this PNG file.")] = None,
+    assignments: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE", help="Change how the file is read, as in world.floor=dark."),
+    ] = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Give a map's size and cell counts, draw it, or find shortest routes on it."""
+    from animats.body import RADIUS
+    from scenes.map_file import log_reading
     from world.formats import read_map
+    from world.formats.options import PIXEL_PARAMETERS, SCALE, PixelOptions
     from world.grid import Cell
+    from world.parameters import Settings, check_values
 
     check_output(out, "a picture", [".png"], force)
+    values = values_of(assignments)
+    with located("--set"):
+        settings = Settings(check_values(values, (SCALE, RADIUS, *PIXEL_PARAMETERS)))
     if not scen and (described := describe_game_map(file)):
         facts, draw = described
         if out:
@@ -41,7 +52,8 @@ def describe_map(
             say(f"Wrote {out}")
         print_record(facts, as_json)
         return
-    terrain = read_map(file)
+    terrain = read_map(file, settings[SCALE], settings[RADIUS], PixelOptions.of(settings))
+    log_reading(file, terrain)
     assert terrain.grid, "every map file has cells"
     if scen and not (terrain.solids.is_empty and terrain.drops.is_empty):
         raise UserError(

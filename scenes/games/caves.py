@@ -9,9 +9,10 @@ from scenes.games.kind import GameKind, Measured
 from scenes.games.tiles import TILES, action_from, name_of, overlay_of, read_floor
 from scenes.map_file import MapFile
 from scenes.measure_info import NEITHER, MeasureInfo
-from world.errors import located
+from world.errors import UserError, located
 from world.formats import is_wumpus_world
-from world.formats.wumpus import read_wumpus
+from world.formats.options import PIXEL_PARAMETERS, PixelOptions
+from world.formats.wumpus import FORMATS, read_wumpus
 from world.parameters import Settings
 from world.tiles.board import WumpusWorld
 from world.tiles.cave_games import CAVE_GAMES, CaveGame
@@ -20,14 +21,23 @@ from world.tiles.game import TileGame
 from world.tiles.venue import TileVenue
 
 
-def _read_layout(path: Path) -> WumpusWorld | Floor:
-    return read_wumpus(path) if is_wumpus_world(path) else read_floor(path)
+def _takes_any_map(cave: CaveGame) -> bool:
+    return cave.rules(Settings()).room is None
+
+
+def _read_layout(path: Path, any_map: bool, options: PixelOptions) -> WumpusWorld | Floor:
+    if is_wumpus_world(path):
+        return read_wumpus(path)
+    if any_map:
+        return read_floor(path, options)
+    with located(path):
+        raise UserError(f"this game takes only wumpus worlds as maps; `caves` takes any map; {FORMATS}")
 
 
 def _start(cave: CaveGame, settings: Settings, seed: int, file: MapFile | None) -> TileGame:
     if not file:
         return cave.start(settings, seed)
-    layout = file.read(_read_layout)
+    layout = file.read(_read_layout, _takes_any_map(cave), PixelOptions.of(settings))
     with located(file.path):
         return cave.start(settings, seed, layout)
 
@@ -42,7 +52,7 @@ def _measures(game: TileGame, planner: object) -> Measured:
 
 def _kind(cave: CaveGame) -> GameKind[TileGame]:
     return GameKind(
-        cave.parameters,
+        (*cave.parameters, *(PIXEL_PARAMETERS if _takes_any_map(cave) else ())),
         partial(_start, cave),
         _venue,
         TileWalker,

@@ -9,10 +9,11 @@ from animats import body
 from animats.planned.tile_walker import TileWalker
 from planners.planner import Planner
 from scenes.games.kind import GameKind, Measured, number_of
-from scenes.map_file import MapFile
+from scenes.map_file import MapFile, log_reading
 from scenes.measure_info import HIGHER, MeasureInfo
 from world.errors import located
 from world.formats import read_map
+from world.formats.options import PIXEL_PARAMETERS, PixelOptions
 from world.overlays import Overlay
 from world.parameters import Settings
 from world.tiles import board, moves
@@ -24,14 +25,16 @@ _ACTIONS = tuple(moves.Action)
 _NAMES = tuple(action.name.lower() for action in _ACTIONS)
 
 
-def read_floor(path: Path) -> Floor:
-    return floor_of(read_map(path))
+def read_floor(path: Path, options: PixelOptions) -> Floor:
+    terrain = read_map(path, options=options)
+    log_reading(path, terrain, as_tiles=True)
+    return floor_of(terrain)
 
 
 def _start(settings: Settings, seed: int, file: MapFile | None) -> TileGame:
     if not file:
         return TileGame(board.generate_board(settings, seed), moves.Costs.of(settings))
-    free, start = file.read(read_floor)
+    free, start = file.read(read_floor, PixelOptions.of(settings))
     with located(file.path):
         return TileGame(board.board_on(free, settings, seed, start), moves.Costs.of(settings))
 
@@ -74,7 +77,7 @@ def _shortfall(game: TileGame) -> str:
 
 
 TILES = GameKind(
-    (*board.PARAMETERS, *moves.PARAMETERS),
+    (*board.PARAMETERS, *moves.PARAMETERS, *PIXEL_PARAMETERS),
     _start,
     _venue,
     TileWalker,

@@ -7,7 +7,8 @@ import shapely
 from PIL import Image
 
 from world.errors import UserError
-from world.formats import read_map
+from world.formats import map_files, map_paths, maps_at, read_map
+from world.formats.options import PixelOptions
 from world.grid import Cell
 
 LOPSIDED = np.array([[1, 0, 0, 0, 0], [1, 1, 1, 0, 0], [1, 0, 1, 1, 1]], bool)  # free cells, top row first
@@ -92,9 +93,80 @@ def test_ros_thresholds_and_modes(write, extra, expected):
     assert read_map(write(description, ".yml")).grid.cells.tolist() == [expected]
 
 
-def test_a_pixel_that_is_not_opaque_is_unknown(write):
+def test_a_ros_pixel_that_is_not_opaque_is_unknown(write):
     image = write(png([[[255, 255, 255, 255], [255, 255, 255, 254], [0, 0, 0, 0], [0, 0, 200, 255]]]), ".png")
-    assert read_map(image).grid.cells.tolist() == [[Cell.FREE, Cell.UNKNOWN, Cell.UNKNOWN, Cell.OCCUPIED]]
+    cells = read_map(write(YAML.format(image.name), ".yaml")).grid.cells
+    assert cells.tolist() == [[Cell.FREE, Cell.UNKNOWN, Cell.UNKNOWN, Cell.OCCUPIED]]
+
+
+def saved_room(folder, image="room.png", yaw="0"):
+    """As nav2's saver wrote it, with a threshold under which its unknown grey is free."""
+    greys = np.full((20, 30), 205)
+    greys[4:16, 4:16], greys[5:15, 5:15] = 0, 254
+    (folder / "room.png").write_bytes(png(greys))
+    path = folder / "room.yaml"
+    path.write_text(YAML.format(image).replace("0.196", "0.25").replace("2, 0]", f"2, {yaw}]"))
+    return path
+
+
+def test_the_savers_unknown_grey_is_unknown_unless_taken_literally(tmp_path):
+    path = saved_room(tmp_path)
+    assert counts(read_map(path)) == [100, 44, 456, 0]
+    assert counts(read_map(path, options=PixelOptions(ros_literal=True))) == [556, 44, 0, 0]
+    (tmp_path / "room.png").write_bytes(png([[0, 100, 205, 230, 254]]))  # not the saver's
+    assert counts(read_map(path)) == [3, 1, 1, 0]
+
+
+@pytest.mark.parametrize("image", ["/no/such/room.png", "~/room.png", "old/room.png", r"C:\maps\room.png"])
+@pytest.mark.parametrize("yaw", ["-nan", "nan", ".NaN"])
+def test_a_ros_map_may_have_moved_and_have_no_yaw(tmp_path, image, yaw):
+    path = saved_room(tmp_path, image, yaw)
+    terrain = read_map(path)
+    assert (counts(terrain), terrain.grid.yaw) == ([100, 44, 456, 0], 0)
+    assert map_paths(path) == [path, tmp_path / "room.png"]
+    assert set(map_files(path)) == {"room.yaml", "room.png"}
+
+
+def test_ros_colours_become_grey_by_luma(write):
+    image = write(png([[[0, 255, 0], [255, 255, 0], [100, 0, 255]]]), ".png")  # 150, 226 and 59
+    assert read_map(write(YAML.format(image.name), ".yaml")).grid.cells.tolist() == [[2, 0, 1]]
+
+
+def test_a_folder_gives_every_map_but_a_yamls_own_image(tmp_path):
+    saved_room(tmp_path, "/moved/room.png")
+    for name in ("plan.png", "room.pgm", "broken.yaml", "maze.num", "notes.md"):
+        (tmp_path / name).write_text("")
+    names = [path.name for path in maps_at(tmp_path)]
+    assert names == ["broken.yaml", "maze.num", "plan.png", "room.pgm", "room.yaml"]
+
+
+def maze_files(side):
+    """One random maze: drawn without marks, listed, and as bytes."""
+    random = np.random.default_rng(side)
+    below, beside = random.random((2, side + 1, side + 1)) < 0.4
+    below[[0, -1]] = beside[:, [0, -1]] = True
+    drawn = ""
+    for y in reversed(range(side + 1)):
+        drawn += "   ".join(" |"[int(wall)] for wall in beside[y]) + "\n" if y < side else ""
+        drawn += "".join("+---" if wall else "+   " for wall in below[y, :side]) + "+\n"
+    cells = [
+        [x, y, *map(int, (below[y + 1, x], beside[y, x + 1], below[y, x], beside[y, x]))]
+        for x in range(side)
+        for y in range(side)
+    ]
+    listed = "".join(" ".join(map(str, cell)) + "\n" for cell in cells)
+    return drawn, listed, bytes(n + 2 * e + 4 * s + 8 * w for _, _, n, e, s, w in cells)
+
+
+@pytest.mark.parametrize(("side", "centre"), [(4, (1, 1, 3, 3)), (5, (2, 2, 3, 3)), (16, (7, 7, 9, 9))])
+def test_a_maze_is_the_same_in_each_format_and_its_goal_is_the_centre(write, side, centre):
+    drawn, listed, binary = maze_files(side)
+    files = [(drawn, ".map"), (drawn, ".maz"), (listed, ".txt"), (binary, ".MAZ")]
+    files += [(change(listed), ".num") for change in AS_SAVED.values()]
+    mazes = [read_map(write(*file), scale=1) for file in files]
+    for maze in mazes:
+        assert maze.goal.equals(shapely.box(*centre))
+        assert maze.solids.equals(mazes[0].solids) and np.array_equal(maze.starts, mazes[0].starts)
 
 
 @pytest.mark.parametrize("corridor", [1, 3, 11])
@@ -120,6 +192,12 @@ def test_an_image_is_scaled_so_that_the_body_fits(write, corridor, radius):
         (MAZE.replace("| S ", "|S  "), ".txt", "line 4: expected 3 cells"),
         (MAZE[:-14], ".txt", "should end with a line of posts"),
         (MAZE.replace("G", "S"), ".txt", "2 starts"),
+        ("0 0 1 1 1 1\n0 1 1 1 2 1", ".num", "line 2: expected 'x y north east south west'"),
+        ("0 0 1 1 1 1\n1 1 1 1 1 1", ".num", r"has no line for the cell \(1, 0\)"),
+        ("0 0 1 1 1 1\n0 0 0 1 1 1", ".num", "line 2: .* was given before"),
+        ("0 256 1 1 1 1", ".num", "limit of 256 cells"),
+        (bytes(255), ".maz", "this has 255"),
+        (bytes(range(256)), ".maz", "its cells disagree"),
         (YAML.format("gone.pgm"), ".yaml", r"gone.pgm: cannot be read \(No such file"),
         (YAML.format("x").replace("0.5", "nan"), ".yaml", "resolution: should be a finite number"),
         (YAML.format("x").replace("resolution", "scale"), ".yaml", "resolution: is missing"),
@@ -143,7 +221,7 @@ def test_a_bad_map_is_refused_by_name_place_and_cause(write, content, ending, me
     [
         ("willow/willow-2010-02-18-0.10", (608, 566), [109207, 544, 234377, 0]),
         ("small_house/map", (500, 500), [63021, 3442, 183537, 0]),
-        ("depot/depot", (307, 604), [179481, 5947, 0, 0]),
+        ("depot/depot", (307, 604), [170587, 5947, 8894, 0]),
         ("negate/testmap2", (12, 12), [88, 56, 0, 0]),
         ("alpha/map", (1000, 1000), [391964, 608035, 1, 0]),
         ("scale_palette/map", (300, 300), [81803, 6655, 0, 1542]),

@@ -38,7 +38,7 @@ def test_other_text_maps_are_not_recognised():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("#S#", "line 1: a wumpus world starts with"),
+        ("#S#", "line 1: '#S#' is in neither format"),
         (WASHINGTON.replace("gold", "glod"), "line 3: unknown keyword 'glod'; did you mean 'gold'"),
         (WASHINGTON.replace("gold 5 1", ""), "no line 'gold'"),
         (WASHINGTON + "wumpus 2 2", "line 6: 'wumpus' is given twice"),

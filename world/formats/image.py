@@ -1,71 +1,88 @@
-"""Plain pictures as maps: dark is wall, light is floor, and what is transparent is unknown."""
+"""Plain pictures as maps. The floor is the paper, and whatever clearly differs from it is not floor."""
 
-import warnings
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
 from world.arrays import Bools, Bytes, Floats
-from world.errors import UserError
-from world.formats.sizing import MAX_SIDE, Scale, check_size
+from world.formats import masks
+from world.formats.ink import Ink, ink_on, sampled, without_dust, without_thin_lines
+from world.formats.interior import interior
+from world.formats.options import THINNEST_WALL, PixelOptions
+from world.formats.paper import UNKNOWN_GREYS, find_ink, floor_is_clear
+from world.formats.pixels import read_pixels
+from world.formats.sizing import Scale
 from world.grid import Cell, Grid
 from world.terrain import Terrain
 
-_FORMATS = ("PNG", "PPM", "BMP", "GIF", "JPEG", "TIFF")
 _FINEST_SCALE = 0.05
-_MEASURED_SIDE = 1024
-_SLAM_UNKNOWN = 205
+_LEAST_UNKNOWN_SHARE = 0.02
 
 
-def read(path: Path, scale: Scale) -> Terrain:
-    def classify(grey: Floats) -> Bytes:
-        kinds = [grey < 128, grey == _SLAM_UNKNOWN]
-        return np.select(kinds, [Cell.OCCUPIED, Cell.UNKNOWN], Cell.FREE).astype(np.uint8)
-
-    cells = read_cells(path, classify)
+def read(path: Path, scale: Scale, options: PixelOptions) -> Terrain:
+    cells, remarks = _read_cells(path, options)
+    free = cells == Cell.FREE.value
+    inside = interior(free)
     resolution = scale.chosen or max(
-        _FINEST_SCALE, scale.for_passages(_passage_width(cells == Cell.FREE.value))
+        _FINEST_SCALE, scale.for_passages(masks.typical_width(free if inside is None else inside))
     )
-    return Terrain(Grid(cells, resolution))
+    if inside is not None:
+        share = np.count_nonzero(inside) / np.count_nonzero(free)
+        remarks += [f"starts are on an inner {share:.0%} of the floor"] if share < 0.995 else []
+    return Terrain(Grid(cells, resolution), start_cells=inside, reading="; ".join(remarks))
 
 
-def read_cells(path: Path, classify: Callable[[Floats], Bytes]) -> Bytes:
-    """An image as cells, bottom row first. `classify` gives the Cell for greys from 0 to 255."""
-    from PIL import Image, UnidentifiedImageError
+def _read_cells(path: Path, options: PixelOptions) -> tuple[Bytes, list[str]]:
+    """The cells, bottom row first, and how they were read, in words."""
+    pixels = read_pixels(path, upright=True)
+    unknown = None
+    if floor_is_clear(pixels, options.floor):
+        assert pixels.alpha is not None
+        ink = ink_on(pixels.alpha[None], np.zeros(1), False, options.contrast)
+        remarks = ["floor is the clear background, and wall is what is drawn on it"]
+    else:
+        ink = find_ink(pixels, options)
+        remarks = [f"floor is {_name_of(ink.paper)}, and wall is what differs by {ink.threshold} or more"]
+        if pixels.alpha is not None:
+            unknown = pixels.alpha < pixels.alpha.max() / 2
+            remarks += ["clear is unknown"] if unknown.any() else []
+        if (grey := _unknown_grey(pixels.colours, ink)) is not None:
+            blank = _painted(pixels.colours, grey, ink)
+            unknown = blank if unknown is None else unknown | blank
+            remarks.append(f"grey {grey} is unknown")
+    del pixels
+    if unknown is None and not options.contrast:  # in a SLAM map, a lone pixel is a chair's leg
+        ink = without_dust(ink)
+    if ink.specks:
+        remarks.append(f"{ink.specks:,} specks are noise")
+    if options.thinnest_wall > THINNEST_WALL.default:
+        ink = without_thin_lines(ink, options.thinnest_wall)
+        remarks.append(f"lines under {options.thinnest_wall} pixels are floor")
+    cells = ink.mask.astype(np.uint8)
+    if unknown is not None:
+        cells[unknown] = Cell.UNKNOWN
+    return np.ascontiguousarray(cells[::-1]), remarks
 
-    try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as image:
-            check_size(*image.size)
-            if image.mode.startswith("I"):  # 16 bits a pixel
-                cells = classify(np.arange(65536) / 257)[np.asarray(image).clip(0, 65535)]
-            elif image.mode == "L" and not image.has_transparency_data:
-                cells = classify(np.arange(256.0))[np.asarray(image)]
-            else:
-                pixels = np.asarray(image.convert("RGBA"))
-                cells = classify(np.arange(766) / 3)[pixels[..., :3].sum(axis=2, dtype=np.uint16)]
-                cells[pixels[..., 3] < 255] = Cell.UNKNOWN
-    except Image.DecompressionBombError:
-        raise UserError(f"the image is larger than the limit of {MAX_SIDE:,} pixels a side") from None
-    except UnidentifiedImageError:
-        raise UserError("not a PNG, PGM, BMP, GIF, JPEG or TIFF image") from None
-    except (OSError, ValueError, SyntaxError) as error:  # Pillow raises all three for damaged files
-        raise UserError(f"cannot be read ({getattr(error, 'strerror', None) or error})") from None
-    return np.ascontiguousarray(cells[::-1])
+
+def _unknown_grey(colours: Bytes, ink: Ink) -> int | None:
+    """The grey that stands for the unknown: one that SLAM tools use, beside darker walls or all round."""
+    samples, inked = sampled(colours), sampled(ink.mask) > 0
+    for grey in UNKNOWN_GREYS:
+        painted = inked & (samples == grey).all(axis=0)
+        is_broad = (painted[1:, 1:] & painted[:-1, :-1]).sum() > _LEAST_UNKNOWN_SHARE * painted.size
+        if is_broad and (masks.rim_of(painted).mean() > 0.25 or samples.min() < grey - 100):
+            return grey
+    return None
 
 
-def _passage_width(free: Bools) -> float:
-    """The typical width of the open space, in pixels: a median along the lines midway between walls.
+def _painted(colours: Bytes, grey: int, ink: Ink) -> Bools:
+    spread = ink.threshold if ink.rough else 0
+    near: Bools = (colours.min(axis=0) >= grey - spread) & (colours.max(axis=0) <= grey + spread)
+    return ink.mask & near
 
-    Each point there counts by the area round it, so that specks and slivers count for little.
-    """
-    from scipy import ndimage  # slow to import
 
-    stride = 1 + max(free.shape) // _MEASURED_SIDE
-    to_wall = np.asarray(ndimage.distance_transform_edt(np.pad(free[::stride, ::stride], 1)))
-    midway = (to_wall > 0) & (to_wall == ndimage.maximum_filter(to_wall, 3))
-    if not midway.any():
-        return 1.0
-    half_widths = to_wall[midway]
-    half_width = float(np.quantile(half_widths, 0.5, weights=half_widths**2, method="inverted_cdf"))
-    return int(stride) * (2 * half_width - 1)
+def _name_of(colour: Floats) -> str:
+    if np.ptp(colour) > 2:
+        return "#" + bytes(colour.round().astype(np.uint8)).hex()
+    grey = round(float(colour.mean()))
+    return "white" if grey >= 253 else "black" if grey <= 2 else f"grey {grey}"

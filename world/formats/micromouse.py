@@ -1,10 +1,13 @@
-"""Micromouse mazes drawn in text, four characters by two lines a cell."""
+"""Micromouse mazes: drawn in text, listed cell by cell (`.num`), or a byte a cell (`.maz`)."""
 
+import math
 import re
 
 import numpy as np
 
+from world.arrays import Bools
 from world.errors import UserError
+from world.formats.fields import fields_of, whole_number
 from world.formats.lines import Lines
 from world.formats.sizing import Scale
 from world.lattice_maze import LatticeMaze
@@ -23,10 +26,10 @@ def recognises(lines: Lines) -> bool:
 
 
 def parse(lines: Lines, scale: Scale) -> Terrain:
+    """A drawing has four characters by two lines a cell."""
     indent = len(lines[0][1]) - len(lines[0][1].lstrip())
     width = len(lines[0][1]) - indent
-    if max(width // 4, len(lines) // 2) > MAX_MAZE_SIDE:
-        raise UserError(f"the maze is larger than the limit of {MAX_MAZE_SIDE} cells a side")
+    _check_side(max(width // 4, len(lines) // 2))
     rows = [line[indent:].upper().ljust(width) for _, line in lines]
     for position, row in enumerate(rows):
         pattern, expected = (
@@ -45,5 +48,69 @@ def parse(lines: Lines, scale: Scale) -> Terrain:
     if len(starts) > 1:
         raise UserError(f"the maze marks {len(starts)} starts; it should have at most one S")
     start = (int(starts[0, 0]), int(starts[0, 1])) if len(starts) else (0, 0)
-    maze = LatticeMaze(text[::2, 2::4] == "-", text[1::2, ::4] == "|", marks == "G", start)
-    return maze.terrain(scale.for_passages(1, _PITCH_IN_RADII))
+    return _terrain(text[::2, 2::4] == "-", text[1::2, ::4] == "|", scale, marks == "G", start)
+
+
+def lists_cells(lines: Lines) -> bool:
+    return _cell_in(lines[0][1]) is not None
+
+
+def parse_list(lines: Lines, scale: Scale) -> Terrain:
+    """Each line is `x y north east south west`, with 1 for a wall, and (0, 0) at the bottom left."""
+    cells: dict[tuple[int, int], list[int]] = {}
+    for number, line in lines:
+        if (numbers := _cell_in(line)) is None:
+            raise UserError(
+                f"line {number}: expected 'x y north east south west' with walls of 0 or 1, not {line!r:.40}"
+            )
+        x, y, *walls = numbers
+        _check_side(max(x, y) + 1)
+        if cells.setdefault((x, y), walls) != walls:
+            raise UserError(f"line {number}: the cell ({x}, {y}) was given before, with other walls")
+    width, height = (max(axis) + 1 for axis in zip(*cells, strict=True))
+    try:
+        return _of_sides(np.array([[cells[x, y] for x in range(width)] for y in range(height)], bool), scale)
+    except KeyError as missing:
+        raise UserError(f"the maze is {width} by {height}, but has no line for the cell {missing}") from None
+
+
+def _cell_in(line: str) -> list[int] | None:
+    fields = fields_of(line[:200])
+    numbers = [number for number in map(whole_number, fields) if number is not None and number >= 0]
+    return numbers if len(numbers) == len(fields) == 6 and max(numbers[2:]) <= 1 else None
+
+
+def parse_bytes(content: bytes, scale: Scale) -> Terrain:
+    """Column by column from the bottom left. A byte's lowest bits are north, east, south and west."""
+    side = math.isqrt(len(content))
+    _check_side(side)
+    if not content or side**2 != len(content):
+        raise UserError(
+            f"a binary maze has a byte a cell, such as 256 for 16 by 16; this has {len(content):,}"
+        )
+    codes = np.frombuffer(content, np.uint8).reshape(side, side).T
+    sides = codes[..., None] & [1, 2, 4, 8] > 0
+    unmatched = (sides[:-1, :, 0] != sides[1:, :, 2]).sum() + (sides[:, :-1, 1] != sides[:, 1:, 3]).sum()
+    if unmatched > side**2 / 4:
+        raise UserError("not a binary maze: its cells disagree about the walls between them")
+    return _of_sides(sides, scale)
+
+
+def _of_sides(sides: Bools, scale: Scale) -> Terrain:
+    """`sides[row, column]` is north, east, south and west. A wall stands if either of its cells has it."""
+    north, east, south, west = np.moveaxis(sides, 2, 0)
+    below = np.pad(south, ((0, 1), (0, 0))) | np.pad(north, ((1, 0), (0, 0)))
+    beside = np.pad(west, ((0, 0), (0, 1))) | np.pad(east, ((0, 0), (1, 0)))
+    return _terrain(below, beside, scale, np.zeros_like(north), (0, 0))
+
+
+def _terrain(below: Bools, beside: Bools, scale: Scale, goals: Bools, start: tuple[int, int]) -> Terrain:
+    """If no goal is marked, it is the centre: two cells along an even side, and one along an odd one."""
+    if not goals.any():
+        goals[tuple(slice((side - 1) // 2, side // 2 + 1) for side in goals.shape)] = True
+    return LatticeMaze(below, beside, goals, start).terrain(scale.for_passages(1, _PITCH_IN_RADII))
+
+
+def _check_side(side: int) -> None:
+    if side > MAX_MAZE_SIDE:
+        raise UserError(f"the maze is larger than the limit of {MAX_MAZE_SIDE} cells a side")

@@ -1,6 +1,7 @@
 """ROS map_server and nav2 maps: a YAML file beside an image."""
 
-from pathlib import Path
+import re
+from pathlib import Path, PureWindowsPath
 from typing import Annotated, Literal
 
 import numpy as np
@@ -8,8 +9,10 @@ from pydantic import BeforeValidator, ConfigDict, Field
 
 from world.arrays import Bytes, Floats
 from world.errors import UserError, located
-from world.files import read_filled_text, syntax_error
-from world.formats.image import read_cells
+from world.files import is_file, read_filled_text, syntax_error
+from world.formats.interior import interior
+from world.formats.options import AUTOMATIC, ROS_LITERAL, PixelOptions
+from world.formats.pixels import read_pixels
 from world.formats.sizing import Scale
 from world.grid import Cell, Grid
 from world.schema import Schema
@@ -18,9 +21,19 @@ from world.terrain import Terrain
 _Share = Annotated[float, Field(ge=0, le=1)]
 _Coordinate = Annotated[float, Field(ge=-1e7, le=1e7)]  # room for UTM coordinates
 
+_SAVED_UNKNOWN = 205
+_SAVED_FREE = [254, 255]  # the saver's own, and the white that people mend its maps with
+_LEAST_SAVED_SHARE = 0.95
+
 
 def _lowered(given: object) -> object:
     return given.lower() if isinstance(given, str) else given
+
+
+def _zero_for_nan(given: object) -> object:
+    """Savers write a yaw of `-nan` for a map whose orientation was never set."""
+    is_nan = isinstance(given, str) and re.fullmatch(r"[-+]?\.?nan(\(ind\))?", given.lower())
+    return 0.0 if is_nan else given
 
 
 class _Description(Schema):
@@ -28,7 +41,7 @@ class _Description(Schema):
 
     image: str
     resolution: Annotated[float, Field(ge=0.001, le=10)]
-    origin: tuple[_Coordinate, _Coordinate, float]
+    origin: tuple[_Coordinate, _Coordinate, Annotated[float, BeforeValidator(_zero_for_nan)]]
     occupied_thresh: _Share
     free_thresh: _Share
     negate: bool = False
@@ -46,13 +59,53 @@ class _Description(Schema):
         return np.select(tests, kinds, between).astype(np.uint8)
 
 
-def read(path: Path, scale: Scale) -> Terrain:
+def read(path: Path, scale: Scale, options: PixelOptions = AUTOMATIC) -> Terrain:
     description = _Description.parse(_read_yaml(path))
-    image = path.parent / description.image
+    image = _find_image(path, description.image)
     with located(f"image {image}"):
-        cells = read_cells(image, description.classify)
+        (greys,), alpha, _ = read_pixels(image, grey=True)
+    remarks = []
+    if image != path.parent / description.image:
+        remarks.append(f"took the image {image} for {description.image}")
+    cell_of = description.classify(np.arange(256.0))
+    hides_unknown = description.mode == "trinary" and cell_of[_SAVED_UNKNOWN] == Cell.FREE
+    if hides_unknown and not options.ros_literal and _has_savers_greys(greys):
+        cell_of[_SAVED_UNKNOWN] = Cell.UNKNOWN
+        remarks.append(f"grey 205 is unknown, as its saver meant ({ROS_LITERAL.key}=true makes it free)")
+    cells = cell_of[greys[::-1]]
+    if alpha is not None:
+        cells[alpha[::-1] < 255] = Cell.UNKNOWN
     x, y, yaw = description.origin
-    return Terrain(Grid(cells, scale.chosen or description.resolution, (x, y), yaw))
+    grid = Grid(cells, scale.chosen or description.resolution, (x, y), yaw)
+    inside = interior(grid.free, _first_position(Grid(cells, description.resolution, (x, y), yaw)))
+    return Terrain(grid, start_cells=inside, reading="; ".join(remarks))
+
+
+def _first_position(grid: Grid) -> tuple[int, int] | None:
+    """The row and column of (0, 0), where the robot stood when its mapping began, if that is floor."""
+    zero = np.zeros(1)
+    if not grid.is_free(zero, zero)[0]:
+        return None
+    columns, rows = grid.to_cells(zero, zero)
+    return int(rows[0]), int(columns[0])
+
+
+def _has_savers_greys(greys: Bytes) -> bool:
+    """Whether an image has the saver's three greys, and no more of others than retouching leaves."""
+    unknown, occupied, *free = (np.count_nonzero(greys == grey) for grey in (_SAVED_UNKNOWN, 0, *_SAVED_FREE))
+    return bool(unknown and any(free) and unknown + occupied + sum(free) >= _LEAST_SAVED_SHARE * greys.size)
+
+
+def image_of(path: Path) -> Path:
+    """The image that a YAML file describes."""
+    return _find_image(path, _Description.parse(_read_yaml(path)).image)
+
+
+def _find_image(path: Path, written: str) -> Path:
+    """A map that was moved still names its image's old place, so one of that name beside it will do."""
+    named, beside = path.parent / written, path.parent / PureWindowsPath(written).name
+    at_home = path.parent / (Path.home() / written[2:] if written.startswith("~/") else written)
+    return next(filter(is_file, (named, at_home, beside)), named)
 
 
 def files(path: Path) -> dict[str, bytes]:
@@ -60,7 +113,7 @@ def files(path: Path) -> dict[str, bytes]:
     import yaml
 
     description = _Description.parse(_read_yaml(path))
-    image = path.parent / description.image
+    image = _find_image(path, description.image)
     text = yaml.safe_dump(description.model_dump(mode="json") | {"image": image.name})
     return {path.name: text.encode(), image.name: image.read_bytes()}
 

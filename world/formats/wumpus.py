@@ -11,7 +11,16 @@ from world.tiles.rules import MAX_ROOM_SIDE
 _Row = tuple[int, list[str]]
 """A line's number and its words."""
 
+FORMATS = (
+    "a wumpus world is read in Washington State's format (lines 'size N', 'wumpus X Y', 'gold X Y' and "
+    "'pit X Y') or UC Irvine's (lines of numbers: columns and rows, wumpus, gold, pit count, pits)"
+)
+
 _KEYWORDS = ("size", "wumpus", "gold", "pit")
+
+
+class _MisplacedError(UserError):
+    """A fault in the world of a file whose format is right."""
 
 
 def recognises(lines: Lines) -> bool:
@@ -27,9 +36,13 @@ def read_wumpus(path: Path) -> WumpusWorld:
 def parse(lines: Lines) -> WumpusWorld:
     rows = [(number, words) for number, line in lines if (words := _words(line))]
     if not recognises(lines):
-        wanted = "a wumpus world starts with 'size N', or with its columns and rows"
-        raise UserError(f"line {lines[0][0]}: {wanted}, not {lines[0][1]!r:.40}")
-    return _parse_washington(rows) if rows[0][1][0] in _KEYWORDS else _parse_irvine(rows)
+        raise UserError(f"line {lines[0][0]}: {lines[0][1]!r:.40} is in neither format; {FORMATS}")
+    try:
+        return _parse_washington(rows) if rows[0][1][0] in _KEYWORDS else _parse_irvine(rows)
+    except _MisplacedError:
+        raise
+    except UserError as error:
+        raise UserError(f"{error}; {FORMATS}") from None
 
 
 def _parse_washington(rows: list[_Row]) -> WumpusWorld:
@@ -80,9 +93,9 @@ def _world(
         x, y = _numbers(number, words, 2, what)
         if not (0 <= x - first < width and 0 <= y - first < height):
             corners = f"({first},{first}) to ({width - 1 + first},{height - 1 + first})"
-            raise UserError(f"line {number}: {what} at ({x},{y}) is outside the world, {corners}")
+            raise _MisplacedError(f"line {number}: {what} at ({x},{y}) is outside the world, {corners}")
         if x == y == first and what != "the gold":
-            raise UserError(f"line {number}: {what} is on the start")
+            raise _MisplacedError(f"line {number}: {what} is on the start")
         return y - first, x - first
 
     return WumpusWorld(

@@ -64,8 +64,11 @@ def generate_board(settings: Settings, seed: int) -> Board:
     return _furnish(np.pad(inner, 1), settings, random, start=None)
 
 
-def board_on(free: Bools, settings: Settings, seed: int, start: tuple[int, int] | None = None) -> Board:
-    """A board whose clear tiles are a map's free cells. Items, homes and a missing start come by seed."""
+def board_on(free: Bools, settings: Settings, seed: int, start: Place | Bools | None = None) -> Board:
+    """A board whose clear tiles are a map's free cells. Items, homes and a missing start come by seed.
+
+    `start` is a tile, or the tiles among which to draw one.
+    """
     if not free.any():
         raise UserError("the map has no free cell")
     board = _furnish(free, settings, stream(seed, "world"), start)
@@ -76,12 +79,12 @@ def board_on(free: Bools, settings: Settings, seed: int, start: tuple[int, int] 
 
 
 def _furnish(
-    free: Bools, settings: Settings, random: np.random.Generator, start: tuple[int, int] | None
+    free: Bools, settings: Settings, random: np.random.Generator, start: Place | Bools | None
 ) -> Board:
     items = free & (random.random(free.shape) < settings[ITEMS])
     homes = free & (random.random(free.shape) < settings[HOMES])
-    if start is None:
-        tiles = np.argwhere(_largest_region(free))
+    if not isinstance(start, tuple):
+        tiles = np.argwhere(_largest_region(free if start is None else start))
         row, column = tiles[random.integers(len(tiles))].tolist()
         start = row, column
     return Board(~free, items, homes, start)

@@ -1,12 +1,19 @@
 """Any map as a floor of tiles."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from world.arrays import Bools
 from world.terrain import Terrain
 
-Floor = tuple[Bools, tuple[int, int] | None]
-"""The clear tiles, and the start's row and column if the map marks one."""
+
+class Floor(NamedTuple):
+    """A map's clear tiles, and what it says of the start."""
+
+    free: Bools
+    start: tuple[int, int] | Bools | None
+    """The row and column that the map marks, or the tiles among which to draw one."""
 
 
 def floor_of(terrain: Terrain) -> Floor:
@@ -20,7 +27,7 @@ def floor_of(terrain: Terrain) -> Floor:
         places = np.meshgrid(np.arange(first, columns + 0.25, step), np.arange(first, rows + 0.25, step))
         free = terrain.is_floor(*np.moveaxis(grid.to_metres(np.stack(places, axis=2)), 2, 0))
     if not len(terrain.starts):
-        return free, None
+        return Floor(free, terrain.start_cells)
     # Only text maps mark a start, and they lie square at the origin.
     column, row = ((terrain.starts[0, :2] / grid.resolution - first) / step).round().astype(int).tolist()
-    return free, (row, column)
+    return Floor(free, (row, column))

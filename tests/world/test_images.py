@@ -1,0 +1,161 @@
+import numpy as np
+import pytest
+from PIL import Image
+from scipy import ndimage
+
+from tests.world.drawings import (
+    INNER,
+    OUTER,
+    ROOMS,
+    box,
+    circuit,
+    lines,
+    on_clear,
+    on_white,
+    plan,
+    saved,
+    scanned,
+)
+from world.errors import UserError
+from world.formats import read_map
+from world.formats.options import PixelOptions
+from world.grid import Cell
+
+WALLS = lines([OUTER, *INNER])
+CREAM = 236, 222, 180
+
+
+def turned():
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    return saved(np.rot90(plan()), "JPEG", exif=exif)
+
+
+def dusty():
+    return saved(np.where(np.random.default_rng(0).random((300, 400, 1)) < 0.003, 0, plan()), mode="1")
+
+
+def surrounded(colour):
+    """The plan with another colour outside its walls."""
+    colours = np.dstack([plan(), np.full(WALLS.shape, 255)])
+    colours[~ndimage.binary_fill_holes(WALLS > 0)] = colour
+    return colours
+
+
+def tinted_rooms():
+    return np.where(ndimage.binary_fill_holes(WALLS > 0)[..., None], plan(paper=CREAM), 255)
+
+
+PLANS = {
+    "black": lambda: saved(plan()),
+    "light grey": lambda: saved(plan((225, 225, 225))),
+    "very light grey": lambda: saved(plan((240, 240, 240))),
+    "light grey inner walls": lambda: saved(plan(inner_ink=(215, 215, 215))),
+    "yellow": lambda: saved(plan((255, 255, 0))),
+    "yellow jpeg": lambda: saved(plan((255, 255, 0)), "JPEG"),
+    "red on green of the same brightness": lambda: saved(plan((220, 120, 120), (120, 220, 120))),
+    "hairlines": lambda: saved(plan(width=0.5)),
+    "grey hairlines": lambda: saved(plan((170, 170, 170), width=1)),
+    "hairline jpeg": lambda: saved(plan(width=1), "JPEG", quality=60),
+    "ringing": lambda: saved(plan(), "JPEG", quality=25),
+    "ringing beside faint walls": lambda: saved(plan(inner_ink=(200, 200, 200)), "JPEG", quality=60),
+    "ringing on tinted paper": lambda: saved(plan(paper=CREAM), "JPEG", quality=30),
+    "ringing on grey paper": lambda: saved(plan(paper=(205, 205, 205)), "JPEG", quality=50),
+    "dark paper": lambda: saved(plan(paper=(100, 100, 100))),
+    "shaded": lambda: saved(scanned(plan(), noise=0, shade=0.5)),
+    "scan": lambda: saved(scanned(plan(paper=CREAM))),
+    "scan with clipped whites": lambda: saved(scanned(plan(), shade=0)),
+    "overexposed scan": lambda: saved(scanned(1.15 * plan(), noise=5, shade=0.4)),
+    "very noisy scan": lambda: saved(scanned(plan(paper=(220, 220, 220)), noise=20), mode="L"),
+    "scan with faint walls": lambda: saved(scanned(plan(paper=(235,) * 3, inner_ink=(190,) * 3), 10, 0.2)),
+    "jpeg scan": lambda: saved(scanned(plan((40, 40, 90), CREAM), noise=12), "JPEG", quality=70),
+    "dusty 1-bit scan": dusty,
+    "16-bit": lambda: saved(plan((170, 170, 170)), mode="I;16"),
+    "palette": lambda: saved(plan((255, 153, 0)), "GIF", "P"),
+    "cmyk": lambda: saved(plan((0, 200, 255)), "JPEG", "CMYK"),
+    "tiff": lambda: saved(plan(), "TIFF", "1"),
+    "webp": lambda: saved(plan(), "WEBP"),
+    "turned by exif": turned,
+    "dark on clear": lambda: saved(on_clear(WALLS, 0)),
+    "white on clear": lambda: saved(on_clear(WALLS, 255)),
+    "hairlines on clear": lambda: saved(on_clear(lines([OUTER, *INNER], 0.5), 0), mode="LA"),
+    "blueprint": lambda: saved(plan((255, 255, 255), (20, 60, 150))),
+    "blueprint scan": lambda: saved(scanned(plan((230, 240, 255), (20, 60, 150), 2), 5), "JPEG"),
+    "clear outside": lambda: saved(surrounded(0)),
+    "black outside": lambda: saved(surrounded((0, 0, 0, 255))),
+    "green outside": lambda: saved(surrounded((90, 180, 90, 255))),
+    "unknown outside, as jpeg": lambda: saved(surrounded((205, 205, 205, 255))[..., :3], "JPEG"),
+}
+
+
+def check_plan(terrain):
+    """Each room is whole, closed and free of specks, and starts are in the largest."""
+    free = terrain.grid.free[::-1]
+    rooms, true_rooms = ndimage.label(free)[0], ndimage.label(WALLS == 0)[0]
+    clear = ndimage.binary_erosion(WALLS == 0, iterations=4)
+    assert len({0, rooms[0, 0]} | {rooms[y, x] for x, y in ROOMS}) == 3 + len({0, rooms[0, 0]})
+    for x, y in ROOMS:
+        assert (rooms[clear & (true_rooms == true_rooms[y, x])] == rooms[y, x]).all()
+    if free[0, 0]:
+        x, y = ROOMS[-1]
+        assert terrain.start_cells[::-1][y, x] and not terrain.start_cells[0, 0]
+    assert terrain.grid.resolution == 0.05
+
+
+@pytest.mark.parametrize("drawing", PLANS.values(), ids=PLANS)
+def test_a_plan_has_the_same_rooms_however_it_is_drawn(write, drawing):
+    check_plan(read_map(write(*drawing())))
+
+
+@pytest.mark.parametrize(
+    ("drawing", "message", "options"),
+    [
+        (lambda: 255 - plan(width=6), "light lines .* world.floor=dark or", PixelOptions(floor="dark")),
+        (lambda: 255 - plan(width=1), None, PixelOptions(floor="dark")),
+        (tinted_rooms, "tinted areas .* world.contrast=95 to make them floor", PixelOptions(contrast=95)),
+    ],
+)
+def test_an_ambiguous_plan_is_refused_with_the_setting_that_decides(write, drawing, message, options):
+    path = write(*saved(drawing()))
+    if message:
+        with pytest.raises(UserError, match=f"{path.name}: the image is ambiguous: .*{message}"):
+            read_map(path)
+    check_plan(read_map(path, options=options))
+
+
+def test_a_light_band_is_a_track_and_a_dark_one_needs_saying(write):
+    band = lines([circuit()], 30)
+    light, dark = write(*saved(255 * band)), write(*saved(255 - 160 * band))
+    with pytest.raises(UserError, match="could be a track or a wall"):
+        read_map(dark)
+    for terrain in (read_map(light), read_map(dark, options=PixelOptions(floor="dark"))):
+        assert terrain.grid.free[::-1][band == 1].all() and not terrain.grid.free[::-1][band == 0].any()
+    assert read_map(dark, options=PixelOptions(floor="light")).grid.free[::-1][band == 0].all()
+
+
+@pytest.mark.parametrize("grey", [127, 128, 205])
+@pytest.mark.parametrize("side", [140, 1500])
+def test_a_slam_image_keeps_its_unknown_grey(write, grey, side):
+    greys = np.full((side, side), grey)
+    greys[38:102, 38:102], greys[40:100, 40:100] = 0, 254
+    grid = read_map(write(*saved(greys))).grid
+    assert [grid.count(kind) for kind in Cell] == [3600, 496, side**2 - 4096, 0]
+
+
+def test_lone_pixels_are_obstacles_where_there_is_no_drawing(write):
+    free = np.random.default_rng(0).random((200, 200)) > 0.03
+    free[[0, -1]] = free[:, [0, -1]] = False
+    assert np.array_equal(read_map(write(*saved(255 * free))).grid.free[::-1], free)
+
+
+def test_thin_lines_can_be_left_out(write):
+    furniture = lines([box(80, 60, 130, 110), [(160, 200), (300, 240)]], 1)
+    path = write(*saved(on_white(np.maximum(WALLS, furniture))))
+    assert not read_map(path).grid.free[::-1][furniture > 0.5].any()
+    check_plan(read_map(path, options=PixelOptions(thinnest_wall=3)))
+
+
+def test_an_image_of_one_colour_is_an_empty_room_unless_it_is_dark(write):
+    assert read_map(write(*saved(np.full((20, 30), 255)))).grid.free.all()
+    with pytest.raises(UserError, match="dark all over"):
+        read_map(write(*saved(np.zeros((20, 30)))))

@@ -1,0 +1,170 @@
+"""Separating what is drawn from the paper that it is drawn on, given roughly the paper's colour."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from world.arrays import Bools, Bytes, Floats
+from world.formats import masks
+
+CLEAR_CONTRAST = 20
+"""Colours this far apart, in red, green or blue, clearly differ."""
+
+_SAMPLES_A_SIDE = 256
+_PATCHES_A_SIDE = 32
+_NOISE_SIGMAS = 4.5
+_RIPPLE_SHARE = 0.3  # of a line's contrast
+_RIPPLE_REACH = 7  # a JPEG block is 8 pixels wide
+_DUST_AREA, _SMUDGE_AREA = 6, 48
+_FEWEST_DUST = 50
+
+
+class Ink(NamedTuple):
+    """What differs from the paper."""
+
+    mask: Bools
+    contrast: Bytes
+    """How far each pixel is from the paper."""
+    paper: Floats
+    threshold: int
+    rough: bool
+    """Whether the image has noise or ripples."""
+    specks: int = 0
+    """How many were left out of `mask`."""
+
+
+def sampled(array: NDArray[np.generic]) -> Floats:
+    """Some of an image's rows and columns, unevenly spaced so that no regular pattern can hide."""
+    picks = []
+    for side in array.shape[-2:]:
+        steps = np.arange(min(side, _SAMPLES_A_SIDE))
+        picks.append(((steps + steps * 0.618 % 1) * side / len(steps)).astype(int))
+    return array[..., picks[0][:, None], picks[1]].astype(np.float64)
+
+
+def ink_on(colours: Bytes, paper: Floats, lossy: bool, threshold: int = 0) -> Ink:
+    """A `threshold` is applied as it is. Without one, noise, ripples and smudges are told from lines."""
+    shades, noise = _fit_paper(sampled(colours), paper)
+    contrast = _contrast(colours, shades)
+    paper = np.median(shades, axis=(1, 2))
+    noisy = _NOISE_SIGMAS * noise > CLEAR_CONTRAST / 2
+    if threshold:
+        return Ink(contrast >= threshold, contrast, paper, threshold, lossy or noisy)
+    faintest = min(CLEAR_CONTRAST, max(int(contrast.max()) // 2, 5))
+    threshold = max(faintest, round(_NOISE_SIGMAS * noise))
+    mask = contrast >= threshold
+    if not (lossy or noisy):
+        return Ink(mask, contrast, paper, threshold, False)
+    if threshold > CLEAR_CONTRAST:  # a faint wall shows through noise once that is averaged
+        blurred = np.stack([_blurred(channel) for channel in colours])
+        shades, noise = _fit_paper(sampled(blurred), paper)
+        mask |= _contrast(blurred, shades) >= max(CLEAR_CONTRAST, _NOISE_SIGMAS * noise)
+        del blurred
+    mask, specks = _without_ripples(mask, contrast, threshold)
+    return Ink(mask, contrast, paper, threshold, True, specks)
+
+
+def _fit_paper(samples: Floats, paper: Floats) -> tuple[Floats, float]:
+    """The paper's colour in each patch of the image, and the standard deviation of its noise.
+
+    The paper grows from the pixels of about its colour. It follows gradual shading, but crosses no edge.
+    """
+    from scipy import ndimage  # slow to import
+
+    steps = abs(np.diff(samples, axis=2))
+    steps = steps[steps < 64]
+    tolerance = max(CLEAR_CONTRAST / 2, 5 * float(np.quantile(steps, 0.3)) if steps.size else 0)
+    shades = paper.reshape(-1, 1, 1)
+    errors = abs(samples - shades).max(axis=0)
+    member = errors <= tolerance
+    if np.count_nonzero(errors == 0) >= 0.8 * np.count_nonzero(member):
+        return shades, 0.0
+    shape = tuple(min(side, _PATCHES_A_SIDE) for side in member.shape)
+    rows, columns = (np.arange(side) * count // side for side, count in zip(member.shape, shape, strict=True))
+    patch = rows[:, None] * shape[1] + columns
+    for _ in range(2 * _PATCHES_A_SIDE):
+        weights = [None, *samples[:, member]]
+        totals = [np.bincount(patch[member], each, patch.max() + 1) for each in weights]
+        sums = np.array(totals, np.float64).reshape(-1, *shape)
+        near, far = (ndimage.gaussian_filter(sums, (0, sigma, sigma)) for sigma in (1, _PATCHES_A_SIDE / 4))
+        sums = near + far / 1000
+        shades = sums[1:] / sums[0]
+        residuals = samples - shades.reshape(len(shades), -1)[:, patch]
+        grown = abs(residuals).max(axis=0) <= tolerance
+        if not grown.any() or np.count_nonzero(grown != member) <= member.size // 2000:
+            break
+        member = grown
+    return shades, float(np.sqrt(np.square(residuals[:, member]).mean(axis=1)).max())
+
+
+def _contrast(colours: Bytes, shades: Floats) -> Bytes:
+    from PIL import Image
+
+    contrast = np.zeros(colours.shape[1:], np.uint8)
+    for channel, patches in zip(colours, shades.round().astype(np.uint8), strict=True):
+        paper = patches
+        if patches.size > 1:
+            paper = np.asarray(
+                Image.fromarray(patches).resize(channel.shape[::-1], Image.Resampling.BILINEAR)
+            )
+        difference = np.maximum(channel, paper)
+        difference -= np.minimum(channel, paper)
+        np.maximum(contrast, difference, out=contrast)
+    return contrast
+
+
+def _blurred(channel: Bytes) -> Bytes:
+    from PIL import Image, ImageFilter
+
+    return np.asarray(Image.fromarray(channel).filter(ImageFilter.BoxBlur(1)))
+
+
+def _spread(array: Bytes, reach: int) -> Bytes:
+    """The largest value within a square of `reach` pixels round each."""
+    array, done = array.copy(), 0
+    while step := min(done + 1, reach - done):
+        for view in (array, array.T):
+            np.maximum(view[step:], view[:-step], out=view[step:])
+            np.maximum(view[:-step], view[step:], out=view[:-step])
+        done += step
+    return array
+
+
+def _without_ripples(mask: Bools, contrast: Bytes, threshold: int) -> tuple[Bools, int]:
+    """Drop what is faint beside a strong line, and small smudges. A faint wall still joins a strong one."""
+    ripples = (np.arange(256) * _RIPPLE_SHARE).astype(np.uint8)[_spread(contrast, _RIPPLE_REACH)]
+    labels, areas = masks.labelled(mask & ((contrast >= ripples) | (ripples < threshold)), diagonals=True)
+    real = areas > _SMUDGE_AREA
+    real[labels[contrast > max(2 * threshold, contrast.max() // 2)]] = True
+    real &= areas > _DUST_AREA // 2
+    kept = real[labels]
+    del labels
+    faint = kept & (ripples < threshold)
+    if faint.any():
+        for _ in range(_RIPPLE_REACH + 2):
+            faint = mask & _spread(faint.view(np.uint8), 1).view(bool)
+    return kept | faint, int(np.count_nonzero(~real[1:]))
+
+
+def without_dust(ink: Ink) -> Ink:
+    """Many tiny specks among bold lines are a scanner's dust. Without such lines they are obstacles."""
+    alone = np.count_nonzero(ink.mask & (masks.neighbours_in(ink.mask) == 0))
+    if not _FEWEST_DUST <= alone <= 0.8 * np.count_nonzero(ink.mask):
+        return ink
+    labels, areas = masks.labelled(ink.mask, diagonals=True)
+    dust = (areas > 0) & (areas <= _DUST_AREA)
+    if dust.sum() < _FEWEST_DUST or areas[areas > _SMUDGE_AREA].sum() < areas[areas > _DUST_AREA].sum() / 2:
+        return ink
+    lines = ink.mask & ~dust[labels]
+    del labels
+    if not lines.any() or masks.typical_width(lines) < 2 or masks.typical_width(~lines) < 16:
+        return ink
+    return ink._replace(mask=lines, specks=ink.specks + int(dust.sum()))
+
+
+def without_thin_lines(ink: Ink, width: int) -> Ink:
+    """What remains of the ink holds a square of `width` pixels everywhere."""
+    from scipy import ndimage  # slow to import
+
+    return ink._replace(mask=ndimage.grey_opening(ink.mask.view(np.uint8), (width, width)).view(bool))

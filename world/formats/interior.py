@@ -1,0 +1,154 @@
+"""Telling the inside of a drawn plan or track from the paper round it and from its outlined obstacles."""
+
+import numpy as np
+
+from world.arrays import Bools
+from world.formats import masks
+
+_DOORS = 0.2, 0.45  # the widths of gap that are tried as doors, as shares of the drawing's shorter side
+_THICKEST_WALL = 0.04  # of its longer side
+_DIVIDED = 1.2  # inner walls make the outline of a floor at least this much longer than that of its building
+
+
+def interior(free: Bools, known: tuple[int, int] | None = None) -> Bools | None:
+    """The free cells on which runs should start, or None if the largest stretch of floor will do.
+
+    `known` is the row and column of a cell on which a robot probably stood.
+    """
+    if free.all() or not free.any():
+        return None
+    box = masks.box_of(~free)
+    blocks, stride = masks.shrunk(free[box])
+    if np.count_nonzero(blocks) * stride**2 < 0.7 * np.count_nonzero(free[box]):
+        return None  # its passages are too fine to survive shrinking
+    around = np.pad(blocks, 1, constant_values=True)
+    has_margin = blocks.shape != masks.shrunk(free)[0].shape or masks.rim_of(blocks).any()
+    stood = np.zeros(free.shape, bool)
+    if known:
+        stood[known] = True
+    stood_on = np.pad(~masks.shrunk(~stood[box])[0], 1)
+    chosen = next((found for door in _DOORS if (found := _choose(around, stood_on, door)) is not None), None)
+    if chosen is None or not (has_margin or (chosen[1:-1, 1:-1] != masks.largest_part(blocks)).any()):
+        return None
+    area = np.zeros(free.shape, bool)
+    rows, columns = area[box].shape
+    area[box] = chosen[1:-1, 1:-1].repeat(stride, 0).repeat(stride, 1)[:rows, :columns]
+    area &= free
+    if known and not area[known] and _is_beside_obstacle(known, area):
+        return None
+    return area
+
+
+def _is_beside_obstacle(place: tuple[int, int], area: Bools) -> bool:
+    """Whether a robot stood well within the map, and `area` is no more than a small, compact outline."""
+    is_within = all(0.1 < index / side < 0.9 for index, side in zip(place, area.shape, strict=True))
+    return bool(is_within and area.mean() < 0.15 and area[masks.box_of(area)].mean() > 0.5)
+
+
+def _choose(free: Bools, stood: Bools, door: float) -> Bools | None:
+    """`free` has free cells all round its edge. None means that the floor is the open paper."""
+    outside = masks.reaching_rim(free)
+    envelope = ~outside & free | _envelope(_without_lettering(~free), int(door * min(free.shape) / 2) + 1)
+    labels, areas = masks.labelled(free & envelope)
+    if not areas.any():
+        return None
+    main: Bools = labels == areas.argmax()
+    if (own := labels[stood].max(initial=0)) and areas[own] >= 0.02 * areas.max():
+        return free & (labels == own)
+    if (main & outside).any():
+        return main if _is_open_plan(main, envelope, free) else None
+    if not _is_the_drawing(main, ~outside, free):
+        return None
+    if (framed := _within_frame(main, free)) is not None:
+        return framed
+    return _passage_round(main, labels * ~outside)
+
+
+def _is_open_plan(hall: Bools, envelope: Bools, free: Bools) -> bool:
+    """Whether `hall` is behind a building's open door, and not just the floor between obstacles."""
+    building = masks.largest_part(envelope, diagonals=True)
+    doorways = masks.edge_of(building) & free
+    is_walled = doorways.sum() <= 0.45 * masks.edge_of(building).sum()
+    is_walled &= (doorways & hall).sum() <= 0.15 * masks.edge_of(hall).sum()
+    is_roomy = free[building].mean() >= 0.4 and hall.sum() >= 0.03 * building.sum()
+    return bool(is_walled and is_roomy and building.sum() >= 0.4 * envelope.sum())
+
+
+def _without_lettering(ink: Bools) -> Bools:
+    """Only the strokes that are long enough to be walls."""
+    from scipy import ndimage  # slow to import
+
+    labels, _ = masks.labelled(ink, diagonals=True)
+    lengths = np.array([0, *(max(labels[box].shape) for box in ndimage.find_objects(labels))])
+    walls: Bools = (lengths >= 0.1 * lengths.max())[labels]
+    return walls
+
+
+def _envelope(ink: Bools, radius: int) -> Bools:
+    """What a disc cannot reach from outside."""
+    padded = np.pad(ink, radius + 1)
+    centres = masks.reaching_rim(masks.distances_to(padded) > radius)
+    inner = slice(radius + 1, -radius - 1)
+    envelope: Bools = masks.distances_to(centres)[inner, inner] > radius
+    return envelope
+
+
+def _is_the_drawing(room: Bools, enclosed: Bools, free: Bools) -> bool:
+    """Whether the outline round `room` is the picture's subject, and not one obstacle among others."""
+    labels, areas = masks.labelled(enclosed, diagonals=True)
+    number = labels[room][0]
+    whole, share = labels == number, areas[number] / areas.sum()
+    if (
+        np.count_nonzero(whole & free) < 0.1 * areas[number]
+        and np.count_nonzero(free & ~enclosed) > areas[number]
+    ):
+        return False  # a solid with a hole in it
+    return bool(share >= 0.8 or (share >= 0.2 and _is_divided(whole, free)))
+
+
+def _is_divided(whole: Bools, free: Bools) -> bool:
+    return masks.perimeter(whole & free) >= _DIVIDED * masks.perimeter(whole)
+
+
+def _within_frame(main: Bools, free: Bools) -> Bools | None:
+    """The interior of a plan, if `main` is only the paper between that plan and a frame drawn round it."""
+    sheet = masks.filled(main)
+    if sheet[masks.box_of(sheet)].mean() < 0.85 or not (drawn := sheet & ~main).any():
+        return None
+    plan = masks.largest_part(drawn, diagonals=True)
+    is_subject = plan.sum() >= max(0.2 * sheet.sum(), 0.8 * drawn.sum())
+    if not (is_subject and _is_divided(plan, free)):
+        return None
+    labels, areas = masks.labelled(free & plan)
+    return _passage_round(np.equal(labels, areas.argmax()), labels)
+
+
+def _passage_round(room: Bools, labels: masks.Labels) -> Bools:
+    """The passage that runs round `room` just across its wall, as a track round its infield; else `room`."""
+    from scipy import ndimage  # slow to import
+
+    whole = masks.filled(room)
+    others = (labels > 0) & ~whole
+    if not others.any():
+        return room
+    thickest = max(4, _THICKEST_WALL * max(room.shape))
+    nearest = ndimage.distance_transform_edt(~others, return_distances=False, return_indices=True)
+    edge = masks.edge_of(whole)
+    rows, columns = nearest[:, edge]
+    near = np.hypot(*(nearest[:, edge] - np.nonzero(edge))) <= thickest
+    votes = np.bincount(labels[rows[near], columns[near]], minlength=1)
+    if votes.max() < 0.7 * np.count_nonzero(edge):
+        return room
+    passage: Bools = labels == votes.argmax()
+    width = masks.typical_width(passage)
+    is_wall_cavity = width < 4 or (
+        width < thickest
+        and (masks.is_rectilinear(passage) or masks.perimeter(whole) >= _DIVIDED * _outer_length(passage))
+    )
+    return room if is_wall_cavity else passage
+
+
+def _outer_length(ring: Bools) -> int:
+    """The length of a ring's outer edge, or about that if a line cuts the ring."""
+    whole = masks.filled(ring)
+    return masks.perimeter(whole) if whole.sum() > 2 * ring.sum() else masks.perimeter(ring) // 2

@@ -1,0 +1,120 @@
+"""Measurements of the shapes in a mask of pixels."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from world.arrays import Bools, Bytes, Floats, Ints
+from world.grid import straight_runs
+
+Labels = NDArray[np.int32]
+Box = tuple[slice, slice]
+
+_MEASURED_SIDE = 1024
+
+
+def box_of(mask: Bools) -> Box:
+    """The rows and columns that hold all of a mask, or the whole array if the mask is empty."""
+    rows, columns = np.asarray(mask.any(axis=1)), np.asarray(mask.any(axis=0))
+    return (
+        slice(int(rows.argmax()), len(rows) - int(rows[::-1].argmax())),
+        slice(int(columns.argmax()), len(columns) - int(columns[::-1].argmax())),
+    )
+
+
+def shrunk(mask: Bools) -> tuple[Bools, int]:
+    """A mask small enough to measure, and the side of its blocks. A block is set if all its pixels are."""
+    stride = -(-max(mask.shape) // _MEASURED_SIDE)
+    for _ in range(2):
+        blocks = mask[::stride].copy()
+        for offset in range(1, stride):
+            rows = mask[offset::stride]
+            blocks[: len(rows)] &= rows
+        mask = blocks.T
+    return mask, stride
+
+
+def labelled(mask: Bools, diagonals: bool = False) -> tuple[Labels, Ints]:
+    """The connected parts, numbered from 1, and the area of each. That of number 0 counts as 0."""
+    from scipy import ndimage  # slow to import
+
+    labels = np.zeros(mask.shape, np.int32)
+    ndimage.label(mask, np.ones((3, 3)) if diagonals else None, output=labels)
+    areas = np.zeros(labels.max() + 1, np.int64)
+    for band in np.array_split(labels, 1 + labels.size // 4_000_000):  # counting copies to 64 bits
+        areas += np.bincount(band[band > 0], minlength=len(areas))
+    return labels, areas
+
+
+def largest_part(mask: Bools, diagonals: bool = False) -> Bools:
+    labels, areas = labelled(mask, diagonals)
+    return mask & np.equal(labels, areas.argmax())
+
+
+def rim_of(array: NDArray[np.generic]) -> Ints:
+    """The values along the four edges."""
+    return np.concatenate([array[0], array[-1], array[:, 0], array[:, -1]]).astype(np.int64)
+
+
+def reaching_rim(mask: Bools) -> Bools:
+    """The parts that touch an edge of the array."""
+    labels, areas = labelled(mask)
+    touches = np.zeros(len(areas), bool)
+    touches[rim_of(labels)] = True
+    return mask & touches[labels]
+
+
+def filled(mask: Bools) -> Bools:
+    """The mask with all that it encloses."""
+    return ~reaching_rim(~mask)
+
+
+def distances_to(mask: Bools) -> Floats:
+    from scipy import ndimage  # slow to import
+
+    return np.asarray(ndimage.distance_transform_edt(~mask), np.float64)
+
+
+def edge_of(mask: Bools) -> Bools:
+    """The pixels of a mask that have a side on something else."""
+    return mask & (neighbours_in(mask) < 4)
+
+
+def neighbours_in(mask: Bools) -> Bytes:
+    """For each pixel, how many of the four beside it are set."""
+    padded = np.pad(mask, 1).view(np.uint8)
+    return padded[2:, 1:-1] + padded[:-2, 1:-1] + padded[1:-1, 2:] + padded[1:-1, :-2]
+
+
+def perimeter(mask: Bools) -> int:
+    padded = np.pad(mask, 1)
+    return int(
+        np.count_nonzero(padded[1:] != padded[:-1]) + np.count_nonzero(padded[:, 1:] != padded[:, :-1])
+    )
+
+
+def is_rectilinear(mask: Bools) -> bool:
+    """Whether most of the outline runs in long, level or upright stretches, as a building's does."""
+    mask = np.pad(~shrunk(~mask[box_of(mask)])[0], 1)
+    ends = np.concatenate([straight_runs(side[1:] != side[:-1]) for side in (mask, mask.T)])
+    lengths = ends[:, 1, 0] - ends[:, 0, 0]
+    return bool(lengths[lengths >= max(4, 0.02 * max(mask.shape))].sum() >= 0.6 * lengths.sum())
+
+
+def typical_width(mask: Bools) -> float:
+    """In pixels: a median along the lines midway between the mask's edges.
+
+    Each point there counts by the area round it, so that specks and slivers count for little.
+    """
+    from scipy import ndimage  # slow to import
+
+    mask = mask[box_of(mask)]
+    blocks, stride = shrunk(mask)
+    if stride > 1 and np.count_nonzero(blocks) * stride**2 < np.count_nonzero(mask) / 2:
+        return 2 * np.count_nonzero(mask) / perimeter(mask)  # too fine for blocks, so taken as one long strip
+    to_edge = distances_to(~np.pad(blocks, 1))
+    midway = (to_edge > 0) & (to_edge == ndimage.maximum_filter(to_edge, 3))
+    if not midway.any():
+        return 1.0
+    half_widths = to_edge[midway]
+    half_width = float(np.quantile(half_widths, 0.5, weights=half_widths**2, method="inverted_cdf"))
+    return stride * (2 * half_width - 1)
