@@ -97,7 +97,7 @@ def false_findings() -> None:
         together.append(any(each.found for each in found))
     for case, calls in (("`distance` alone", alone), ("any verdict", together)):
         share = estimate(np.array([calls], float), MeasureInfo(NEITHER, "", 0, 1, "yes_or_no"))
-        report(f"a brain against itself, {len(calls):,} times: {case}", str(share), "", "about 0.05")
+        report(f"a brain against itself, {len(calls):,} times: {case}", str(share), "", "≤ 0.05")
 
 
 def recovery() -> None:

@@ -28,7 +28,8 @@ SHORTENED = {
     "list": "",
     "run": "--headless --ticks 10 --force",
     "compare": "--ticks 10 --seeds 2 --workers 1",
-    "tune": "--ticks 10 --seeds 1 --holdout 2 --budget 50 --workers 1",
+    # In a shorter run all settings may tie, and then there is no best.toml.
+    "tune": "--ticks 100 --seeds 1 --holdout 2 --budget 50 --workers 1",
     "replay": "--verify",
     "export": "--force",
     "plan": "--depth 2",
