@@ -18,7 +18,7 @@ Readings = dict[tuple[object, ...], object]
 def log_reading(path: Path, terrain: "Terrain", as_tiles: bool = False) -> None:
     if terrain.reading and terrain.grid:
         pixel = "a tile" if as_tiles else f"{terrain.grid.resolution:.3g} m"
-        READING_LOG.info("%s: %s; a pixel is %s", path, terrain.reading, pixel)
+        READING_LOG.info("%s: %s; a pixel is %s", path.name, terrain.reading, pixel)
 
 
 class MapFile(NamedTuple):

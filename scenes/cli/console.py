@@ -36,9 +36,9 @@ def map_readings_told() -> Iterator[None]:
     told: set[tuple[str, str]] = set()
 
     def is_new(record: logging.LogRecord) -> bool:
-        path, how, _ = cast(tuple[Path, str, str], record.args)
-        new = (path.name, how) not in told
-        told.add((path.name, how))
+        name, how, _ = cast(tuple[str, str, str], record.args)
+        new = (name, how) not in told
+        told.add((name, how))
         return new
 
     handler = logging.StreamHandler()

@@ -19,6 +19,7 @@ from scenes.recording.reader import Recording
 from scenes.recording.recorder import tick_fields
 from scenes.recording.ticks import Fields, revive
 from scenes.roster import default_brain
+from scenes.scenery import Scenery
 from scenes.take import BodyTake, Take
 from world.errors import UserError
 
@@ -40,7 +41,11 @@ def first_difference(
     """None if every tick, and the result, is the same to the last bit."""
     with TemporaryDirectory() as folder:
         try:
-            return _simulate(recording, _take_of(recording, Path(folder)), progress)
+            take = _take_of(recording, Path(folder))
+            found = _simulate(recording, take, progress)
+            if found and recording.billing.map and (part := _reread_part(recording.scenery, take.scenery)):
+                return found._replace(what=f"{found.what}, since its map now gives {part}")
+            return found
         except UserError as error:
             cause = str(error).replace(f"{folder}/", "").removeprefix(f"{recording.path}: ")
             raise UserError(f"{recording.path}: {cause}") from None
@@ -58,6 +63,19 @@ def _take_of(recording: Recording, folder: Path) -> Take:
     if isinstance(puppet := puppet_of(take), PuppetPlanner):
         puppet.choose = partial(next, _chosen_actions(recording), None)
     return take
+
+
+def _reread_part(then: Scenery | None, now: Scenery | None) -> str | None:
+    """A recording holds its map's file, which a later release may read in another way."""
+    if not (then and now and then.terrain.grid and now.terrain.grid):
+        return None
+    if not np.array_equal(then.terrain.grid.free, now.terrain.grid.free):
+        return "other walls"
+    if then.terrain.grid.resolution != now.terrain.grid.resolution:
+        return "another scale"
+    if not np.array_equal(then.starts, now.starts):
+        return "another start"
+    return None if then.goal.equals_exact(now.goal, 1e-9) else "another goal"
 
 
 def _chosen_actions(recording: Recording) -> Iterator[object]:

@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
@@ -28,7 +29,7 @@ def test_a_command_says_once_how_an_image_was_read(write, command, pixel):
     path = write(*saved(on_white(ROOM)))
     said = animats(*(word.format(path) for word in command.split()), "--json")
     [line] = [line for line in said.stderr.splitlines() if "floor is" in line]
-    assert line.startswith(f"{path}: floor is white") and line.endswith(f"a pixel is {pixel}")
+    assert line.startswith(f"{path.name}: floor is white") and line.endswith(f"a pixel is {pixel}")
     assert json.loads(said.stdout)
 
 
@@ -56,3 +57,11 @@ def test_map_takes_the_setting_that_its_refusal_names(write):
 def test_a_wumpus_world_in_another_format_is_told_of_ours(write, text, command):
     with pytest.raises(UserError, match=r"Washington State's format .* or UC Irvine's"):
         animats(*command.split(), write(text, ".txt"))
+
+
+def test_verify_says_when_a_recorded_map_is_read_in_another_way(write, tmp_path, monkeypatch):
+    path, recording = write(*saved(on_white(np.pad(ROOM, 30)))), tmp_path / "run.mcap"
+    animats("run", "stalker", "--map", path, "--headless", "--ticks", 3, "--record", recording)
+    assert "are identical" in animats("replay", recording, "--verify").stdout
+    monkeypatch.setattr("world.formats.image.interior", lambda free: None)  # the margin is larger
+    assert "its map now gives another start" in animats("replay", recording, "--verify").stdout

@@ -1,5 +1,11 @@
+from contextlib import suppress
+from io import BytesIO
+
 import numpy as np
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image
 from scipy import ndimage
 
@@ -18,7 +24,7 @@ from tests.world.drawings import (
 )
 from world.errors import UserError
 from world.formats import read_map
-from world.formats.options import PixelOptions
+from world.formats.options import FLOOR, PixelOptions
 from world.grid import Cell
 
 WALLS = lines([OUTER, *INNER])
@@ -61,6 +67,8 @@ PLANS = {
     "ringing beside faint walls": lambda: saved(plan(inner_ink=(200, 200, 200)), "JPEG", quality=60),
     "ringing on tinted paper": lambda: saved(plan(paper=CREAM), "JPEG", quality=30),
     "ringing on grey paper": lambda: saved(plan(paper=(205, 205, 205)), "JPEG", quality=50),
+    "once a jpeg": lambda: saved(np.asarray(Image.open(BytesIO(saved(plan(), "JPEG", quality=25)[0])))),
+    "a mask of 0 and 1": lambda: saved(1 * (WALLS == 0)),
     "dark paper": lambda: saved(plan(paper=(100, 100, 100))),
     "shaded": lambda: saved(scanned(plan(), noise=0, shade=0.5)),
     "scan": lambda: saved(scanned(plan(paper=CREAM))),
@@ -81,6 +89,7 @@ PLANS = {
     "hairlines on clear": lambda: saved(on_clear(lines([OUTER, *INNER], 0.5), 0), mode="LA"),
     "blueprint": lambda: saved(plan((255, 255, 255), (20, 60, 150))),
     "blueprint scan": lambda: saved(scanned(plan((230, 240, 255), (20, 60, 150), 2), 5), "JPEG"),
+    "blueprint jpeg": lambda: saved(plan((255, 255, 255), (20, 60, 150)), "JPEG", quality=40),
     "clear outside": lambda: saved(surrounded(0)),
     "black outside": lambda: saved(surrounded((0, 0, 0, 255))),
     "green outside": lambda: saved(surrounded((90, 180, 90, 255))),
@@ -146,6 +155,21 @@ def test_lone_pixels_are_obstacles_where_there_is_no_drawing(write):
     free = np.random.default_rng(0).random((200, 200)) > 0.03
     free[[0, -1]] = free[:, [0, -1]] = False
     assert np.array_equal(read_map(write(*saved(255 * free))).grid.free[::-1], free)
+
+
+@given(
+    arrays(np.uint8, array_shapes(min_dims=2, max_dims=2, max_side=6).map(lambda shape: (*shape, 4))),
+    st.sampled_from([1, 9]),
+    st.sampled_from(["L", "RGB", "RGBA"]),
+    st.sampled_from(FLOOR.choices),
+)
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+def test_any_image_is_read_or_refused(write, colours, zoom, mode, floor):
+    colours = colours.repeat(zoom, 0).repeat(zoom, 1)
+    with suppress(UserError):
+        terrain = read_map(write(*saved(colours, mode=mode)), options=PixelOptions(floor))
+        assert terrain.grid.cells.shape == colours.shape[:2]
+        assert terrain.start_cells is None or terrain.grid.free[terrain.start_cells].all()
 
 
 def test_thin_lines_can_be_left_out(write):

@@ -59,6 +59,13 @@ def test_animats_and_goal_are_put_inside(write, strokes, inside):
         assert shapely.contains_xy(inside, *pixels_of(terrain, points)).all()
 
 
+def test_thin_lines_round_a_plan_do_not_make_a_room_of_the_paper(write):
+    cover = np.pad(lines([WITH_DOOR, *STUBS], 6), 50)
+    cover[[2, -3], 2:-2] = cover[2:-2, [2, -3]] = 1
+    inside = read_map(write(*saved(on_white(cover)))).start_cells[::-1]
+    assert inside[90:310, 110:390].sum() >= 0.99 * inside.sum() > 50_000
+
+
 def test_open_paper_among_obstacles_is_all_floor(write):
     assert read_map(write(*saved(on_white(lines(OBSTACLES))))).start_cells is None
 

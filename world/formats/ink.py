@@ -131,6 +131,15 @@ def _spread(array: Bytes, reach: int) -> Bytes:
     return array
 
 
+def has_ripples(ink: Ink) -> bool:
+    """Whether faint marks lie beside the lines, as in an image that was once a JPEG."""
+    faint = (ink.contrast > 3) & ~ink.mask
+    if np.count_nonzero(faint) < 0.01 * faint.size:
+        return False
+    beside = _spread(ink.mask.view(np.uint8), _RIPPLE_REACH) > _spread(ink.mask.view(np.uint8), 1)
+    return bool(np.count_nonzero(faint & beside) > 0.1 * np.count_nonzero(beside))
+
+
 def _without_ripples(mask: Bools, contrast: Bytes, threshold: int) -> tuple[Bools, int]:
     """Drop what is faint beside a strong line, and small smudges. A faint wall still joins a strong one."""
     ripples = (np.arange(256) * _RIPPLE_SHARE).astype(np.uint8)[_spread(contrast, _RIPPLE_REACH)]

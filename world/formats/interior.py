@@ -6,7 +6,7 @@ from world.arrays import Bools
 from world.formats import masks
 
 _DOORS = 0.2, 0.45  # the widths of gap that are tried as doors, as shares of the drawing's shorter side
-_THICKEST_WALL = 0.04  # of its longer side
+_BOLD_LINE, _THICKEST_WALL = 0.005, 0.04  # as shares of its longer side
 _DIVIDED = 1.2  # inner walls make the outline of a floor at least this much longer than that of its building
 
 
@@ -55,6 +55,9 @@ def _choose(free: Bools, stood: Bools, door: float) -> Bools | None:
     main: Bools = labels == areas.argmax()
     if (own := labels[stood].max(initial=0)) and areas[own] >= 0.02 * areas.max():
         return free & (labels == own)
+    building = _within_bold_walls(free)
+    if building is not None and building[main].mean() < 0.5:  # it lies between the plan and a thin frame
+        return masks.largest_part(free & building)
     if (main & outside).any():
         return main if _is_open_plan(main, envelope, free) else None
     if not _is_the_drawing(main, ~outside, free):
@@ -62,6 +65,23 @@ def _choose(free: Bools, stood: Bools, door: float) -> Bools | None:
     if (framed := _within_frame(main, free)) is not None:
         return framed
     return _passage_round(main, labels * ~outside)
+
+
+def _within_bold_walls(free: Bools) -> Bools | None:
+    """The hull of a building whose walls are bolder than the frame, dimensions and grounds round it."""
+    from scipy import ndimage  # slow to import
+
+    ink = ~free[1:-1, 1:-1]
+    side = max(3, round(_BOLD_LINE * max(ink.shape)))
+    bold = ndimage.grey_opening(ink.view(np.uint8), (side, side)).view(bool)
+    walls = bold & ~masks.reaching_rim(bold)
+    if walls.sum() < max(0.2 * ink.sum(), 0.5 * bold.sum()):
+        return None
+    walls = np.pad(_without_lettering(walls), 1)
+    hull = masks.hull_of(walls)
+    is_walled = (masks.distances_to(walls)[masks.edge_of(hull)] <= side).mean() >= 0.3
+    is_plan = masks.typical_width(walls) <= _THICKEST_WALL * max(ink.shape) and (hull & free).mean() >= 0.2
+    return hull if is_walled and is_plan else None
 
 
 def _is_open_plan(hall: Bools, envelope: Bools, free: Bools) -> bool:
@@ -113,11 +133,11 @@ def _is_divided(whole: Bools, free: Bools) -> bool:
 def _within_frame(main: Bools, free: Bools) -> Bools | None:
     """The interior of a plan, if `main` is only the paper between that plan and a frame drawn round it."""
     sheet = masks.filled(main)
-    if sheet[masks.box_of(sheet)].mean() < 0.85 or not (drawn := sheet & ~main).any():
+    if sheet.mean() < 0.7 or not (drawn := sheet & ~main).any():
         return None
     plan = masks.largest_part(drawn, diagonals=True)
     is_subject = plan.sum() >= max(0.2 * sheet.sum(), 0.8 * drawn.sum())
-    if not (is_subject and _is_divided(plan, free)):
+    if not (is_subject and free[plan].mean() >= 0.5 and _is_divided(plan, free)):
         return None
     labels, areas = masks.labelled(free & plan)
     return _passage_round(np.equal(labels, areas.argmax()), labels)

@@ -1,6 +1,7 @@
 """Measurements of the shapes in a mask of pixels."""
 
 import numpy as np
+import shapely
 from numpy.typing import NDArray
 
 from world.arrays import Bools, Bytes, Floats, Ints
@@ -66,6 +67,18 @@ def reaching_rim(mask: Bools) -> Bools:
 def filled(mask: Bools) -> Bools:
     """The mask with all that it encloses."""
     return ~reaching_rim(~mask)
+
+
+def hull_of(mask: Bools) -> Bools:
+    """The smallest convex shape that holds a mask, which must not be empty."""
+    from PIL import Image, ImageDraw
+
+    hull = shapely.LineString(np.argwhere(edge_of(mask))[:, ::-1].repeat(2, 0)).convex_hull.buffer(
+        0.1, quad_segs=1
+    )
+    image = Image.new("1", mask.shape[::-1])
+    ImageDraw.Draw(image).polygon(shapely.get_coordinates(hull).round().ravel().tolist(), fill=1)
+    return np.asarray(image) > 0
 
 
 def distances_to(mask: Bools) -> Floats:

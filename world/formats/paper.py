@@ -5,7 +5,7 @@ import numpy as np
 from world.arrays import Bools, Bytes, Floats
 from world.errors import UserError
 from world.formats import masks
-from world.formats.ink import CLEAR_CONTRAST, Ink, ink_on, sampled
+from world.formats.ink import CLEAR_CONTRAST, Ink, has_ripples, ink_on, sampled
 from world.formats.options import CONTRAST, FLOOR, PixelOptions
 from world.formats.pixels import Pixels
 
@@ -14,7 +14,7 @@ UNKNOWN_GREYS = (205, 204, 127, 128)
 
 _LEAST_TONE_SHARE = 0.005
 _LINE_WIDTH, _STRAIGHT_LINE_WIDTH = 0.035, 0.08  # at most, as shares of the drawing's longer side
-_PALE = 160
+_DIM, _PALE = 32, 160
 
 
 def floor_is_clear(pixels: Pixels, floor: str) -> bool:
@@ -43,22 +43,26 @@ def floor_is_clear(pixels: Pixels, floor: str) -> bool:
 def find_ink(pixels: Pixels, options: PixelOptions) -> Ink:
     """The ink on an opaque floor. The floor is the lightest colour, unless that is only lines or labels."""
     colours = pixels.colours
-    seen = pixels.alpha >= pixels.alpha.max() / 2 if pixels.alpha is not None else None
-    box = masks.box_of(colours[0] != colours[0, 0, 0])  # a wide blank margin says nothing
+    if 0 < (brightest := int(colours.max())) < _DIM:  # such as a mask of 0 and 1
+        colours = colours * np.uint8(255 // brightest)
+    if not brightest and options.floor != "dark":
+        raise _undecided("it is dark all over", "dark")
+    opaque = None if pixels.alpha is None else pixels.alpha >= pixels.alpha.max() / 2
+    box = masks.box_of(colours[-1] != colours[-1, 0, 0])  # a wide blank margin would hide a small floor
     samples = sampled(colours[:, *box])
-    counted = np.ones(samples.shape[1:], bool) if seen is None else sampled(seen[box]) > 0
-    tones = _tones(sampled(colours).reshape(len(colours), -1)) + _tones(samples[:, counted])
-    if seen is not None and counted.any():
-        tones = _tones(samples[:, counted])
+    counted = np.ones(samples.shape[1:], bool) if opaque is None else sampled(opaque[box]) > 0
+    whole = sampled(colours).reshape(len(colours), -1)
+    tones = _tones(whole if opaque is None else whole[:, sampled(opaque).ravel() > 0])
+    tones += _tones(samples[:, counted])
+    is_slam = any(is_unknown_grey(tone) and count > 0.1 * counted.size for tone, count in tones)
 
     def ink_with(paper: Floats) -> Ink:
         ink = ink_on(colours, paper, pixels.lossy, options.contrast)
-        return ink if seen is None else ink._replace(mask=ink.mask | ~seen)
+        if not (ink.rough or is_slam) and has_ripples(ink):
+            ink = ink_on(colours, paper, True, options.contrast)
+        return ink if opaque is None else ink._replace(mask=ink.mask | ~opaque)
 
-    lightest, _ = max(tones, key=lambda tone: tone[0].mean())
-    if len(tones) == 2 and lightest.max() < 128 and not np.ptp(colours) and options.floor != "dark":
-        raise _undecided("it is dark all over", "dark")
-    ink = ink_with(lightest)
+    ink = ink_with(max((tone for tone, _ in tones), key=lambda tone: tone.mean(), default=whole[:, 0]))
     covered = sampled(ink.mask[box]) > 0
     rest = samples[:, counted & covered]
     if options.floor == "light" or not rest.size:
@@ -68,7 +72,7 @@ def find_ink(pixels: Pixels, options: PixelOptions) -> Ink:
         return ink_with(rival)
     if count > np.count_nonzero(~covered) and _is_floor(rival, ink, colours):
         return ink_with(rival)
-    if not options.contrast and seen is None and not is_unknown_grey(rival):
+    if not options.contrast and opaque is None and not is_unknown_grey(rival):
         _check_fills(ink)
         _check_band(ink)
     return ink
@@ -76,6 +80,8 @@ def find_ink(pixels: Pixels, options: PixelOptions) -> Ink:
 
 def _tones(samples: Floats) -> list[tuple[Floats, int]]:
     """The colours at the peaks of a histogram of brightness, each with how many samples are near it."""
+    if not samples.size:
+        return []
     levels = samples.mean(axis=0).round().astype(int)
     counts = np.convolve(np.bincount(levels, minlength=256), [1, 2, 3, 4, 5, 4, 3, 2, 1], "same") / 5
     padded = np.pad(counts, 1)
@@ -94,9 +100,15 @@ def _is_floor(ground: Floats, ink: Ink, colours: Bytes) -> bool:
     light = ~ink.mask
     if not light.any():
         return True
-    lines = colours.max(axis=0) < ground.max() - max(2 * CLEAR_CONTRAST, 1.5 * ink.threshold)
     width, box = masks.typical_width(light), masks.box_of(light)
-    if np.count_nonzero(lines) > 2 * max(light[box].shape) or lines.mean() > 0.002:
+    gap, extent = masks.typical_width(ink.mask[box]), max(light[box].shape)
+    widest = _STRAIGHT_LINE_WIDTH if masks.is_rectilinear(light) else _LINE_WIDTH
+    is_linework = gap >= 4 * width and width <= widest * extent
+    if is_linework and ground.argmax() == 2 and ground[2] > ground[0] + 2 * CLEAR_CONTRAST:
+        return True  # a blueprint
+    green = len(colours) // 2  # it stands in for brightness
+    lines = colours[green] < ground[green] - max(2 * CLEAR_CONTRAST, 1.5 * ink.threshold)
+    if np.count_nonzero(lines) > 2 * extent or lines.mean() > 0.002:
         share = light[masks.box_of(lines)].mean()
         if ink.rough and width <= 3 and share < 0.1:
             return True  # the light is ripples or noise
@@ -105,12 +117,9 @@ def _is_floor(ground: Floats, ink: Ink, colours: Bytes) -> bool:
         if share < 0.05 and ground.max() >= _PALE:
             return True  # the light is labels
         raise _undecided("its walls stand on two colours, and either could be the floor", "light", "dark")
-    gap, extent = masks.typical_width(ink.mask[box]), max(light[box].shape)
-    widest = _STRAIGHT_LINE_WIDTH if masks.is_rectilinear(light) else _LINE_WIDTH
-    if gap < 4 * width or width > widest * extent or is_unknown_grey(ground):
+    if not is_linework or is_unknown_grey(ground):
         return False
-    is_blueprint = ground[-1] > ground[0] + 2 * CLEAR_CONTRAST and ground.argmax() == 2
-    if is_blueprint or (width <= 3 and gap >= 30 * width):
+    if width <= 3 and gap >= 30 * width:
         return True
     raise _undecided(
         "its light lines could be walls on a dark floor, or passages through rock", "dark", "light"
@@ -120,7 +129,7 @@ def _is_floor(ground: Floats, ink: Ink, colours: Bytes) -> bool:
 def _check_fills(ink: Ink) -> None:
     """Refuse a plan in which more lies under pale colours than is left as floor."""
     strongest = int(ink.contrast.max())
-    pale = ink.mask & (ink.contrast < 0.55 * strongest)
+    pale = ink.mask & (ink.contrast < 0.8 * strongest)
     if np.count_nonzero(pale) < 0.1 * pale.size:
         return
     walls = masks.box_of(ink.mask & ~pale)
@@ -128,13 +137,26 @@ def _check_fills(ink: Ink) -> None:
     blocks = masks.shrunk(pale[walls])[0]
     if masks.rim_of(pale).mean() > 0.5 or blocks.sum() <= (floor & ~masks.reaching_rim(floor)).sum():
         return
-    if blocks.mean() > 0.25 and masks.typical_width(pale) > 2 * _LINE_WIDTH * min(pale[walls].shape):
-        above = min(int(np.quantile(ink.contrast[pale], 0.98)) + CLEAR_CONTRAST, strongest)
+    is_broad = blocks.mean() > 0.25 and masks.typical_width(ink.mask) > 2 * _LINE_WIDTH * min(
+        pale[walls].shape
+    )
+    if is_broad or _is_textured(ink):
+        above = min(int(np.quantile(ink.contrast[pale], 0.9)) + CLEAR_CONTRAST, strongest)
         raise UserError(
             "the image is ambiguous: its tinted areas could be rooms or obstacles; "
             f"use --set {CONTRAST.key}={above} to make them floor, "
             f"or {CONTRAST.key}={ink.threshold} to make them wall"
         )
+
+
+def _is_textured(ink: Ink) -> bool:
+    """Whether much of the image is ink of changing shades, as where floors are rendered in wood and tiles."""
+    deep = ink.mask
+    for _ in range(2):
+        deep = deep & ~masks.edge_of(deep)
+    left, right = ink.contrast[:, :-2], ink.contrast[:, 2:]
+    changing = deep[:, 1:-1] & (np.maximum(left, right) - np.minimum(left, right) > ink.threshold / 2)
+    return bool(deep.mean() > 0.1 and np.count_nonzero(changing) > 0.3 * np.count_nonzero(deep))
 
 
 def _check_band(ink: Ink) -> None:
