@@ -58,6 +58,8 @@ class BrainKind:
     """That class, if a program handed it in and it has no file."""
     neighbours: tuple[Path, ...] = ()
     """The modules beside its file that it imports."""
+    fault: str = ""
+    """Why the brain cannot be run, if this only stands in for it."""
 
     @property
     def is_foreign(self) -> bool:

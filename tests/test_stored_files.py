@@ -1,4 +1,7 @@
-"""What a release wrote must open in every later one. Add to tests/stored, and never remake what is there."""
+"""What a release wrote must open in every later one. Add to tests/stored, and never remake what is there.
+
+The studies are opened in scenes/experiments/test_stored_studies.py.
+"""
 
 from pathlib import Path
 

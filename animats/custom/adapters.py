@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from animats.custom.activity import ACTIVITY
 from animats.custom.base import Body, Brain, Mind, Player, PopulationBrain
 from animats.custom.blame import BrainError, raised, returned
 from animats.custom.percepts import COMMAND_WANTED, MOST, Copier, as_command, body_of, copy_of
@@ -26,10 +27,14 @@ class _Adapter:
         self.done: set[int] = set()
 
     def _guarded(self, when: str, call: Callable[[], Any]) -> Any:
+        ACTIVITY.enter()
         try:
-            return call()
+            value = call()
         except _FAILURES as error:
+            ACTIVITY.leave()
             raise raised(self._name, when, error) from None
+        ACTIVITY.leave()  # not in a `finally`: any other exception ends the process, and is the brain's doing
+        return value
 
     def _thought(self, mind: Mind, row: int | None = None) -> Thought:
         """The numbers and switches that a brain keeps in its attributes are shown as its working memory."""
@@ -70,6 +75,7 @@ class BrainAdapter(_Adapter):
         for row, is_due in enumerate(due.tolist()):
             if is_due:
                 brain = self._brains[row]
+                ACTIVITY.enter()
                 try:
                     given = brain.decide(sensed[row])
                 except _FAILURES as error:
@@ -79,6 +85,7 @@ class BrainAdapter(_Adapter):
                 requests[row, 0], requests[row, 1] = command
                 if brain.done:
                     self.done.add(row)
+        ACTIVITY.leave()
 
     def thought(self, row: int) -> Thought:
         return self._thought(self._brains[row])

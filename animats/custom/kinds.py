@@ -7,6 +7,7 @@ from typing import NoReturn
 from animats.brain import BrainKind
 from animats.custom.adapters import BrainAdapter, PlayerAdapter, PopulationAdapter
 from animats.custom.base import Brain, Player
+from animats.custom.blame import BrainError
 from animats.custom.modules import neighbours_of
 from animats.custom.puppets import Puppet, PuppetPlanner
 from animats.custom.source import Source, declared_by
@@ -49,6 +50,15 @@ def puppet_brain(name: str, walker: WalkerKind | None) -> BrainKind:
 def withheld_brain(name: str) -> BrainKind:
     """What stands in for a Python brain that only a scene file has named."""
     return BrainKind(name, (), _refuse, origin="withheld", class_name=Source.named(name).class_name)
+
+
+def absent_brain(name: str, fault: str) -> BrainKind:
+    """What stands in for a brain that cannot be run, such as one that failed to load. `fault` says why."""
+
+    def fail(*arguments: object) -> NoReturn:
+        raise BrainError(fault)
+
+    return BrainKind(name, (), fail, planner=fail, origin="withheld", fault=fault)
 
 
 def _refuse(streams: object) -> NoReturn:

@@ -7,7 +7,7 @@ from typer import Option
 from scenes.cli import study
 from scenes.cli.console import print_json, print_table, say
 from scenes.cli.options import SPEC_HELP, Abstract, AsJson, Assignments, SceneName, Ticks
-from scenes.limits import MAX_SEEDS
+from scenes.limits import DEFAULT_TIME_LIMIT, MAX_SEEDS
 
 if TYPE_CHECKING:
     from scenes.experiments import Comparison
@@ -30,17 +30,18 @@ def compare(
     abstract: Abstract = False,
     workers: study.Workers = None,
     cluster: study.Cluster = None,
+    time_limit: study.TimeLimit = DEFAULT_TIME_LIMIT,
     out: study.Out = None,
     force: study.Replace = False,
     as_json: AsJson = False,
 ) -> None:
     """Run brains on the same worlds and seeds, rank them, and say which is better at what."""
     from scenes import experiments
-    from scenes.experiments.comparison import REPORT_FILE, RUNS_FILE
+    from scenes.experiments.execution.checkpoint import REPORT_FILE, RUNS_FILE
     from scenes.scene_toml import read_scene
 
     specs = brains or read_scene(name).rivals
-    scenes = study.scenes_for(name, specs, maps, assignments, ticks, abstract, measures)
+    scenes = study.scenes_for(name, specs, maps, assignments, ticks, abstract, measures, time_limit)
     with study.watching() as watch:
         comparison = experiments.compare(
             scenes,
@@ -48,6 +49,7 @@ def compare(
             own_seeds=own_seeds,
             workers=workers,
             cluster=cluster,
+            time_limit=time_limit,
             out=out,
             overwrite=force,
             progress=watch,
@@ -55,13 +57,13 @@ def compare(
     if as_json:
         print_json(comparison.as_json())
     else:
-        _print_comparison(comparison)
+        print_comparison(comparison)
     study.tell_failures(comparison.failures)
     if out:
         say(f"See {out / REPORT_FILE} and {out / RUNS_FILE}")
 
 
-def _print_comparison(comparison: "Comparison") -> None:
+def print_comparison(comparison: "Comparison") -> None:
     from scenes.experiments import tables
 
     for map_name, entrants in comparison.by_map().items():

@@ -18,6 +18,7 @@ from scenes.cli.maze import write_maze
 from scenes.cli.plan import plan
 from scenes.cli.precalculate import precalculate
 from scenes.cli.replay import replay
+from scenes.cli.report import report
 from scenes.cli.run import run
 from scenes.cli.serve import serve
 from scenes.cli.tune import tune
@@ -34,6 +35,7 @@ app.command("list")(list_all)
 app.command("run")(run)
 app.command("compare")(compare)
 app.command("tune")(tune)
+app.command("report")(report)
 app.command("replay")(replay)
 app.command("export")(export)
 app.command("map")(describe_map)

@@ -33,7 +33,11 @@ Workers = Annotated[
 ]
 Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Run on the dask scheduler at this address.")]
 Out = Annotated[Path | None, Option(metavar="DIR", help="Write the runs as CSV, and an HTML report, here.")]
-Replace = Annotated[bool, Option("--force", help="Replace files that another command has written.")]
+TimeLimit = Annotated[
+    float,
+    Option(metavar="SECONDS", help="The longest that a Python brain may take to load, or to decide once."),
+]
+Replace = Annotated[bool, Option("--force", help="Make a finished study again, or move another aside.")]
 
 _SECONDS_BETWEEN_LINES = 5
 _MOST_FAILURES_TOLD = 5
@@ -48,10 +52,11 @@ def scenes_for(
     ticks: int | None,
     abstract: bool,
     measures: Sequence[str] | None,
+    time_limit: float,
 ) -> "list[Scene]":
     """Map by map, and brain by brain."""
+    from scenes.experiments.execution.entries import load_entries
     from scenes.experiments.meanings import measuring
-    from scenes.scene_file import load_scenes
     from world.formats import maps_at
 
     announce_compilation()
@@ -59,7 +64,7 @@ def scenes_for(
     files: list[Path | None] = (
         [*dict.fromkeys(file for path in maps for file in maps_at(path))] if maps else [None]
     )
-    scenes = [scene for file in files for scene in load_scenes(name, brains, file, values, ticks, abstract)]
+    scenes = load_entries(name, brains, files, values, ticks, abstract, time_limit)
     with located("--measure"):
         return [measuring(scene, [measure.lower() for measure in measures or []]) for scene in scenes]
 
@@ -67,11 +72,20 @@ def scenes_for(
 @contextmanager
 def watching() -> "Iterator[Callable[[Progress], None]]":
     """Gives a function that shows progress: as a bar on a terminal, and otherwise as a line now and then."""
+    from scenes.experiments.tables import failure_in_words
+
     latest: Progress | None = None
     with _bar() if sys.stderr.isatty() else _lines() as show:
 
         def watch(progress: "Progress") -> None:
             nonlocal latest
+            if not latest and progress.set_aside:
+                say(
+                    f"The earlier results are kept apart, in {progress.set_aside}. Results are reused "
+                    "only if animats, its libraries and the files are unchanged, and never a Python brain's."
+                )
+            if progress.stopped and not (latest and latest.stopped):
+                say(f"Stopped {failure_in_words(progress.stopped)}. The study goes on; see --time-limit.")
             if not latest and progress.resumed:
                 say(f"Resuming: {progress.resumed:,} runs were saved.")
             if not progress.saving and (not latest or latest.saving):
@@ -82,7 +96,10 @@ def watching() -> "Iterator[Callable[[Progress], None]]":
             yield watch
         except KeyboardInterrupt:
             if latest and latest.saving:
-                say("Interrupted. The finished runs are saved, and the same command carries on from them.")
+                say(
+                    "Interrupted. The finished runs are saved, and the same command carries on from them, "
+                    "but makes a Python brain's again."
+                )
             raise Exit(_INTERRUPTED) from None
 
 

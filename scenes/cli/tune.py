@@ -10,7 +10,7 @@ from typer import Option
 from scenes.cli import study
 from scenes.cli.console import print_json, print_table, say
 from scenes.cli.options import SPEC_HELP, Abstract, AsJson, Assignments, SceneName, Ticks
-from scenes.limits import MAX_SEEDS
+from scenes.limits import DEFAULT_TIME_LIMIT, MAX_SEEDS
 from world.errors import UserError
 from world.files import free_names
 
@@ -52,17 +52,17 @@ def tune(
     abstract: Abstract = False,
     workers: study.Workers = None,
     cluster: study.Cluster = None,
+    time_limit: study.TimeLimit = DEFAULT_TIME_LIMIT,
     out: study.Out = None,
     force: study.Replace = False,
     as_json: AsJson = False,
 ) -> None:
     """Search for better settings, try them on fresh seeds, and write them as best.toml."""
     from scenes import experiments
-    from scenes.experiments.comparison import REPORT_FILE
-    from scenes.experiments.tuning import BEST_FILE
+    from scenes.experiments.execution.checkpoint import BEST_FILE, REPORT_FILE
     from scenes.experiments.tuning_tables import cautions
 
-    scenes = study.scenes_for(name, brains or [], maps, assignments, ticks, abstract, measures)
+    scenes = study.scenes_for(name, brains or [], maps, assignments, ticks, abstract, measures, time_limit)
     if not (out or os.access(Path(), os.W_OK)):
         raise UserError(f"{BEST_FILE} cannot be written in this folder; give another with --out")
     with study.watching() as watch:
@@ -80,6 +80,7 @@ def tune(
             first_seed=first_seed,
             workers=workers,
             cluster=cluster,
+            time_limit=time_limit,
             out=out,
             overwrite=force,
             progress=watch,
@@ -90,10 +91,10 @@ def tune(
         for line in cautions(tuning):
             say(line)
     else:
-        _print_tuning(tuning)
+        print_tuning(tuning)
     study.tell_failures(tuning.failures)
     if best:
-        brain = ["--brain", tuning.scene.brain.name] * (tuning.scene.brain.origin == "python")
+        brain = ["--brain", scenes[0].brain.name] * (scenes[0].brain.origin == "python")
         say(f"Try it: {shlex.join(['animats', 'run', str(best), *brain, *['--abstract'] * abstract])}")
     if out:
         say(f"See {out / REPORT_FILE}")
@@ -113,12 +114,13 @@ def _save_here(tuning: "Tuning", usual: Path, overwrite: bool) -> Path:
     """Under the first name that is free, so that neither an old file nor the new result is lost."""
     from scenes.scene_toml import save_scene
 
+    assert tuning.scene
     path = usual if overwrite else next(free_names(usual))
     save_scene(tuning.scene, path, overwrite)
     return path
 
 
-def _print_tuning(tuning: "Tuning") -> None:
+def print_tuning(tuning: "Tuning") -> None:
     from scenes.experiments import tuning_tables as tables
     from scenes.experiments.tables import failure_rule
 

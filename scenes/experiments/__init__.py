@@ -1,7 +1,10 @@
 """Many runs at once: comparing brains and tuning their settings, on this machine's cores or a cluster."""
 
-from scenes.experiments.comparison import Comparison, compare
-from scenes.experiments.study import Progress
-from scenes.experiments.tuning import Tuning, tune
+from scenes.experiments.api import compare, tune
+from scenes.experiments.comparison import Comparison
+from scenes.experiments.execution.entries import load_entries
+from scenes.experiments.execution.study import Progress
+from scenes.experiments.storage.stored_study import StoredStudy, open_study
+from scenes.experiments.tuning import Tuning
 
-__all__ = ["Comparison", "Progress", "Tuning", "compare", "tune"]
+__all__ = ["Comparison", "Progress", "StoredStudy", "Tuning", "compare", "load_entries", "open_study", "tune"]

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from scenes.experiments.jobs import ERROR
-from scenes.experiments.populations import Order, simulate
-from scenes.experiments.study import Means, Progress, Study
+from scenes.experiments.execution.batching import RunRequest, simulate
+from scenes.experiments.execution.checkpoint import StudyDescription
+from scenes.experiments.execution.jobs import ERROR
+from scenes.experiments.execution.study import ExecutionOptions, Progress, Study
 from scenes.results import Result
 from scenes.scene import Scene
 from world.errors import UserError
@@ -21,7 +22,7 @@ def run_all(
     `progress` is told how many more runs' worth of work is done. A run that fails raises: with one worker
     its own exception, whose traceback a study does not keep.
     """
-    orders, told = [Order((), seed) for seed in seeds], 0.0
+    requests, told = [RunRequest((), seed) for seed in seeds], 0.0
 
     def reach(done: float) -> None:
         nonlocal told
@@ -34,14 +35,19 @@ def run_all(
     results: list[Result] = []
     if workers == 1:
         for scene in scenes:
-            ended: dict[Order, Result] = {}
-            for step in simulate(scene, orders):
+            ended: dict[RunRequest, Result] = {}
+            for step in simulate(scene, requests):
                 ended.update(step.ended)
                 reach(len(results) + len(ended) + step.underway)
-            results += [ended[order] for order in orders]
+            results += [ended[request] for request in requests]
         return results
-    with Study(scenes, repr(seeds), len(scenes) * len(seeds), Means(workers, progress=follow)) as study:
-        results = [result for own in study.run([orders] * len(scenes)) for result in own]
+    with Study(
+        scenes,
+        StudyDescription("batch", repr(seeds)),
+        len(scenes) * len(seeds),
+        ExecutionOptions(workers, progress=follow),
+    ) as study:
+        results = [result for own in study.run([requests] * len(scenes)) for result in own]
     for result in results:
         if ERROR in result:
             raise UserError(f"seed {result['seed']}: {result[ERROR]}")

@@ -9,6 +9,7 @@ from scenes.catalog import CATALOG
 from scenes.scene import Scene
 from scenes.scene_file import load_scene
 from scenes.scene_toml import read_scene
+from world.errors import UserError
 from world.parameters import Value
 
 
@@ -27,6 +28,13 @@ def replay_command(scene: Scene) -> str | None:
     """All but the seed, from how the scene differs from its file. None if only a program can make the run."""
     if scene.brain.given or not (scene.name.lower() in CATALOG or Path(scene.name).is_file()):
         return None
+    try:
+        return _command(scene)
+    except UserError:  # its files have been edited since it was loaded
+        return None
+
+
+def _command(scene: Scene) -> str:
     written = read_scene(scene.name)
     spec = None if scene.spec == written.spec and scene.brain.origin == "own" else scene.spec
     map_file = scene.map if (scene.map, scene.layout) != (written.map, written.layout) else None

@@ -1,27 +1,17 @@
 """Brains or settings on the same worlds and seeds."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import combinations
-from pathlib import Path
 from typing import Any
 
-from animats.custom.blame import BrainError
-from scenes.api import FilePath, all_loaded
-from scenes.experiments.checks import check_runnable, failures_in
 from scenes.experiments.meanings import failed, measures_in
-from scenes.experiments.populations import Order
 from scenes.experiments.ranking import Ranking
 from scenes.experiments.scene_info import SceneInfo
 from scenes.experiments.significance import Arm, Difference, differences
-from scenes.experiments.study import Means, Progress, Study
-from scenes.experiments.tables import as_csv
 from scenes.results import Result
 from scenes.scene import Scene
 from world.errors import UserError
-
-RUNS_FILE, REPORT_FILE = "runs.csv", "report.html"
 
 _MOST_BRAINS_IN_ALL_PAIRS = 4
 
@@ -66,51 +56,6 @@ class Comparison:
         }
 
 
-def compare(
-    scenes: FilePath | Scene | Sequence[FilePath | Scene],
-    seeds: int | range = 20,
-    *,
-    own_seeds: bool = False,
-    workers: int | None = None,
-    cluster: str | None = None,
-    out: str | Path | None = None,
-    overwrite: bool = False,
-    progress: Callable[[Progress], None] | None = None,
-) -> Comparison:
-    """Run each scene on each seed. Scenes that share a map are set against each other.
-
-    With `own_seeds` each brain goes on from where the last one's seeds ended, so that no two share any noise.
-    `out` is a folder for runs.csv and report.html. A call that is interrupted resumes when it is repeated.
-    """
-    scenes, seeds = all_loaded(scenes), range(seeds) if isinstance(seeds, int) else seeds
-    if not (scenes and seeds):
-        raise UserError("a comparison needs at least one scene and one seed")
-    infos = [SceneInfo.of(scene) for scene in scenes]
-    grid = _by_map(infos)
-    shifts = {
-        number: own_seeds * place * len(seeds) * seeds.step
-        for row in grid
-        for place, number in enumerate(row)
-    }
-    by_shift = {shift: [Order((), seed + shift) for seed in seeds] for shift in set(shifts.values())}
-    for scene in scenes:  # a bad last map should not be found only after the first has run
-        with suppress(BrainError):  # one broken entry does not end a tournament
-            check_runnable(scene, seeds)
-    means = Means(workers, cluster, Path(out) if out else None, overwrite, progress)
-    plan = ["compare", seeds.start, seeds.step, len(seeds), own_seeds]
-    with Study(scenes, plan, len(scenes) * len(seeds), means, [RUNS_FILE, REPORT_FILE]) as study:
-        results = study.run([by_shift[shifts[number]] for number in range(len(scenes))])
-        failures_in([run for own in results for run in own])
-        comparison = analyse(infos, results, [account.cpu_seconds for account in study.accounts], scenes)
-        if study.journal.wants(RUNS_FILE):
-            study.journal.deliver(RUNS_FILE, as_csv(comparison.runs))
-        if study.journal.wants(REPORT_FILE):
-            from scenes.experiments.report.comparing import comparison_report  # matplotlib is slow to import
-
-            study.journal.deliver(REPORT_FILE, comparison_report(comparison))
-    return comparison
-
-
 def analyse(
     infos: Sequence[SceneInfo],
     results: Sequence[Sequence[Result | None]],
@@ -121,7 +66,7 @@ def analyse(
 
     Rows are paired by their place. `scenes` only lets the report replay runs.
     """
-    runs, grid = [run for own in results for run in own if run], _by_map(infos)
+    runs, grid = [run for own in results for run in own if run], grid_of(infos)
     failures, measures = list(filter(failed, runs)), measures_in(infos[0], runs)
     names = _names([infos[number] for number in grid[0]])
     rows = [
@@ -150,7 +95,7 @@ def analyse(
     return Comparison(runs, failures, arms, differences(pairs, measures), Ranking.of(rows[0]))
 
 
-def _by_map(scenes: Sequence[SceneInfo]) -> list[list[int]]:
+def grid_of(scenes: Sequence[SceneInfo]) -> list[list[int]]:
     """The scenes' numbers, as [map][brain]."""
     rows: dict[str | None, list[int]] = {}
     for number, scene in enumerate(scenes):

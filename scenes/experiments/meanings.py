@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from scenes.experiments.jobs import ERROR
+from scenes.experiments.execution.jobs import ERROR
 from scenes.experiments.scene_info import SceneInfo
 from scenes.measure_info import HIGHER, LOWER
 from scenes.measures import MEASURE_NAMES

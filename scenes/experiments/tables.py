@@ -5,7 +5,7 @@ import io
 import math
 from collections.abc import Mapping, Sequence
 
-from scenes.experiments.jobs import ERROR
+from scenes.experiments.execution.jobs import ERROR
 from scenes.experiments.meanings import TIMES, worst_value
 from scenes.experiments.ranking import Ranking, Standing
 from scenes.experiments.significance import SAME, Arm, Difference

@@ -1,36 +1,28 @@
 """Searching for better settings."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from scenes.api import FilePath, all_loaded
-from scenes.experiments.checks import check_runnable, failures_in
 from scenes.experiments.commands import assignments
-from scenes.experiments.comparison import REPORT_FILE, RUNS_FILE
+from scenes.experiments.execution.batching import variant
+from scenes.experiments.execution.checks import failures_in
 from scenes.experiments.meanings import failed
-from scenes.experiments.populations import variant
 from scenes.experiments.scene_info import SceneInfo
 from scenes.experiments.search.aims import Aims
-from scenes.experiments.search.axes import Level, Span
+from scenes.experiments.search.axes import Level
 from scenes.experiments.search.evaluator import Candidate, Evaluator, ties
 from scenes.experiments.search.holdout import Holdout
-from scenes.experiments.search.methods import Plan, search
+from scenes.experiments.search.methods import Plan
 from scenes.experiments.search.objective import OBJECTIVE
 from scenes.experiments.search.sensitivity import curve, importance, pareto_front
 from scenes.experiments.search.space import Space
 from scenes.experiments.statistics import Estimate
-from scenes.experiments.study import Means, Progress, Study
-from scenes.experiments.tables import as_csv
 from scenes.results import Result
 from scenes.scene import Scene
-from scenes.scene_toml import save_scene
-from world.errors import UserError, located
+from world.errors import UserError
 from world.parameters import Value
-
-BEST_FILE, CANDIDATES_FILE = "best.toml", "candidates.csv"
 
 
 @dataclass(frozen=True)
@@ -39,8 +31,8 @@ class Tuning:
 
     best: dict[str, Value]
     """The varied settings. It is empty if the search was `tied`."""
-    scene: Scene
-    """The first map's scene, with the `best` settings."""
+    scene: Scene | None
+    """The first map's scene, with the `best` settings. A tuning that is read from a folder has none."""
     tied: bool
     """Whether every setting scored the same, so that none is best."""
     holdout: Holdout
@@ -108,85 +100,35 @@ class Tuning:
         }
 
 
-def tune(
-    scene: FilePath | Scene | Sequence[FilePath | Scene],
-    vary: Mapping[str, Span] | None = None,
-    *,
-    maximize: str | None = None,
-    minimize: str | None = None,
-    require: Sequence[str] = (),
-    tradeoff: Sequence[str] = (),
-    method: str = "evolve",
-    budget: int = 4000,
-    seeds: int | None = None,
-    holdout: int | None = None,
-    first_seed: int = 0,
-    workers: int | None = None,
-    cluster: str | None = None,
-    out: str | Path | None = None,
-    overwrite: bool = False,
-    progress: Callable[[Progress], None] | None = None,
+def tuning_of(
+    evaluator: Evaluator,
+    candidates: list[Candidate],
+    finalists: Sequence[Candidate],
+    infos: Sequence[SceneInfo],
+    aims: Aims,
+    plan: Plan,
+    scenes: Sequence[Scene] = (),
 ) -> Tuning:
-    """Pick settings on training seeds and report on fresh ones, in at most `budget` runs.
-
-    Several scenes are one brain on several maps. `out` is a folder for best.toml, the runs, the candidates
-    and a report; without it nothing is written. A call that is interrupted resumes when it is repeated.
-    """
-    scenes = all_loaded(scene)
-    if len({each.spec for each in scenes}) != 1:
-        raise UserError("tune takes one brain; use `animats compare` for more")
-    aims = Aims.of(scenes[0], maximize, minimize, require, tradeoff)
-    scenes = [aims.measured_in(each) for each in scenes]
-    with located("--vary"):
-        space = Space(scenes[0], vary or {})
-    plan = Plan.of(method.lower(), space, budget, len(scenes), first_seed, seeds, holdout)
-    samples = [check_runnable(each, plan.training) for each in scenes]
-    infos = [SceneInfo.of(each) for each in scenes]
-    aims = aims.checked(infos[0], samples[0])
-    means = Means(workers, cluster, Path(out) if out else None, overwrite, progress)
-    outputs = BEST_FILE, RUNS_FILE, CANDIDATES_FILE, REPORT_FILE
-    with Study(scenes, ["tune", repr((space.axes, aims, plan))], plan.runs, means, outputs) as study:
-        tuning = _tuning(Evaluator(study, infos, space, aims), scenes, infos, aims, plan)
-        journal = study.journal
-        if out and journal.wants(BEST_FILE):
-            if tuning.tied:  # the best of a study that this one replaces must not pass for its own
-                Path(out, BEST_FILE).unlink(missing_ok=True)
-            else:
-                save_scene(tuning.scene, Path(out, BEST_FILE), overwrite=True)
-        if journal.wants(RUNS_FILE):
-            journal.deliver(RUNS_FILE, as_csv(tuning.runs))
-        if journal.wants(CANDIDATES_FILE):
-            journal.deliver(CANDIDATES_FILE, as_csv([tuning.row(each) for each in tuning.candidates]))
-        if journal.wants(REPORT_FILE):
-            from scenes.experiments.report.tuned import tuning_report  # matplotlib is slow to import
-
-            journal.deliver(REPORT_FILE, tuning_report(tuning))
-    return tuning
-
-
-def _tuning(
-    evaluator: Evaluator, scenes: Sequence[Scene], infos: Sequence[SceneInfo], aims: Aims, plan: Plan
-) -> Tuning:
-    candidates, finalists = search(evaluator, plan)
+    """Try the first finalist on the fresh seeds, and sum up the search. `scenes` only allow replays."""
     winner = finalists[0]
     tied = all(ties(group, group[0]) == len(group) for group in (candidates, finalists))
     failures_in(list(evaluator.made.values()))
     if math.isnan(winner.objective):
         raise UserError(f"no run has a value for '{aims.objective.text}' with this brain and scene")
     sides = (), winner.changes
-    variants = [[variant(scene, changes) for scene in scenes] for changes in sides]
+    variants = [[variant(scene, changes) for scene in scenes] for changes in sides] if scenes else []
     names = "start", "one tried" if tied else "tuned"
     holdout = Holdout.of(evaluator.run(sides, plan.fresh), infos, aims.objective, plan.fresh, variants, names)
     runs: list[dict[str, object]] = []
-    for (_, order), result in evaluator.made.items():
-        stage = "training" if order.seed in plan.playoff else "after" if order.changes else "before"
-        runs.append({"stage": stage, **dict(order.changes), **result})
+    for (_, request), result in evaluator.made.items():
+        stage = "training" if request.seed in plan.playoff else "after" if request.changes else "before"
+        runs.append({"stage": stage, **dict(request.changes), **result})
     axes, front = evaluator.space.axes, pareto_front(candidates, aims.tradeoff)
     failures = [
-        {**run, "settings": ",".join(assignments(order.changes))}
-        for (_, order), run in evaluator.made.items()
+        {**run, "settings": ",".join(assignments(request.changes))}
+        for (_, request), run in evaluator.made.items()
         if failed(run)
     ]
-    best, scene = ({}, scenes[0]) if tied else (dict(winner.changes), variants[1][0])
+    best, scene = {} if tied else dict(winner.changes), variants[not tied][0] if scenes else None
     found = best, scene, tied, holdout, candidates, winner, importance(axes, candidates), front
     return Tuning(*found, runs, failures, evaluator.space, aims, plan)

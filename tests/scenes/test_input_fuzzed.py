@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import scenes
 from animats.brains import parse_assignments
 from scenes.cli.board import board
-from scenes.experiments.populations import variant
+from scenes.experiments.execution.batching import variant
 from scenes.experiments.scene_info import SceneInfo
 from scenes.experiments.search.aims import Aims
 from scenes.experiments.search.space import Space
@@ -105,7 +105,7 @@ def test_spans_to_vary(text, share):
     scene, spans = load_scene("stairs"), dict(line.partition("=")[::2] for line in text.split("\n"))
     with only_clear_errors("--vary"):
         with located("--vary"):
-            space = Space(scene, spans)
+            space = Space.of(scene, spans)
         assert all(0 <= each <= 1 for each in space.start)
         play(variant(scene, space.changes(space.levels([share] * len(space.axes)))))
 

@@ -9,8 +9,10 @@ import pytest
 
 from scenes import Brain, BrainError, Episode, Player, PopulationBrain, UserError, compare, parameter, tune
 from scenes.conformance import check_brain
-from scenes.experiments.parcels import pack, work_on
-from scenes.experiments.populations import Order
+from scenes.experiments.execution.batching import RunRequest
+from scenes.experiments.execution.jobs import Job
+from scenes.experiments.execution.serialization import pack, work_on
+from scenes.experiments.execution.time_limit import TimeLimit
 from scenes.inputs import Retune
 from scenes.match import play
 from scenes.recording.reader import Recording
@@ -264,11 +266,10 @@ def test_a_file_its_neighbours_and_a_class_reach_the_workers(tmp_path):
     assert here.runs[0]["distance"] != here.runs[8]["distance"]
     assert 0 < len(there.failures) < 8 and "ZeroDivisionError" in there.failures[0]["error"]
 
-    parcel = pack(entrants[0])
-    (tmp_path / "one" / "turning.py").write_text("TURN = 0.3")
-    assert pack(entrants[0]).digest != parcel.digest
+    packed = pack(entrants[0])
     shutil.rmtree(tmp_path / "one")
-    [(_, shipped)] = [each for report in work_on(parcel, [Order((), 0)]) for each in report.ended]
+    job = Job(0, [RunRequest((), 0)], TimeLimit(10))
+    [(_, shipped)] = [each for report in work_on(packed, job) for each in report.ended]
     assert shipped["distance"] == here.runs[0]["distance"]
 
 
@@ -301,15 +302,3 @@ def test_a_tournament_survives_an_entry_that_prints_and_one_that_is_broken(coded
     assert [run["outcome"] for run in json.loads(ran.stdout)["runs"][::4]] == ["done", "error", "goal"] * 2
     assert "hello" in ran.stderr and "ZeroDivisionError" in ran.stderr
     assert subprocess.run([*command, f"--out={tmp_path / 'out'}"], capture_output=True).returncode == 0
-
-
-def test_force_runs_a_finished_study_again(coded, tmp_path):
-    speed = tmp_path / "speed.txt"
-    scene = load_scene(
-        "stalker", coded(f" def decide(self, p): return float(open({str(speed)!r}).read()), 1"), ticks=30
-    )
-    distances = []
-    for text, overwrite in (("0.1", False), ("0.3", False), ("0.3", True)):
-        speed.write_text(text)
-        distances.append(compare([scene], 2, out=tmp_path / "out", overwrite=overwrite).runs[0]["distance"])
-    assert distances[0] == distances[1] < distances[2]

@@ -1,15 +1,13 @@
 """The report of a comparison."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from scenes.experiments.comparison import Comparison
 from scenes.experiments.report import sections
 from scenes.experiments.report.markup import Html, page, section, table, tag
 from scenes.experiments.significance import Arm
 from scenes.experiments.tables import by_pair, differences_table, in_plain_words, means_table, ranking_table
-
-if TYPE_CHECKING:
-    from scenes.experiments.comparison import Comparison
+from scenes.limits import DEFAULT_TIME_LIMIT
 
 _OF_MEANS = (
     "Each figure is a mean over all runs, with its 95% interval: the range in which the mean of endlessly "
@@ -23,11 +21,14 @@ _OF_DIFFERENCES = (
 )
 
 
-def comparison_report(comparison: "Comparison") -> Html:
+def comparison_report(
+    comparison: Comparison, time_limit: float = DEFAULT_TIME_LIMIT, cautions: Sequence[str] = ()
+) -> Html:
+    """The page. `time_limit` holds for the runs that are made again to be drawn."""
     overall, *per_map = comparison.by_map().values()
     scene, maps, first = overall[0].info, per_map or [overall], overall[0]
     pairs = by_pair(comparison.differences, first.map)
-    parts = []
+    parts = [sections.cautions(cautions)]
     if pairs:
         parts.append(
             section("Ranking", f"By {comparison.ranking.by}.", table(ranking_table(comparison.ranking)))
@@ -53,15 +54,17 @@ def comparison_report(comparison: "Comparison") -> Html:
             for row in per_map
         )
         parts.append(section("Map by map", "Open a map for its own figures.", *folds))
-    parts += [sections.journeys(maps), sections.commands([arm for row in maps for arm in row])]
+    parts += [sections.journeys(maps, time_limit), sections.commands([arm for row in maps for arm in row])]
     where = f"each of {len(maps)} maps" if per_map else first.map
-    size = f"{len(maps[0][0].runs):,} runs of each brain{f' on {where}' if where else ''}."
+    counts = sorted({len(arm.runs) for row in maps for arm in row})
+    count = f"{counts[0]:,}" if len(counts) == 1 else f"{counts[0]:,} to {counts[-1]:,}"
+    size = f"{count} runs of each brain{f' on {where}' if where else ''}."
     brains = (
         " against ".join(each.brain for each in overall) if len(overall) < 4 else f"{len(overall)} brains"
     )
     return page(f"{scene.name}: {brains}", f"{scene.about}. {size}" if scene.about else size, *parts)
 
 
-def _differences(comparison: "Comparison", arms: Sequence[Arm]) -> list[Html]:
+def _differences(comparison: Comparison, arms: Sequence[Arm]) -> list[Html]:
     pairs = by_pair(comparison.differences, arms[0].map).items()
     return [table(differences_table(title, own)) for title, own in pairs]

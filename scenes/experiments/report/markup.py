@@ -6,6 +6,9 @@ from pathlib import Path
 
 from scenes.experiments.tables import Table
 
+GENERATOR = '<meta name="generator" content="animats">'
+"""The pages of 0.2.0 lack it."""
+
 
 class Html(str):
     """Finished markup."""
@@ -45,7 +48,10 @@ def _cell(text: str) -> Html:
 
 def page(title: str, subtitle: str, *sections: str) -> Html:
     style = Html(Path(__file__).with_name("style.css").read_text(encoding="utf-8"))
-    meta = Html('<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">')
+    meta = Html(
+        '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
+        + GENERATOR
+    )
     head = tag("head", meta, tag("title", title), tag("style", style))
     body = tag("body", tag("header", tag("h1", title), tag("p", subtitle)), tag("main", *sections))
     return Html(f'<!doctype html>\n<html lang="en">{head}{body}</html>\n')

@@ -1,11 +1,14 @@
 """A few runs made again, for what results do not keep: their paths, and their coverage over time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from scenes.experiments.execution.serialization import PackedScene, pack, unpack
+from scenes.experiments.execution.time_limit import TimeLimit
+from scenes.experiments.execution.worker import Worker, WorkerLostError
 from scenes.experiments.meanings import TIMES, failed, judged_values
 from scenes.experiments.significance import Arm
 from scenes.measure_info import HIGHER, LOWER
@@ -17,6 +20,7 @@ from scenes.results import Result
 from scenes.scene import Scene
 from scenes.simulation import Run, Simulation
 from world.arrays import Floats
+from world.errors import UserError
 from world.percepts import TICK
 
 _HEADLINES = ("score", "time_to_goal", "time_to_finish", "coverage", "wall_followed", "following", "distance")
@@ -46,7 +50,29 @@ def notable(arm: Arm) -> dict[str, int]:
     return {"best": ranked[0], "median": ranked[len(ranked) // 2], "worst": ranked[-1]} if ranked else {}
 
 
-def replay(scene: Scene, result: Result) -> Replay:
+class Replayer(Worker):
+    """Makes runs again. A user's code runs in the worker, under the time limit."""
+
+    def __init__(self, time_limit: float) -> None:
+        super().__init__()
+        self._limit = TimeLimit(time_limit)
+
+    def replay(self, scene: Scene, result: Result) -> Replay | None:
+        """None if a user's code fails this time."""
+        if scene.brain.origin != "python":
+            return _replay(scene, result)
+        try:
+            [again] = self.run(self._limit, _replay_packed, pack(scene), result)
+        except (UserError, WorkerLostError):
+            return None
+        return again
+
+
+def _replay_packed(packed: PackedScene, result: Result) -> Iterator[Replay]:
+    yield _replay(unpack(packed), result)
+
+
+def _replay(scene: Scene, result: Result) -> Replay:
     simulation = Simulation([Run.of(scene, int(str(result["seed"])))])
     keeper, ticks = PathKeeper(simulation), min(int(result["ticks"] or 0), _MOST_TICKS)
     coverage = None if scene.game else Coverage(simulation.bodies, simulation.animats)

@@ -8,7 +8,7 @@ from scenes.experiments.commands import replay_command
 from scenes.experiments.meanings import TIMES, failed
 from scenes.experiments.report import plots
 from scenes.experiments.report.markup import Html, figure, section, table, tag
-from scenes.experiments.report.replays import Replay, headline, notable, replay
+from scenes.experiments.report.replays import Replay, Replayer, headline, notable
 from scenes.experiments.significance import Arm
 from scenes.experiments.statistics import brief
 from scenes.experiments.tables import failure_in_words, failure_rule
@@ -32,8 +32,17 @@ def distributions(arms: Sequence[Arm]) -> Html:
     return tag("div", *figures, kind="grid")
 
 
-def journeys(by_map: Sequence[Sequence[Arm]]) -> Html:
+def cautions(lines: Sequence[str]) -> Html:
+    return Html("".join(tag("p", line, kind="caution") for line in lines))
+
+
+def journeys(by_map: Sequence[Sequence[Arm]], time_limit: float) -> Html:
     """Progress over time and the paths, for the first few maps. Each arm is on one map."""
+    with Replayer(time_limit) as replayer:
+        return _journeys(by_map, replayer)
+
+
+def _journeys(by_map: Sequence[Sequence[Arm]], replayer: Replayer) -> Html:
     charts, paths = [], []
     for arms in by_map[:_MOST_MAPS_DRAWN]:
         arms, place = arms[:_MOST_BRAINS_DRAWN], f" on {arms[0].map}" if arms[0].map else ""
@@ -46,8 +55,11 @@ def journeys(by_map: Sequence[Sequence[Arm]]) -> Html:
         for rank, number in picks.items():
             figures = []
             for arm in arms:
-                if arm.scene and not failed(run := arm.runs[number]):
-                    again = replay(arm.scene, run)
+                if (
+                    arm.scene
+                    and not failed(run := arm.runs[number])
+                    and (again := replayer.replay(arm.scene, run))
+                ):
                     figures.append(figure(again.picture, arm.brain, _journey(run, again)))
                     curves[arm.brain].append(again.coverage)
             title = f"Where {first.brain} had its {rank} run{place}"

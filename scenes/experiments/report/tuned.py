@@ -1,11 +1,14 @@
 """The report of a tuning."""
 
+from collections.abc import Sequence
 from itertools import combinations
 
 from scenes.experiments import tuning_tables as tables
 from scenes.experiments.report import search_plots, sections
 from scenes.experiments.report.markup import Html, figure, page, section, table, tag
+from scenes.experiments.search.summary import SearchSummary
 from scenes.experiments.tuning import Tuning
+from scenes.limits import DEFAULT_TIME_LIMIT
 
 _MOST_CURVES = 12
 _AXES_IN_HEAT_MAPS = 3
@@ -19,7 +22,8 @@ _OF_IMPORTANCE = (
 )
 
 
-def tuning_report(tuning: Tuning) -> Html:
+def tuning_report(tuning: Tuning, time_limit: float = DEFAULT_TIME_LIMIT) -> Html:
+    """The page. `time_limit` holds for the runs that are made again to be drawn."""
     holdout, gain = tuning.holdout, tuning.holdout.differences[0]
     sides = [holdout.before, holdout.after]
     before, after = (side.estimates[gain.measure] for side in sides)
@@ -27,7 +31,7 @@ def tuning_report(tuning: Tuning) -> Html:
     by_map = list(zip(*(side.by_map() for side in sides), strict=True))
     saved = "" if tuning.tied else " The best settings are in best.toml, beside this file."
     return page(
-        f"{tuning.scene.name}: tuning {tuning.scene.spec}",
+        f"{holdout.before.info.name}: tuning {holdout.before.info.brain}",
         f"The aim: {tuning.aims}",
         section(
             "In short",
@@ -44,9 +48,23 @@ def tuning_report(tuning: Tuning) -> Html:
             sections.distributions(sides),
         ),
         *([] if tuning.tied else _search_sections(tuning)),
-        sections.journeys(by_map),
+        sections.journeys(by_map, time_limit),
         sections.commands([side for row in by_map for side in row]),
     )
+
+
+def summary_report(summary: SearchSummary, cautions: Sequence[str]) -> Html:
+    """The page of a search of which only the runs are known."""
+    parts = [sections.cautions(cautions), sections.failures(summary.failures, summary.arms)]
+    if summary.fresh_table:
+        title, lead = (
+            "Before and after, on fresh seeds",
+            f"Means with 95% intervals. Tuned: {summary.best_in_words}",
+        )
+        parts.append(section(title, lead, table(summary.fresh_table), sections.distributions(summary.sides)))
+    parts.append(section("Settings tried", summary.about_settings, table(summary.settings_table())))
+    scene = summary.infos[0]
+    return page(f"{scene.name}: tuning {scene.brain}", f"The aim: {summary.aim or 'not stored'}", *parts)
 
 
 def _search_sections(tuning: Tuning) -> list[Html]:

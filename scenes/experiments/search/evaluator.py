@@ -1,21 +1,23 @@
 """Trying settings: all that are asked for at once run as one population."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from scenes.experiments.execution.batching import Changes, RunRequest
 from scenes.experiments.meanings import failed
-from scenes.experiments.populations import Changes, Order
 from scenes.experiments.scene_info import SceneInfo
 from scenes.experiments.search.aims import Aims
 from scenes.experiments.search.axes import Level
 from scenes.experiments.search.objective import judged_mean, mean_of
 from scenes.experiments.search.space import Space
-from scenes.experiments.study import Study
 from scenes.results import Result
 from world.arrays import Floats
+
+Runner = Callable[[Sequence[Sequence[RunRequest]]], list[list[Result]]]
+"""From requests to results, as [map][request]."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,22 +51,27 @@ def ties(candidates: Sequence[Candidate], other: Candidate) -> int:
 class Evaluator:
     """Runs settings on the maps of a study, and scores them as candidates."""
 
-    def __init__(self, study: Study, scenes: Sequence[SceneInfo], space: Space, aims: Aims) -> None:
-        self._study, self.space, self._aims = study, space, aims
+    def __init__(self, runner: Runner, scenes: Sequence[SceneInfo], space: Space, aims: Aims) -> None:
+        self._runner, self.space, self._aims = runner, space, aims
         self._scenes = scenes
-        self.made: dict[tuple[int, Order], Result] = {}
-        """Every run so far, by its map's number and its order."""
+        self.made: dict[tuple[int, RunRequest], Result] = {}
+        """Every run so far, by its map's number and its request."""
+        self.rounds: list[list[tuple[Level, ...]]] = []
+        """The settings of each call to `judge`."""
 
     def run(self, settings: Sequence[Changes], seeds: range) -> list[list[list[Result]]]:
         """Results as [settings][map][seed]."""
-        orders = [Order(changes, seed) for changes in settings for seed in seeds]
-        results = self._study.run([orders] * len(self._scenes))
+        requests = [RunRequest(changes, seed) for changes in settings for seed in seeds]
+        results = self._runner([requests] * len(self._scenes))
         for number, own in enumerate(results):
-            self.made.update(((number, order), result) for order, result in zip(orders, own, strict=True))
-        firsts = range(0, len(orders), len(seeds))
+            self.made.update(
+                ((number, request), result) for request, result in zip(requests, own, strict=True)
+            )
+        firsts = range(0, len(requests), len(seeds))
         return [[own[first : first + len(seeds)] for own in results] for first in firsts]
 
     def judge(self, choices: Sequence[tuple[Level, ...]], seeds: range) -> list[Candidate]:
+        self.rounds.append(list(choices))
         results = self.run([self.space.changes(levels) for levels in choices], seeds)
         return [self._candidate(levels, own) for levels, own in zip(choices, results, strict=True)]
 

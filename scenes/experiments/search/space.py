@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import cast
 
 from animats import smoothing, whiskers
-from scenes.experiments.populations import Changes, variant
+from scenes.experiments.execution.batching import Changes, variant
 from scenes.experiments.search.axes import Axis, Level, Span, axes_of, current_value
 from scenes.scene import Scene
 from world.errors import UserError
@@ -22,18 +23,26 @@ _USUAL_SPANS: dict[Parameter[Value], tuple[float, float]] = {
 }
 
 
+@dataclass(frozen=True)
 class Space:
-    def __init__(self, scene: Scene, spans: Mapping[str, Span]) -> None:
+    """The axes of a search."""
+
+    axes: list[Axis]
+    values: Mapping[str, Value]
+    """The scene's own value of each varied parameter, by key."""
+
+    @classmethod
+    def of(cls, scene: Scene, spans: Mapping[str, Span]) -> "Space":
         """With no spans: the sensors and smoothing or, without a body, the planner's own parameters."""
-        self._scene = scene
-        self.axes: list[Axis] = []
-        for name, span in (spans or _usual_spans(scene)).items():
-            self.axes += axes_of(scene, name.strip().lower(), span)
-        if len(self.axes) > MAX_AXES:
-            raise UserError(f"that makes {len(self.axes)} things to vary; the limit is {MAX_AXES}")
-        self._check_apart()
+        spans = spans or _usual_spans(scene)
+        axes = [axis for name, span in spans.items() for axis in axes_of(scene, name.strip().lower(), span)]
+        if len(axes) > MAX_AXES:
+            raise UserError(f"that makes {len(axes)} things to vary; the limit is {MAX_AXES}")
+        space = cls(axes, {axis.parameter.key: current_value(scene, axis.parameter) for axis in axes})
+        space._check_apart()
         for share in (0, 1):
-            variant(scene, self.changes([axis.at(share) for axis in self.axes]))
+            variant(scene, space.changes([axis.at(share) for axis in axes]))
+        return space
 
     def _check_apart(self) -> None:
         names, keys = [axis.name for axis in self.axes], {axis.parameter for axis in self.axes}
@@ -50,7 +59,7 @@ class Space:
     @property
     def current(self) -> list[Level]:
         """The scene's own value on each axis."""
-        values = [(current_value(self._scene, axis.parameter), axis.item or 0) for axis in self.axes]
+        values = [(self.values[axis.parameter.key], axis.item or 0) for axis in self.axes]
         return [value[item] if isinstance(value, tuple) else value for value, item in values]
 
     @property
@@ -68,7 +77,7 @@ class Space:
             if axis.item is None:
                 values[key] = level
             else:
-                items = list(cast(Numbers, values.get(key) or current_value(self._scene, axis.parameter)))
+                items = list(cast(Numbers, values.get(key) or self.values[key]))
                 items[axis.item] = float(level)
                 values[key] = tuple(items)
         return tuple(values.items())

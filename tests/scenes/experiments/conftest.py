@@ -2,7 +2,7 @@ import pytest
 from typer.testing import CliRunner
 
 from scenes.cli.main import app
-from scenes.experiments.parcels import program_digest
+from scenes.experiments.execution.serialization import program_digest
 
 # About one run in six divides by zero within 100 ticks.
 FLAKY = """

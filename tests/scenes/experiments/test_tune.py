@@ -6,7 +6,7 @@ import pytest
 
 from scenes.experiments import compare, tune
 from scenes.experiments.batches import run_all
-from scenes.experiments.populations import variant
+from scenes.experiments.execution.batching import variant
 from scenes.experiments.scene_info import SceneInfo
 from scenes.experiments.search.objective import Objective
 from scenes.experiments.tuning_tables import cautions

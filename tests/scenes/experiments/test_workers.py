@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from scenes import Player
 from scenes.experiments import compare, tune
 from scenes.scene_file import load_scene, load_scenes
 from world.errors import UserError
@@ -111,13 +112,23 @@ def test_a_cluster_gives_what_one_worker_does_even_if_a_worker_is_killed(
     there, here = (json.loads(animats(*command, *more).stdout) for more in (("--cluster", address), ()))
     assert there["runs"] == here["runs"]
 
-    monkeypatch.setattr("scenes.experiments.cluster.program_digest", lambda: "newer")
+    class Stuck(Player):
+        def decide(self, percept):
+            while percept.breeze:
+                pass
+            return "stop"
+
+    stuck = load_scene("wumpus", Stuck, abstract=True)
+    there, here = (compare(stuck, 6, time_limit=0.5, **more) for more in ({"cluster": address}, {}))
+    assert there.runs == here.runs and 0 < len(there.failures) < 6
+
+    monkeypatch.setattr("scenes.experiments.execution.cluster.program_digest", lambda: "newer")
     with pytest.raises(UserError, match="another version"):
         compare(scenes, 2, cluster=address)
 
 
 def test_a_scheduler_that_stops_is_a_clear_mistake(scenes, monkeypatch):
-    monkeypatch.setattr("scenes.experiments.cluster._SECONDS_TO_CONNECT", 1)
+    monkeypatch.setattr("scenes.experiments.execution.cluster._SECONDS_TO_CONNECT", 1)
     with scheduler_on_loopback() as scheduler:
         address = scheduler.scheduler_address
         with pytest.raises(UserError, match="the same command then carries on"):
@@ -127,10 +138,10 @@ def test_a_scheduler_that_stops_is_a_clear_mistake(scenes, monkeypatch):
 
 
 def test_a_study_moves_to_workers_before_any_run_has_ended(monkeypatch):
-    monkeypatch.setattr("scenes.experiments.study._cores", lambda: 2)
-    monkeypatch.setattr("scenes.experiments.study._SECONDS_TO_MEASURE", 0)
-    monkeypatch.setattr("scenes.experiments.jobs._SECONDS_A_REPORT", 0)
-    monkeypatch.setattr("scenes.experiments.ledger.Forecast.cpu_seconds_left", left_if_under_way)
+    monkeypatch.setattr("scenes.experiments.execution.study._cores", lambda: 2)
+    monkeypatch.setattr("scenes.experiments.execution.study._SECONDS_TO_MEASURE", 0)
+    monkeypatch.setattr("scenes.experiments.execution.jobs._SECONDS_A_REPORT", 0)
+    monkeypatch.setattr("scenes.experiments.execution.progress.Forecast.cpu_seconds_left", left_if_under_way)
     told = []
 
     def follow(progress):
@@ -141,4 +152,4 @@ def test_a_study_moves_to_workers_before_any_run_has_ended(monkeypatch):
 
 
 def left_if_under_way(forecast):
-    return 100 * any(account.done for account in forecast._accounts)
+    return 100 * any(progress.done for progress in forecast._scenes)

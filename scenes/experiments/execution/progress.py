@@ -5,8 +5,8 @@ import time
 from collections.abc import Sequence
 from statistics import fmean
 
-from scenes.experiments.jobs import Job, Report
-from scenes.experiments.populations import Order, fewest_efficient
+from scenes.experiments.execution.batching import RunRequest, fewest_efficient
+from scenes.experiments.execution.jobs import Job, JobReport
 from scenes.results import Result, names_of
 from scenes.scene import Scene
 
@@ -15,22 +15,22 @@ _SECONDS_TO_TIME = 1.0
 _MOST_GROWTH = 16  # the first few runs may have been quick by chance
 
 
-class Account:
+class SceneProgress:
     """One scene's results and their cost."""
 
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
-        self.results: dict[Order, Result] = {}
+        self.results: dict[RunRequest, Result] = {}
         self.underway: dict[Job, float] = {}
         self.cpu_seconds = 0.0
         self.saved_cpu_seconds = 0.0
         self._names = names_of(scene)
 
-    def add(self, report: Report) -> None:
+    def add(self, report: JobReport) -> None:
         """Results get the user's own names for things, whatever a worker called them."""
         self.cpu_seconds += report.cpu_seconds
-        for order, result in report.ended:
-            self.results[order] = {**self._names, **result, **self._names}
+        for request, result in report.ended:
+            self.results[request] = {**self._names, **result, **self._names}
 
     @property
     def done(self) -> float:
@@ -51,28 +51,27 @@ class Account:
 
 
 class Forecast:
-    """For `total` runs, shared equally by the accounts."""
+    """An estimate of the time left for `total` runs, shared equally by the scenes."""
 
-    def __init__(self, accounts: Sequence[Account], total: int) -> None:
-        self._accounts, self._runs_each = accounts, total / len(accounts)
+    def __init__(self, scenes: Sequence[SceneProgress], total: int) -> None:
+        self._scenes, self._runs_each = scenes, total / len(scenes)
         self._timed_from, self._spent_before, self._timing = 0.0, self.cpu_seconds_spent, False
 
     @property
     def cpu_seconds_spent(self) -> float:
-        return sum(account.cpu_seconds for account in self._accounts)
+        return sum(each.cpu_seconds for each in self._scenes)
 
     def cpu_seconds_left(self) -> float:
         """A scene that has not begun is taken to cost what its brain does elsewhere, or what others do."""
         costs: dict[str, list[float]] = {}
-        for account in self._accounts:
-            if cost := account.seconds_a_run:
-                costs.setdefault(account.scene.spec, []).append(cost)
+        for each in self._scenes:
+            if cost := each.seconds_a_run:
+                costs.setdefault(each.scene.spec, []).append(cost)
         by_brain = {spec: fmean(own) for spec, own in costs.items()}
         usual = fmean(by_brain.values()) if by_brain else 0
         return sum(
-            max(self._runs_each - account.done, 0)
-            * (account.seconds_a_run or by_brain.get(account.scene.spec, usual))
-            for account in self._accounts
+            max(self._runs_each - each.done, 0) * (each.seconds_a_run or by_brain.get(each.scene.spec, usual))
+            for each in self._scenes
         )
 
     def seconds_left(self) -> float | None:

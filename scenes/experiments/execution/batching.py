@@ -27,7 +27,7 @@ Changes = tuple[tuple[str, Value], ...]
 """Keys and values that replace those of a scene."""
 
 
-class Order(NamedTuple):
+class RunRequest(NamedTuple):
     """One run of a scene."""
 
     changes: Changes
@@ -35,7 +35,7 @@ class Order(NamedTuple):
 
 
 class Step(NamedTuple):
-    ended: list[tuple[Order, Result]]
+    ended: list[tuple[RunRequest, Result]]
     underway: float
     """How many runs' worth of ticks the unfinished ones have made, if they go on to the limit."""
 
@@ -48,7 +48,7 @@ def variant(scene: Scene, changes: Changes) -> Scene:
     return sized_for_world(changed)
 
 
-def rehearse(scene: Scene, seed: int) -> Result:
+def dry_run(scene: Scene, seed: int) -> Result:
     """A run of one tick. It finds most mistakes, and loads the code that whole runs need."""
     if scene.abstract:
         return play(replace(scene, ticks=1), seed)
@@ -66,27 +66,27 @@ def fewest_efficient(scene: Scene) -> int:
     return max(min(_most_runs(scene), scene.brain.most_runs // 4 // bodies), 1)
 
 
-def simulate(scene: Scene, orders: Sequence[Order]) -> Iterator[Step]:
+def simulate(scene: Scene, requests: Sequence[RunRequest]) -> Iterator[Step]:
     """Make the runs, and give each result soon after its run has ended."""
-    variants = {changes: variant(scene, changes) for changes in {order.changes for order in orders}}
+    variants = {changes: variant(scene, changes) for changes in {request.changes for request in requests}}
     if scene.abstract:
-        for order in orders:
-            yield Step([(order, play(variants[order.changes], order.seed))], 0)
+        for request in requests:
+            yield Step([(request, play(variants[request.changes], request.seed))], 0)
         return
     for limit in sorted({each.ticks for each in variants.values()}):  # a population shares its tick limit
-        waiting = [order for order in orders if variants[order.changes].ticks == limit]
+        waiting = [request for request in requests if variants[request.changes].ticks == limit]
         while waiting:
             runs = _population(scene, variants, waiting)
             yield from _steps(waiting, Simulation(runs))
             del waiting[: len(runs)]
 
 
-def _steps(orders: Sequence[Order], simulation: Simulation) -> Iterator[Step]:
+def _steps(requests: Sequence[RunRequest], simulation: Simulation) -> Iterator[Step]:
     given = 0
     while not simulation.finished:
         simulation.tick()
         if simulation.ticks % _TICKS_A_STEP == 0 or simulation.finished:
-            ended = [(orders[run], result) for run, result in list(simulation.results.items())[given:]]
+            ended = [(requests[run], result) for run, result in list(simulation.results.items())[given:]]
             given += len(ended)
             share = simulation.ticks / simulation.runs[0].scene.ticks
             yield Step(ended, (len(simulation.runs) - given) * share)
@@ -97,14 +97,14 @@ def _most_runs(scene: Scene) -> int:
     return min(most, _MOST_RUNS_WITH_LATTICES) if set(scene.measures) & set(COSTLY) else most
 
 
-def _population(scene: Scene, variants: dict[Changes, Scene], orders: Sequence[Order]) -> list[Run]:
-    """As many of the first orders as fit. Those that differ only in the animat share their world."""
+def _population(scene: Scene, variants: dict[Changes, Scene], requests: Sequence[RunRequest]) -> list[Run]:
+    """As many of the first requests as fit. Those that differ only in the animat share their world."""
     shaping = {each.key for each in scene.parameters if not each.live and each not in scene.brain.parameters}
     builders: dict[Changes, Scene] = {(): scene}
     placements: dict[tuple[Changes, int], Placement] = {}
     runs: list[Run] = []
     terrains, bodies, cells, edges = set(), 0, 0, 0
-    for changes, seed in orders:
+    for changes, seed in requests:
         if scene.game:
             run = Run.of(variants[changes], seed)
         else:

@@ -1,6 +1,7 @@
 """Workers on a dask.distributed cluster."""
 
 import logging
+import secrets
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -8,20 +9,23 @@ from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from scenes.experiments.jobs import Job, Report
-from scenes.experiments.parcels import Parcel, program_digest, work_on
+from scenes.experiments.execution.jobs import Job, JobEnd, JobReport
+from scenes.experiments.execution.serialization import PackedScene, program_digest, work_on
+from scenes.experiments.execution.worker import Worker, WorkerLostError
 from world.errors import UserError, located
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_BETWEEN_COUNTS = 1
 _JOBS_A_WORKER = 2  # the second hides the trip to the scheduler
 _ONE_AT_A_TIME = threading.Lock()  # a worker's threads would share scenes, and gain nothing under the GIL
+_CHILDREN: dict[str, Worker] = {}
+"""In a dask worker, the child process that runs users' code for the latest study."""
 
 
-class ClusterCrew:
-    """A Crew whose workers may come and go. The scheduler gives a dead worker's jobs to others."""
+class DaskExecutor:
+    """An Executor whose workers may come and go. The scheduler gives a dead worker's jobs to others."""
 
-    def __init__(self, parcels: Sequence[Parcel], address: str) -> None:
+    def __init__(self, scenes: Sequence[PackedScene], address: str) -> None:
         try:
             from distributed import Client
         except ImportError:
@@ -31,11 +35,12 @@ class ClusterCrew:
             self._client: Any = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)  # type: ignore[no-untyped-call]
         except (OSError, ValueError) as error:
             raise UserError(f"{self._place}: cannot reach a scheduler there ({error})") from None
-        # As a task, a parcel is sent once, and outlives the workers that hold it.
-        self._parcels = [self._client.submit(_hold, parcel, pure=False) for parcel in parcels]
+        # As a task, a scene is sent once, and outlives the workers that hold it.
+        self._scenes = [self._client.submit(_hold, scene, pure=False) for scene in scenes]
         self._jobs: dict[Any, Job] = {}
         self._finished: SimpleQueue[Any] = SimpleQueue()
         self._counted_at = 0.0
+        self._study = secrets.token_hex()
         self.size = 0
 
     @property
@@ -45,12 +50,12 @@ class ClusterCrew:
     def submit(self, job: Job) -> None:
         with self._explained():
             future = self._client.submit(
-                _carry_out, self._parcels[job.scene], job, program_digest(), pure=False
+                _carry_out, self._scenes[job.scene], job, program_digest(), self._study, pure=False
             )
         self._jobs[future] = job
         future.add_done_callback(self._finished.put)
 
-    def news(self, seconds: float) -> Iterator[tuple[Job, Report | None]]:
+    def news(self, seconds: float) -> Iterator[tuple[Job, JobReport | JobEnd]]:
         from distributed import KilledWorker
 
         if time.monotonic() - self._counted_at > _SECONDS_BETWEEN_COUNTS:
@@ -60,15 +65,16 @@ class ClusterCrew:
             future = self._finished.get(timeout=seconds)
         except Empty:
             return
-        report = Report([], 0, 0)
+        report, end, longest_call = JobReport([], 0, 0), JobEnd(WorkerLostError()), 0
         with self._explained(), suppress(KilledWorker):
             try:
-                report = future.result(timeout=_SECONDS_TO_CONNECT)
+                report, end, longest_call = future.result(timeout=_SECONDS_TO_CONNECT)
             except TimeoutError:  # its worker died with the result, so it is being run again
                 future.add_done_callback(self._finished.put)
                 return
         job = self._jobs.pop(future)
-        yield from ((job, report), (job, None))
+        job.limit.longest_call = max(job.limit.longest_call, longest_call)
+        yield from ((job, report), (job, end))
 
     def close(self) -> None:
         log = logging.getLogger("distributed.client")
@@ -92,14 +98,31 @@ class ClusterCrew:
                 ) from None
 
 
-def _hold(parcel: Parcel) -> Parcel:
-    return parcel
+def _hold(scene: PackedScene) -> PackedScene:
+    return scene
 
 
-def _carry_out(parcel: Parcel, job: Job, program: str) -> Report:
+def _carry_out(scene: PackedScene, job: Job, program: str, study: str) -> tuple[JobReport, JobEnd, float]:
+    """In a dask worker. The last value is the longest call into the user's code."""
     if program != program_digest():
         raise UserError("a worker has another version of animats; install the same one, and start it again")
+    reports, end = [], JobEnd()
     with _ONE_AT_A_TIME:
-        reports = list(work_on(parcel, job.orders))
+        try:
+            for report in (
+                _child(study).run(job.limit, work_on, scene, job) if scene.code else work_on(scene, job)
+            ):
+                reports.append(report)
+        except WorkerLostError as loss:
+            end = JobEnd(loss)
     ended = [run for report in reports for run in report.ended]
-    return Report(ended, 0, sum(report.cpu_seconds for report in reports))
+    return JobReport(ended, 0, sum(report.cpu_seconds for report in reports)), end, job.limit.longest_call
+
+
+def _child(study: str) -> Worker:
+    """Each study gets a new one, since modules and data that were loaded for another may have changed."""
+    if study not in _CHILDREN:
+        while _CHILDREN:
+            _CHILDREN.popitem()[1].close()
+        _CHILDREN[study] = Worker()
+    return _CHILDREN[study]

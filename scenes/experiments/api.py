@@ -1,0 +1,135 @@
+"""`compare` and `tune`: making a study's runs, analysing them, and writing its files."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from scenes.api import FilePath, all_loaded
+from scenes.experiments.comparison import Comparison, analyse, grid_of
+from scenes.experiments.execution.batching import RunRequest
+from scenes.experiments.execution.checkpoint import BEST_FILE, Checkpoint, StudyDescription
+from scenes.experiments.execution.checks import check_runnable, failures_in, sample_results
+from scenes.experiments.execution.study import ExecutionOptions, Progress, Study
+from scenes.experiments.scene_info import SceneInfo
+from scenes.experiments.search.aims import Aims
+from scenes.experiments.search.axes import Span
+from scenes.experiments.search.evaluator import Evaluator
+from scenes.experiments.search.methods import Plan, search
+from scenes.experiments.search.space import Space
+from scenes.experiments.storage import header
+from scenes.experiments.storage.outputs import outputs_of
+from scenes.experiments.tuning import Tuning, tuning_of
+from scenes.limits import DEFAULT_TIME_LIMIT
+from scenes.scene import Scene
+from scenes.scene_toml import save_scene
+from world.errors import UserError, located
+
+
+def compare(
+    scenes: FilePath | Scene | Sequence[FilePath | Scene],
+    seeds: int | range = 20,
+    *,
+    own_seeds: bool = False,
+    workers: int | None = None,
+    cluster: str | None = None,
+    time_limit: float = DEFAULT_TIME_LIMIT,
+    out: str | Path | None = None,
+    overwrite: bool = False,
+    progress: Callable[[Progress], None] | None = None,
+) -> Comparison:
+    """Run each scene on each seed. Scenes that share a map are set against each other.
+
+    With `own_seeds` each brain goes on from where the last one's seeds ended, so that no two share any noise.
+    A Python brain runs in another process, where each call to it may take `time_limit` seconds.
+    `out` is a folder for runs.csv and report.html. A call that is interrupted resumes when it is repeated.
+    """
+    scenes, seeds = all_loaded(scenes), range(seeds) if isinstance(seeds, int) else seeds
+    if not (scenes and seeds):
+        raise UserError("a comparison needs at least one scene and one seed")
+    infos = [SceneInfo.of(scene) for scene in scenes]
+    shifts = {
+        number: own_seeds * place * len(seeds) * seeds.step
+        for row in grid_of(infos)
+        for place, number in enumerate(row)
+    }
+    own = [range(seeds.start + shift, seeds.stop + shift, seeds.step) for _, shift in sorted(shifts.items())]
+    requests = {each: [RunRequest((), seed) for seed in each] for each in set(own)}
+    for scene in scenes:  # a bad last map should not be found only after the first has run
+        check_runnable(scene, seeds)
+    options = ExecutionOptions(workers, cluster, Path(out) if out else None, overwrite, progress, time_limit)
+    details = header.of_comparison(infos, own)
+    description = StudyDescription("compare", details["seeds"], details)
+    with Study(scenes, description, len(scenes) * len(seeds), options) as study:
+        results = study.run([requests[each] for each in own])
+        failures_in([run for runs in results for run in runs])
+        study.checkpoint.finish({})
+        comparison = analyse(infos, results, study.cpu_seconds, scenes)
+        _deliver(study.checkpoint, comparison, time_limit)
+    return comparison
+
+
+def tune(
+    scene: FilePath | Scene | Sequence[FilePath | Scene],
+    vary: Mapping[str, Span] | None = None,
+    *,
+    maximize: str | None = None,
+    minimize: str | None = None,
+    require: Sequence[str] = (),
+    tradeoff: Sequence[str] = (),
+    method: str = "evolve",
+    budget: int = 4000,
+    seeds: int | None = None,
+    holdout: int | None = None,
+    first_seed: int = 0,
+    workers: int | None = None,
+    cluster: str | None = None,
+    time_limit: float = DEFAULT_TIME_LIMIT,
+    out: str | Path | None = None,
+    overwrite: bool = False,
+    progress: Callable[[Progress], None] | None = None,
+) -> Tuning:
+    """Pick settings on training seeds and report on fresh ones, in at most `budget` runs.
+
+    Several scenes are one brain on several maps. `out` is a folder for best.toml, the runs, the candidates
+    and a report; without it nothing is written. A call that is interrupted resumes when it is repeated.
+    `time_limit` is as in `compare`.
+    """
+    scenes = all_loaded(scene)
+    if len({each.spec for each in scenes}) != 1:
+        raise UserError("tune takes one brain; use `animats compare` for more")
+    aims = Aims.of(scenes[0], maximize, minimize, require, tradeoff)
+    scenes = [aims.measured_in(each) for each in scenes]
+    with located("--vary"):
+        space = Space.of(scenes[0], vary or {})
+    plan = Plan.of(method.lower(), space, budget, len(scenes), first_seed, seeds, holdout)
+    samples = sample_results(scenes, plan.training, time_limit)
+    infos = [SceneInfo.of(each) for each in scenes]
+    aims = aims.checked(infos[0], samples[0])
+    options = ExecutionOptions(workers, cluster, Path(out) if out else None, overwrite, progress, time_limit)
+    asked = (
+        dict(vary or {}),
+        maximize,
+        minimize,
+        [*require],
+        [*tradeoff],
+        method,
+        budget,
+        seeds,
+        holdout,
+        first_seed,
+    )
+    description = StudyDescription("tune", repr(asked), header.of_tuning(infos, space, aims, plan))
+    with Study(scenes, description, plan.runs, options) as study:
+        evaluator = Evaluator(study.run, infos, space, aims)
+        candidates, finalists = search(evaluator, plan)
+        tuning = tuning_of(evaluator, candidates, finalists, infos, aims, plan, scenes)
+        study.checkpoint.finish(header.search_path(evaluator, tuning.winner))
+        if out and tuning.scene and not tuning.tied and study.checkpoint.wants(BEST_FILE):
+            save_scene(tuning.scene, Path(out, BEST_FILE), overwrite=True)
+        _deliver(study.checkpoint, tuning, time_limit)
+    return tuning
+
+
+def _deliver(checkpoint: Checkpoint, findings: Comparison | Tuning, time_limit: float) -> None:
+    for name, make in outputs_of(findings, time_limit=time_limit).items():
+        if checkpoint.wants(name):
+            checkpoint.deliver(name, make())

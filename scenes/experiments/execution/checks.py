@@ -1,0 +1,70 @@
+"""Finding mistakes before a study has run for long, and telling a broken study from a failing run."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import TypeVar
+
+from animats.custom.blame import BrainError
+from scenes.experiments.execution.batching import dry_run
+from scenes.experiments.execution.jobs import ERROR
+from scenes.experiments.execution.serialization import PackedScene, pack, unpack
+from scenes.experiments.execution.time_limit import TimeLimit
+from scenes.experiments.execution.worker import Worker, WorkerLostError
+from scenes.results import Result
+from scenes.scene import Scene
+from world.errors import UserError
+
+Made = TypeVar("Made")
+
+_SEEDS_TRIED = 3
+
+
+def check_runnable(scene: Scene, seeds: Sequence[int]) -> None:
+    """Raise if the first few seeds all fail at once. Of a user's code, only the world is checked."""
+    if scene.brain.origin == "own":
+        _first_success(scene, seeds, partial(dry_run, scene))
+    else:
+        _first_success(scene, seeds, scene.start if scene.game else scene.place)
+
+
+def sample_results(scenes: Sequence[Scene], seeds: Sequence[int], time_limit: float) -> list[Result]:
+    """A result of each scene, from a run of one tick. A user's code is run in a worker."""
+    limit = TimeLimit(time_limit)
+
+    def sample(scene: Scene, seed: int) -> Result:
+        if scene.brain.origin != "python":
+            return dry_run(scene, seed)
+        try:
+            [result] = worker.run(limit, _dry_run_packed, pack(scene), seed)
+        except WorkerLostError as loss:
+            limit.overruns += loss.overran
+            raise BrainError(f"{scene.spec}, seed {seed}: {loss}") from None
+        return result
+
+    with Worker() as worker:
+        return [_first_success(scene, seeds, partial(sample, scene)) for scene in scenes]
+
+
+def _dry_run_packed(packed: PackedScene, seed: int) -> Iterator[Result]:
+    yield dry_run(unpack(packed), seed)
+
+
+def _first_success(scene: Scene, seeds: Sequence[int], attempt: Callable[[int], Made]) -> Made:
+    """One bad seed is no mistake, but it is if the first few all fail."""
+    if scene.brain.needs_window:
+        raise UserError(f"the brain '{scene.brain.name}' needs a window; use it with `animats run`")
+    errors = []
+    for seed in seeds[:_SEEDS_TRIED]:
+        try:
+            return attempt(seed)
+        except Exception as error:
+            errors.append(error)
+    raise errors[0]
+
+
+def failures_in(runs: Sequence[Result]) -> list[Result]:
+    """Raises if there is nothing else."""
+    failures = [run for run in runs if ERROR in run]
+    if len(failures) == len(runs):
+        raise UserError(f"every run failed; seed {runs[0]['seed']}: {runs[0][ERROR]}")
+    return failures

@@ -1,0 +1,70 @@
+"""Loading the entries of a tournament, of which some may not load."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from animats.brains import split_spec
+from animats.custom.blame import BrainError
+from animats.custom.kinds import absent_brain
+from animats.custom.source import Source, names_code
+from scenes.experiments.execution.time_limit import TimeLimit
+from scenes.experiments.execution.worker import Worker, WorkerLostError
+from scenes.limits import DEFAULT_TIME_LIMIT
+from scenes.roster import brain_for
+from scenes.scene import Scene
+from scenes.scene_file import load_scenes
+from scenes.scene_toml import checked, read_scene
+from world.errors import UserError, located
+from world.files import is_file
+
+
+def load_entries(
+    scene: str,
+    brains: Sequence[str | type],
+    maps: Sequence[Path | None] = (None,),
+    values: Mapping[str, object] | None = None,
+    ticks: int | None = None,
+    abstract: bool = False,
+    time_limit: float = DEFAULT_TIME_LIMIT,
+) -> list[Scene]:
+    """The scene on each map with each brain, map by map.
+
+    Each Python file is first loaded in a worker. One that raises, hangs or exits there is never loaded here,
+    and gets a stand-in whose runs all fail. BrainError is raised only if that leaves no brain.
+    """
+    faults = _faults(brains, read_scene(scene).game, TimeLimit(time_limit))
+    sound = [brain for brain in brains if brain not in faults]
+    if faults and not sound:
+        raise BrainError("\n".join(faults.values()))
+    entries = []
+    for map_file in maps:
+        loaded = load_scenes(scene, sound, map_file, values, ticks, abstract)
+        for place, spec in enumerate(brains):
+            if spec in faults:
+                stand_in = replace(loaded[0], brain=absent_brain(str(spec), faults[spec]), spec=str(spec))
+                loaded.insert(place, stand_in)
+        entries += loaded
+    return entries
+
+
+def _faults(brains: Sequence[str | type], game: str, limit: TimeLimit) -> dict[str | type, str]:
+    """Why each Python file that cannot be loaded cannot. A missing file is left to be the user's mistake."""
+    faults: dict[str | type, str] = {}
+    with located("--brain"):
+        names = {spec: split_spec(spec)[0] for spec in brains if isinstance(spec, str)}
+    with Worker() as worker:
+        for spec, name in names.items():
+            if names_code(name) and (file := Source.named(name).file) and is_file(file):
+                try:
+                    list(worker.run(limit, _load, name, game))
+                except UserError as error:
+                    faults[spec] = str(error)
+                except WorkerLostError as loss:
+                    faults[spec] = f"{name}: {loss}"
+    return faults
+
+
+def _load(name: str, game: str) -> Iterator[None]:
+    checked(brain_for(name, game))
+    yield

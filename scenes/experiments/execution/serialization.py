@@ -1,0 +1,162 @@
+"""Packing a scene for a worker, which may not share a disk, and telling when its results can be reused."""
+
+import hashlib
+import json
+import os
+import pickle
+import platform
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from importlib.metadata import version
+from pathlib import Path
+
+from animats.custom.activity import ACTIVITY, LOADING
+from animats.custom.blame import BrainError, raised
+from scenes.bundle import Bundle, bundle_of, scene_from
+from scenes.experiments.execution.batching import dry_run
+from scenes.experiments.execution.jobs import ERROR, Job, JobReport, all_failed, work
+from scenes.scene import Scene
+from world.errors import UserError
+
+_PACKAGES = ("world", "planners", "animats", "scenes")
+_LIBRARIES = ("llvmlite", "numba", "numpy", "pillow", "pydantic", "pymunk", "pyyaml", "scipy", "shapely")
+"""All that read a scene's files or compute a result."""
+
+
+@dataclass(frozen=True)
+class PackedCode:
+    """A user's Python brain: a file, or else a pickled class. It goes only to workers, never to a disk."""
+
+    class_name: str
+    file: Path | None
+    pickled: bytes = field(default=b"", repr=False)
+
+    def brain_in(self, files: Bundle, folder: Path) -> str | type:
+        """The class, or the user's own file if this machine has it, since it may read others, or the copy."""
+        if not self.file:
+            ACTIVITY.enter(LOADING)
+            try:
+                given: type = pickle.loads(self.pickled)
+            except Exception as error:
+                raise raised(self.class_name, "to load in a worker", error) from None
+            ACTIVITY.leave()
+            return given
+        copies = {name.removeprefix("brain/"): files[name] for name in files if name.startswith("brain/")}
+        here = {name: path.read_bytes() for name in copies if (path := self.file.parent / name).is_file()}
+        return f"{self.file if here == copies else folder / 'brain' / self.file.name}:{self.class_name}"
+
+
+@dataclass(frozen=True)
+class PackedScene:
+    """A scene with its files, ready to be pickled."""
+
+    contents: str
+    """A digest of the files."""
+    abstract: bool
+    names: tuple[str, ...]
+    files: Bundle = field(compare=False, repr=False)
+    code: PackedCode | None
+    fault: str
+
+    @property
+    def fingerprint(self) -> str | None:
+        """Results under one fingerprint are the same.
+
+        A Python brain has none: its code can read any module, file or device, so nothing vouches for it.
+        """
+        return (
+            None
+            if self.code or self.fault
+            else digest_of([environment_digest(), self.abstract, self.contents])
+        )
+
+
+def pack(scene: Scene) -> PackedScene:
+    files = bundle_of(scene)
+    contents = digest_of({name: hashlib.sha256(content).hexdigest() for name, content in files.items()})
+    return PackedScene(contents, scene.abstract, _names(scene), files, _code_of(scene), scene.brain.fault)
+
+
+def _code_of(scene: Scene) -> PackedCode | None:
+    brain = scene.brain
+    if brain.origin != "python":
+        return None
+    if brain.file:
+        return PackedCode(brain.class_name, brain.file)
+    import cloudpickle
+
+    try:
+        return PackedCode(brain.class_name, None, cloudpickle.dumps(brain.given))
+    except (TypeError, pickle.PicklingError) as error:
+        raise UserError(f"{brain.name}: cannot be sent to a worker ({error}); make that in `start`") from None
+
+
+def work_on(packed: PackedScene, job: Job) -> Iterator[JobReport]:
+    """As `work`, in a worker. Messages name the user's files, and not the unpacked copies."""
+    try:
+        scene = unpack(packed)
+    except BrainError as error:
+        ACTIVITY.leave()
+        yield all_failed(job.requests, str(error))
+        return
+    for report in work(scene, job):
+        for _, result in report.ended:
+            if ERROR in result:
+                for copy, original in zip(_names(scene), packed.names, strict=True):
+                    result[ERROR] = str(result[ERROR]).replace(copy, original)
+        yield report
+
+
+def unpack(packed: PackedScene) -> Scene:
+    return _unpacked(packed)[0]
+
+
+@lru_cache(maxsize=16)
+def _unpacked(packed: PackedScene) -> tuple[Scene, object]:
+    """The scene, and its folder, which is removed when nothing refers to it."""
+    folder = tempfile.TemporaryDirectory(prefix="animats-")
+    brain = packed.code.brain_in(packed.files, Path(folder.name)) if packed.code else None
+    try:
+        scene = scene_from(packed.files, Path(folder.name), packed.abstract, brain)
+    except UserError as error:
+        raise (
+            BrainError(str(error)) if brain else UserError(f"a worker cannot load the scene: {error}")
+        ) from None
+    if not brain:
+        with suppress(Exception):  # it only keeps loading out of the CPU cost; the runs will report any fault
+            dry_run(scene, 0)
+    return scene, folder
+
+
+def _names(scene: Scene) -> tuple[str, ...]:
+    return scene.name, str(scene.map), scene.brain.name
+
+
+def digest_of(plain: object) -> str:
+    return hashlib.sha256(json.dumps(plain).encode()).hexdigest()[:16]
+
+
+def environment_digest() -> str:
+    """A digest of our code, the libraries' versions, Python's, and the kind of machine."""
+    return digest_of([program_digest(), _versions()])
+
+
+@cache
+def _versions() -> list[str]:
+    system = platform.python_version(), platform.system(), platform.machine(), *platform.libc_ver()
+    return [*system, *map(version, _LIBRARIES)]
+
+
+@cache
+def program_digest() -> str:
+    """A digest of all our code and built-in rules, since a version number does not change with every edit."""
+    root, digest = Path(__file__).parents[3], hashlib.sha256()
+    for package in _PACKAGES:
+        for folder, subfolders, names in os.walk(root / package):
+            subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
+            for name in sorted(name for name in names if name.endswith((".py", ".toml"))):
+                digest.update(Path(folder, name).read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()

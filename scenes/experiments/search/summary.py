@@ -1,0 +1,173 @@
+"""What can be said of a search from its runs alone: one that is unfinished, or was stored by 0.2.0."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from scenes.experiments.commands import assignments, typed
+from scenes.experiments.execution.batching import Changes, RunRequest
+from scenes.experiments.meanings import failed, measures_in
+from scenes.experiments.scene_info import SceneInfo
+from scenes.experiments.search.holdout import Holdout
+from scenes.experiments.search.objective import OBJECTIVE, Objective, judged_mean, mean_of
+from scenes.experiments.significance import Arm, differences
+from scenes.experiments.statistics import brief
+from scenes.experiments.tables import Table, means_table
+from scenes.results import Result
+
+_MOST_SETTINGS_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class SearchSummary:
+    """The settings that a search tried and, if it got so far, its choice on fresh seeds."""
+
+    infos: Sequence[SceneInfo]
+    made: Mapping[tuple[int, RunRequest], Result]
+    """By the map's number and the request."""
+    first_fresh_seed: float
+    objective: Objective | None
+    aim: str
+    """The objective and constraints in words, if they are known."""
+
+    def _stage(self, request: RunRequest) -> str:
+        return (
+            "training" if request.seed < self.first_fresh_seed else "after" if request.changes else "before"
+        )
+
+    @cached_property
+    def runs(self) -> list[dict[str, object]]:
+        return [
+            {"stage": self._stage(each), **dict(each.changes), **run} for (_, each), run in self.made.items()
+        ]
+
+    @cached_property
+    def failures(self) -> list[Result]:
+        return [
+            {**run, "settings": ",".join(assignments(request.changes))}
+            for (_, request), run in self.made.items()
+            if failed(run)
+        ]
+
+    @cached_property
+    def best(self) -> Changes:
+        """The settings that were chosen for the fresh seeds, if any were."""
+        return next((request.changes for _, request in self.made if self._stage(request) == "after"), ())
+
+    @property
+    def best_in_words(self) -> str:
+        return ", ".join(assignments(self.best))
+
+    @cached_property
+    def _measures(self) -> list[str]:
+        return measures_in(self.infos[0], list(self.made.values()))
+
+    @property
+    def arms(self) -> list[Arm]:
+        """All the runs on each map."""
+        by_map = [
+            [run for (of, _), run in self.made.items() if of == number] for number in range(len(self.infos))
+        ]
+        return [
+            Arm.of(info.brain, info, runs, self._measures)
+            for info, runs in zip(self.infos, by_map, strict=True)
+        ]
+
+    @cached_property
+    def _fresh(self) -> list[list[list[Result]]]:
+        """As [before or after][map][seed], for the fresh seeds that have all their runs."""
+        maps, sides = range(len(self.infos)), ((), self.best)
+        seeds = [
+            seed
+            for seed in sorted({request.seed for _, request in self.made if self._stage(request) == "after"})
+            if all((number, RunRequest(side, seed)) in self.made for side in sides for number in maps)
+        ]
+        found = [
+            [[self.made[number, RunRequest(side, seed)] for seed in seeds] for number in maps]
+            for side in sides
+        ]
+        return found if seeds else []
+
+    @cached_property
+    def holdout(self) -> Holdout | None:
+        if not (self._fresh and self.objective):
+            return None
+        first = int(self.first_fresh_seed)
+        return Holdout.of(
+            self._fresh, self.infos, self.objective, range(first, first + len(self._fresh[0][0]))
+        )
+
+    @cached_property
+    def sides(self) -> list[Arm]:
+        """The starting and the chosen settings on the fresh seeds, or nothing."""
+        if self.holdout:
+            return [self.holdout.before, self.holdout.after]
+        return [
+            Arm.pooling([Arm.of(name, *pair, self._measures) for pair in zip(self.infos, side, strict=True)])
+            for name, side in zip(("start", "tuned"), self._fresh, strict=False)
+        ]
+
+    @cached_property
+    def fresh_table(self) -> Table:
+        if not self.sides:
+            return []
+        before, after = self.sides
+        found = self.holdout.differences if self.holdout else differences([(before, after)], self._measures)
+        more = [["difference", ""], ["", ""], *([str(each.estimate), each.verdict] for each in found)]
+        rows = means_table(self.sides, [each.measure for each in found])
+        return [row + own for row, own in zip(rows, more, strict=True)]
+
+    @cached_property
+    def candidates(self) -> list[dict[str, Any]]:
+        """A row for each setting, with its means over the training runs that are stored."""
+        settings: dict[Changes, list[list[Result]]] = {}
+        for (number, request), run in self.made.items():
+            if self._stage(request) == "training":
+                settings.setdefault(request.changes, [[] for _ in self.infos])[number].append(run)
+        return [{**dict(changes), **self._means(by_map)} for changes, by_map in settings.items()]
+
+    def _means(self, by_map: Sequence[Sequence[Result]]) -> dict[str, float | None]:
+        runs = [run for own in by_map for run in own]
+        means: dict[str, float] = {"runs": len(runs), "failed": sum(map(failed, runs))}
+        if self.objective:
+            values = [self.objective.values(*pair) for pair in zip(self.infos, by_map, strict=True)]
+            means[OBJECTIVE] = mean_of(np.concatenate(values))
+        for name in self._measures:
+            means[name] = judged_mean(name, self.infos, by_map, self.infos[0].measure(name).better)
+        return {name: None if math.isnan(mean) else mean for name, mean in means.items()}
+
+    @property
+    def about_settings(self) -> str:
+        shown = min(len(self.candidates), _MOST_SETTINGS_SHOWN)
+        which = "with the best objective" if self.objective else "tried first"
+        return (
+            f"Of {len(self.candidates):,} settings, the {shown} {which}, with their means on training seeds."
+        )
+
+    def settings_table(self) -> Table:
+        rows = self.candidates
+        if objective := self.objective:
+            rows = sorted(rows, key=lambda row: (row["failed"], -objective.direction * (row[OBJECTIVE] or 0)))
+        varied = {key for _, request in self.made for key, _ in request.changes}
+        cells = [
+            [
+                typed(value) if key in varied else "–" if value is None else brief(value)
+                for key, value in row.items()
+            ]
+            for row in rows[:_MOST_SETTINGS_SHOWN]
+        ]
+        return [list(rows[0]) if rows else ["none"], *cells]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "best": dict(self.best),
+            "holdout": self.holdout.as_json() if self.holdout else None,
+            "objective": str(self.objective) if self.objective else None,
+            "runs_used": len(self.runs),
+            "candidates": self.candidates,
+            "failures": self.failures,
+        }

@@ -1,0 +1,1 @@
+"""What a study stores besides its runs, and opening a stored study of any release."""

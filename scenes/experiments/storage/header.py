@@ -1,0 +1,105 @@
+"""The stored form of what an analysis needs besides the runs. Its keys belong to the format, and stay."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from scenes.experiments.execution.study_file import tupled
+from scenes.experiments.scene_info import SceneInfo
+from scenes.experiments.search.aims import Aims
+from scenes.experiments.search.axes import Axis
+from scenes.experiments.search.evaluator import Candidate, Evaluator
+from scenes.experiments.search.methods import Plan
+from scenes.experiments.search.objective import Constraint, Objective
+from scenes.experiments.search.space import Space
+from scenes.measure_info import MeasureInfo
+from world.parameters import Parameter
+
+Plain = dict[str, Any]
+
+_SCENE_KEYS = "name", "map", "brain", "ticks", "about", "game", "abstract", "has_goal"
+_SEED_KEYS = "training", "playoff", "fresh"
+
+
+def of_comparison(infos: Sequence[SceneInfo], seeds: Sequence[range]) -> Plain:
+    return {"scenes": list(map(_of_scene, infos)), "seeds": list(map(_of_seeds, seeds))}
+
+
+def of_tuning(infos: Sequence[SceneInfo], space: Space, aims: Aims, plan: Plan) -> Plain:
+    return {
+        "scenes": list(map(_of_scene, infos)),
+        "axes": list(map(_of_axis, space.axes)),
+        "start": space.values,
+        "objective": aims.objective.text,
+        "direction": aims.objective.direction,
+        "require": [constraint.text for constraint in aims.constraints],
+        "tradeoff": aims.tradeoff,
+        "measures": aims.measures,
+        "method": plan.method,
+        "candidates": plan.candidates,
+        "runs": plan.runs,
+        **{key: _of_seeds(getattr(plan, key)) for key in _SEED_KEYS},
+    }
+
+
+def search_path(evaluator: Evaluator, winner: Candidate) -> Plain:
+    """The settings of each round, the last being the final, so that reading them needs no search."""
+    rounds = [[list(levels) for levels in settings] for settings in evaluator.rounds]
+    return {"rounds": rounds, "winner": list(winner.levels)}
+
+
+def scenes_in(header: Mapping[str, Any]) -> list[SceneInfo]:
+    return [
+        SceneInfo(
+            **{key: scene[key] for key in _SCENE_KEYS},
+            measures={name: _measure(**measure) for name, measure in scene["measures"].items()},
+        )
+        for scene in header["scenes"]
+    ]
+
+
+def seeds_in(header: Mapping[str, Any]) -> list[range]:
+    """Of a comparison, for each scene."""
+    return [range(*seeds) for seeds in header["seeds"]]
+
+
+def search_in(header: Mapping[str, Any]) -> tuple[Space, Aims, Plan]:
+    space = Space([_axis(**tupled(axis)) for axis in header["axes"]], tupled(header["start"]))
+    objective = Objective.parse(header["objective"], header["direction"])
+    aims = Aims(
+        objective, list(map(Constraint.parse, header["require"])), header["tradeoff"], header["measures"]
+    )
+    training, playoff, fresh = (range(*header[key]) for key in _SEED_KEYS)
+    return space, aims, Plan(header["method"], header["candidates"], training, playoff, fresh, header["runs"])
+
+
+def _of_seeds(seeds: range) -> list[int]:
+    return [seeds.start, seeds.stop, seeds.step]
+
+
+def _of_scene(info: SceneInfo) -> Plain:
+    measures = {
+        name: {
+            "better": each.better,
+            "about": each.about,
+            "kind": each.kind,
+            **{end: value for end, value in (("low", each.low), ("high", each.high)) if math.isfinite(value)},
+        }
+        for name, each in info.measures.items()
+    }
+    return {**{key: getattr(info, key) for key in _SCENE_KEYS}, "measures": measures}
+
+
+def _measure(
+    better: int, about: str, kind: Any, low: float = -math.inf, high: float = math.inf
+) -> MeasureInfo:
+    return MeasureInfo(better, about, low, high, kind)
+
+
+def _of_axis(axis: Axis) -> Plain:
+    parameter = {key: getattr(axis.parameter, key) for key in ("key", "default", "unit", "step")}
+    return {**parameter, "item": axis.item, "low": axis.low, "high": axis.high, "levels": axis.levels}
+
+
+def _axis(item: int | None, low: float, high: float, levels: Any, **parameter: Any) -> Axis:
+    return Axis(Parameter(help="", **parameter), item, low, high, levels)

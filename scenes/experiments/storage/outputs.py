@@ -1,0 +1,32 @@
+"""The tables and the page that a study's folder gets."""
+
+from collections.abc import Callable, Sequence
+
+from scenes.experiments.comparison import Comparison
+from scenes.experiments.execution.checkpoint import CANDIDATES_FILE, REPORT_FILE, RUNS_FILE
+from scenes.experiments.search.summary import SearchSummary
+from scenes.experiments.tables import as_csv
+from scenes.experiments.tuning import Tuning
+from scenes.limits import DEFAULT_TIME_LIMIT
+
+Findings = Comparison | Tuning | SearchSummary
+
+
+def outputs_of(
+    findings: Findings, cautions: Sequence[str] = (), time_limit: float = DEFAULT_TIME_LIMIT
+) -> dict[str, Callable[[], str]]:
+    """A function that makes the text of each file, by the file's name, quickest first."""
+
+    def page() -> str:
+        from scenes.experiments.report import comparing, tuned  # matplotlib is slow to import
+
+        if isinstance(findings, Comparison):
+            return comparing.comparison_report(findings, time_limit, cautions)
+        if isinstance(findings, Tuning):
+            return tuned.tuning_report(findings, time_limit)
+        return tuned.summary_report(findings, cautions)
+
+    outputs: dict[str, Callable[[], str]] = {RUNS_FILE: lambda: as_csv(findings.runs)}
+    if not isinstance(findings, Comparison):
+        outputs[CANDIDATES_FILE] = lambda: as_csv(findings.as_json()["candidates"])
+    return outputs | {REPORT_FILE: page}

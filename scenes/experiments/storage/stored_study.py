@@ -1,0 +1,118 @@
+"""Opening a study's folder. Nothing is simulated, and no code of a user's is run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from scenes.api import FilePath
+from scenes.experiments.comparison import Comparison, analyse
+from scenes.experiments.execution.batching import RunRequest
+from scenes.experiments.execution.checkpoint import REPORT_FILE, UNFINISHED_FILE, set_aside
+from scenes.experiments.execution.study_file import StudyFile, file_in
+from scenes.experiments.search.evaluator import Evaluator
+from scenes.experiments.search.summary import SearchSummary
+from scenes.experiments.storage import format_1, header
+from scenes.experiments.storage.outputs import Findings, outputs_of
+from scenes.experiments.tuning import tuning_of
+from scenes.results import Result
+from world.errors import UserError
+from world.files import write_whole
+
+
+@dataclass(frozen=True)
+class StoredStudy:
+    """A study as its folder holds it."""
+
+    folder: Path
+    findings: Findings
+    """A Comparison or a Tuning, or else a SearchSummary if a search is unfinished or was stored by 0.2.0."""
+    finished: bool
+    cautions: Sequence[str] = ()
+    outdated: Sequence[str] = ()
+    """The files in the folder that do not show these findings."""
+
+    @property
+    def runs(self) -> Sequence[Any]:
+        return self.findings.runs
+
+    def as_json(self) -> dict[str, Any]:
+        kind = "compare" if isinstance(self.findings, Comparison) else "tune"
+        return {"kind": kind, "finished": self.finished, **self.findings.as_json(), "runs": self.runs}
+
+    def write_outputs(self, overwrite: bool = False) -> Path | None:
+        """Write the files that are missing and, with `overwrite`, the report.
+
+        Outdated files are first moved to a subfolder, which is returned.
+        """
+        outputs = outputs_of(self.findings, self.cautions)
+        renewed = [*self.outdated, *[REPORT_FILE] * overwrite]
+        texts = {
+            name: make()
+            for name, make in outputs.items()
+            if name in renewed or not (self.folder / name).exists()
+        }
+        try:
+            moved_to = set_aside(self.folder, self.outdated) if self.outdated else None
+        except OSError as error:
+            raise UserError(f"{self.folder}: cannot be written ({error.strerror})") from None
+        if not self.finished:
+            texts = {UNFINISHED_FILE: "\n".join([*self.cautions, ""]), **texts}
+        for name, text in texts.items():
+            write_whole(self.folder / name, text.encode(), overwrite=True)
+        return moved_to
+
+
+def open_study(folder: FilePath) -> StoredStudy:
+    """The study in a folder that `compare` or `tune` wrote, in any release, whether it is finished or not."""
+    folder = Path(folder)
+    if not folder.is_dir():
+        raise UserError(f"{folder}: there is no such folder; give the one that was given to --out")
+    if not (path := file_in(folder)):
+        raise UserError(f"{folder}: holds no study-*.jsonl, as the --out folder of compare or tune does")
+    file = StudyFile.read(path)
+    if not file.results:
+        raise UserError(f"{path}: holds no runs")
+    try:
+        if not file.header:
+            return StoredStudy(folder, *format_1.read(file))
+        findings, total = (_comparison if file.header["kind"] == "compare" else _tuning)(file, file.header)
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise UserError(f"{path}: the file is damaged ({type(error).__name__}: {error})") from None
+    stored = len(findings.runs)
+    if stored == total if isinstance(findings, Comparison) else not isinstance(findings, SearchSummary):
+        return StoredStudy(folder, findings, True)
+    caution = (
+        f"This study is unfinished: {stored:,} of {total:,} runs are stored. Short runs tend to be stored "
+        "first, so the figures may change."
+    )
+    return StoredStudy(folder, findings, False, [caution])
+
+
+def _comparison(file: StudyFile, stored: header.Plain) -> tuple[Findings, int]:
+    """The findings, and how many runs were planned."""
+    seeds = header.seeds_in(stored)
+    results = [
+        [file.results.get(scene, {}).get(RunRequest((), seed)) for seed in own]
+        for scene, own in enumerate(seeds)
+    ]
+    cpu_seconds = [file.cpu_seconds.get(scene, 0) for scene in range(len(seeds))]
+    return analyse(header.scenes_in(stored), results, cpu_seconds), sum(map(len, seeds))
+
+
+def _tuning(file: StudyFile, stored: header.Plain) -> tuple[Findings, int]:
+    """The same for a search."""
+    infos, (space, aims, plan) = header.scenes_in(stored), header.search_in(stored)
+    if file.ending is None:
+        made = {(scene, each): run for scene, runs in file.results.items() for each, run in runs.items()}
+        return SearchSummary(infos, made, plan.fresh.start, aims.objective, str(aims)), plan.runs
+
+    def look_up(requests: Sequence[Sequence[RunRequest]]) -> list[list[Result]]:
+        return [[file.results[scene][request] for request in own] for scene, own in enumerate(requests)]
+
+    evaluator = Evaluator(look_up, infos, space, aims)
+    *rounds, final = ([tuple(levels) for levels in settings] for settings in file.ending["rounds"])
+    candidates = [each for settings in rounds for each in evaluator.judge(settings, plan.training)]
+    winner = tuple(file.ending["winner"])
+    finalists = sorted(evaluator.judge(final, plan.playoff), key=lambda each: each.levels != winner)
+    return tuning_of(evaluator, candidates, finalists, infos, aims, plan), plan.runs
