@@ -11,6 +11,7 @@ from world.placement import place
 
 BUILDING = shapely.Polygon(OUTER)
 TRACK = shapely.Polygon(circuit(-12), [circuit(12)])
+OVAL = shapely.LineString([(70, 150), (330, 150)]).buffer(45).exterior.buffer(6)
 WITH_DOOR = [(220, 260), (340, 260), (340, 40), (60, 40), (60, 260), (185, 260)]
 STUBS = [[(160, 40), (160, 190)], [(240, 260), (240, 120)]]
 TITLE = [box(x, 280, x + 8, 292) for x in range(60, 200, 14)]
@@ -35,6 +36,8 @@ DRAWINGS = {
     ),
     "hollow walls": ([OUTER, box(68, 48, 332, 252)], shapely.box(68, 48, 332, 252)),
     "a corridor round a block": ([OUTER, box(90, 70, 310, 230)], BUILDING - shapely.box(90, 70, 310, 230)),
+    "a narrow oval": ([OVAL.exterior.coords, OVAL.interiors[0].coords], OVAL),
+    "a large plan in a frame": ([box(20, 8, 380, 292), OUTER, *STUBS], BUILDING),
     "a track": ([circuit(-12), circuit(12)], TRACK),
     "a track with a finishing line": ([circuit(-12), circuit(12), [circuit(-12)[0], circuit(12)[0]]], TRACK),
     "a track in a frame": ([box(1, 1, 399, 299), circuit(-12), circuit(12)], TRACK),
@@ -64,6 +67,16 @@ def test_thin_lines_round_a_plan_do_not_make_a_room_of_the_paper(write):
     cover[[2, -3], 2:-2] = cover[2:-2, [2, -3]] = 1
     inside = read_map(write(*saved(on_white(cover)))).start_cells[::-1]
     assert inside[90:310, 110:390].sum() >= 0.99 * inside.sum() > 50_000
+
+
+@pytest.mark.parametrize("margin", [10, 90])
+@pytest.mark.parametrize("inner", [INNER, STUBS])
+def test_a_page_on_a_dark_table_is_not_a_room(write, margin, inner):
+    page = np.pad(on_white(lines([OUTER, *inner])), margin, constant_values=255)
+    terrain = read_map(write(*saved(np.pad(page, 80, constant_values=30))))
+    poses = np.vstack([place(terrain, Settings(), 0.2, seed).poses for seed in range(10)])
+    columns, rows = terrain.grid.to_cells(poses[:, 0], poses[:, 1])
+    assert shapely.contains_xy(BUILDING, columns - 80 - margin, rows - 80 - margin).all()
 
 
 def test_open_paper_among_obstacles_is_all_floor(write):

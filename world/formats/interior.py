@@ -54,7 +54,8 @@ def _choose(free: Bools, stood: Bools, door: float) -> Bools | None:
         return None
     main: Bools = labels == areas.argmax()
     if (own := labels[stood].max(initial=0)) and areas[own] >= 0.02 * areas.max():
-        return free & (labels == own)
+        room: Bools = labels == own
+        return room
     building = _within_bold_walls(free)
     if building is not None and building[main].mean() < 0.5:  # it lies between the plan and a thin frame
         return masks.largest_part(free & building)
@@ -133,7 +134,8 @@ def _is_divided(whole: Bools, free: Bools) -> bool:
 def _within_frame(main: Bools, free: Bools) -> Bools | None:
     """The interior of a plan, if `main` is only the paper between that plan and a frame drawn round it."""
     sheet = masks.filled(main)
-    if sheet.mean() < 0.7 or not (drawn := sheet & ~main).any():
+    is_page = sheet.mean() >= 0.7 or (free & ~sheet).sum() < 0.05 * sheet.sum()  # as on a dark table
+    if not is_page or not (drawn := sheet & ~main).any():
         return None
     plan = masks.largest_part(drawn, diagonals=True)
     is_subject = plan.sum() >= max(0.2 * sheet.sum(), 0.8 * drawn.sum())
@@ -155,15 +157,20 @@ def _passage_round(room: Bools, labels: masks.Labels) -> Bools:
     nearest = ndimage.distance_transform_edt(~others, return_distances=False, return_indices=True)
     edge = masks.edge_of(whole)
     rows, columns = nearest[:, edge]
-    near = np.hypot(*(nearest[:, edge] - np.nonzero(edge))) <= thickest
+    gaps = np.hypot(*(nearest[:, edge] - np.nonzero(edge)))
+    near = gaps <= thickest
     votes = np.bincount(labels[rows[near], columns[near]], minlength=1)
     if votes.max() < 0.7 * np.count_nonzero(edge):
         return room
+    if masks.perimeter(whole) >= _DIVIDED * masks.perimeter(_envelope(whole, int(np.median(gaps[near])) + 1)):
+        return room  # it has inner walls, as an obstacle or an infield has not
     passage: Bools = labels == votes.argmax()
     width = masks.typical_width(passage)
     is_wall_cavity = width < 4 or (
         width < thickest
-        and (masks.is_rectilinear(passage) or masks.perimeter(whole) >= _DIVIDED * _outer_length(passage))
+        and (
+            masks.is_rectilinear(passage, 0.9) or masks.perimeter(whole) >= _DIVIDED * _outer_length(passage)
+        )
     )
     return room if is_wall_cavity else passage
 

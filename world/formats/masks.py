@@ -105,12 +105,12 @@ def perimeter(mask: Bools) -> int:
     )
 
 
-def is_rectilinear(mask: Bools) -> bool:
-    """Whether most of the outline runs in long, level or upright stretches, as a building's does."""
+def is_rectilinear(mask: Bools, share: float = 0.6) -> bool:
+    """Whether this share of the outline runs in long, level or upright stretches, as a building's does."""
     mask = np.pad(~shrunk(~mask[box_of(mask)])[0], 1)
     ends = np.concatenate([straight_runs(side[1:] != side[:-1]) for side in (mask, mask.T)])
     lengths = ends[:, 1, 0] - ends[:, 0, 0]
-    return bool(lengths[lengths >= max(4, 0.02 * max(mask.shape))].sum() >= 0.6 * lengths.sum())
+    return bool(lengths[lengths >= max(4, 0.02 * max(mask.shape))].sum() >= share * lengths.sum())
 
 
 def typical_width(mask: Bools) -> float:
