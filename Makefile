@@ -33,6 +33,7 @@ benchmark: .venv/dev .venv-peers/installed
 	$(BIN)/python -m benchmarks.recording
 	$(BIN)/python -m benchmarks.export --peer-python .venv-peers/video/bin/python --memory
 	$(BIN)/python -m benchmarks.experiments
+	$(BIN)/python -m benchmarks.intervals
 	$(BIN)/python -m benchmarks.behaviour $(if $(WILLOW),--data $(DATA))
 	$(BIN)/python -m benchmarks.navigation $(if $(WILLOW),--data $(DATA))
 	$(BIN)/python -m benchmarks.soak
