@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
+from animats.governor import Governor
 from animats.planned.pilot import Senses
 from planners.planner import Planner
 from world.arrays import Bools, Floats, Words
@@ -38,6 +39,7 @@ class PlayerBrain:
         self._build_walker = build_walker
         self._seats: list[tuple[Planner[Any, Any], object]] = []
         self._walkers: dict[int, Walker] = {}
+        self._governor = Governor(len(streams))
         self.done: set[int] = set()
         self.deeds: dict[int, object] = {}
         """By row, what bodies have completed. The referee takes them out."""
@@ -48,6 +50,7 @@ class PlayerBrain:
 
     def configure(self, settings: Sequence[Settings]) -> None:
         self._settings = settings
+        self._governor.configure(settings)
         for row, walker in self._walkers.items():
             walker.configure(settings[row])
 
@@ -62,6 +65,7 @@ class PlayerBrain:
                 _idle(planner)
             else:
                 self.deeds[row] = walker.deed
+        self._governor.limit(percept, due, requests)
 
     def thought(self, row: int) -> Thought:
         return self._walkers[row].thought() if row in self._walkers else Thought()

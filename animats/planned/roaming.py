@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from animats.brain import Brain
+from animats.governor import Governor
 from animats.planned.navigator import MODE_NAMES, Mode, Navigator
 from animats.planned.pilot import Senses
 from planners.frontier.planner import Strategy
@@ -25,10 +26,12 @@ class PlannedBrain:
     def __init__(self, strategy: Callable[[Settings], Strategy], streams: Words) -> None:
         self._strategy, self._seeds = strategy, streams.tolist()
         self._navigators: dict[int, Navigator] = {}
+        self._governor = Governor(len(streams))
         self.done: set[int] = set()
 
     def configure(self, settings: Sequence[Settings]) -> None:
         self._settings = settings
+        self._governor.configure(settings)
         for row, navigator in self._navigators.items():
             navigator.pilot.configure(settings[row])
 
@@ -38,6 +41,7 @@ class PlannedBrain:
             requests[row] = self._navigators[row].decide(senses)
             if self._navigators[row].mode == Mode.DONE:
                 self.done.add(row)
+        self._governor.limit(percept, due, requests)
 
     def observe(self, percept: Percept, row: int) -> Senses:
         """Add what one animat senses to its map."""

@@ -10,11 +10,12 @@ import numpy as np
 
 from animats import body
 from animats.brain import PERIOD, BrainKind
+from animats.governor import Governor, limit_speeds
 from animats.rules.interpreter import NO_RULE, Program, run_cycle
 from animats.rules.reachability import check_all_can_fire
 from animats.rules.ruleset import EFFECTORS, RuleSet, read_ruleset
 from animats.rules.sensors import FAR, Wiring, wire, write_symbols
-from world.arrays import Bools, Floats, Words
+from world.arrays import Bools, Floats, Ints, Words
 from world.errors import UserError, located
 from world.kernels import kernel
 from world.parameters import Parameter, Settings, column
@@ -44,12 +45,15 @@ class RuleBrain:
         self._program = Program(ruleset, [parameter.key for parameter in self._parameters])
         self._memory = np.tile(self._program.initial_memory, (len(streams), 1))
         self.done: set[int] = set()
+        self._governor = Governor(len(streams) if ruleset.governor else 0)
         self._fired = np.full(len(streams), NO_RULE)
         self._forward_slot, self._turn_slot = (self._program.slots[name] for name in EFFECTORS)
 
     def configure(self, settings: Sequence[Settings]) -> None:
         for parameter in self._parameters:
             self._memory[:, self._program.slots[parameter.key]] = column(settings, parameter)
+        if self._ruleset.governor:
+            self._governor.configure(settings)
         self._radii = column(settings, body.RADIUS)
         self._hands = np.array([1.0 if row[SIDE] == "left" else -1.0 for row in settings])
         self._wiring: Wiring | None = None
@@ -57,11 +61,10 @@ class RuleBrain:
     def decide(self, percept: Percept, due: Bools, requests: Floats) -> None:
         if self._wiring is None:
             self._wiring = wire(list(self._ruleset.sensors.values()), percept.angles, self._hands)
-        memory = self._memory
-        felt = percept.ranges, percept.feels, percept.bumped, percept.poses, percept.goals
-        write_symbols(self._wiring, *felt, self._hands, self._radii, self._streams, due, memory)
-        run_cycle(self._program.instructions, due, memory, self._fired)
-        broken = _read_effectors(memory, self._forward_slot, self._turn_slot, self._hands, due, requests)
+        felt = percept.angles, percept.ranges, percept.feels, percept.bumped, percept.poses, percept.goals
+        own = self._hands, self._radii, self._streams, self._memory, self._fired, self._governor.rows
+        program = self._wiring, self._program.instructions, self._forward_slot, self._turn_slot
+        broken = _cycle(*program, *felt, *own, due, requests)
         if broken >= 0:
             fired = self._fired[broken]
             place = (
@@ -91,6 +94,36 @@ class RuleBrain:
             memory,
             tuple(Gauge(symbol, values[symbol], values[limit]) for symbol, limit in ruleset.gauges.items()),
         )
+
+
+@kernel
+def _cycle(
+    wiring: Wiring,
+    instructions: Words,
+    forward: int,
+    turn: int,
+    angles: Floats,
+    ranges: Floats,
+    feels: Bools,
+    bumped: Bools,
+    poses: Floats,
+    goals: Floats,
+    hands: Floats,
+    radii: Floats,
+    streams: Words,
+    memory: Floats,
+    fired: Ints,
+    governors: Floats,
+    due: Bools,
+    requests: Floats,
+) -> int:
+    """One kernel, since a call from Python costs more than its work. Returns as `_read_effectors` does."""
+    write_symbols(wiring, ranges, feels, bumped, poses, goals, hands, radii, streams, due, memory)
+    run_cycle(instructions, due, memory, fired)
+    broken = _read_effectors(memory, forward, turn, hands, due, requests)
+    if len(governors) and broken < 0:
+        limit_speeds(governors, angles, ranges, feels, due, requests)
+    return broken
 
 
 @kernel

@@ -39,6 +39,8 @@ class RuleSet:
     rules: tuple[Rule, ...]
     gauges: Mapping[str, str]
     """Pairs of symbols for the viewer to draw as a value and its limit."""
+    governor: bool = False
+    """Whether `forward` is cut to a speed from which the body can stop within what it senses."""
 
     def is_flag(self, symbol: str) -> bool:
         """Whether a symbol holds true or false rather than a quantity."""
@@ -103,6 +105,7 @@ class _RuleTable(Schema):
 
 class _RuleFile(Schema):
     about: str = ""
+    governor: bool = False
     parameters: dict[str, _ParameterTable] = Field({}, max_length=MAX_SYMBOLS)
     sensors: dict[str, _SensorTable] = Field({}, max_length=32)
     memory: dict[str, _Source] = Field({}, max_length=MAX_SYMBOLS)
@@ -169,7 +172,7 @@ def read_ruleset(path: Path, given: Sequence[str], reserved: Collection[str]) ->
         name: Sensor(Reading[table.reads.upper()], table.arc, table.margin)
         for name, table in file.sensors.items()
     }
-    return RuleSet(tuple(parameters), sensors, file.memory, defaults, rules, file.gauges)
+    return RuleSet(tuple(parameters), sensors, file.memory, defaults, rules, file.gauges, file.governor)
 
 
 def _rule(number: int, table: _RuleTable, symbols: list[str], writable: list[str]) -> Rule:
