@@ -61,10 +61,26 @@ class RuleBrain:
     def decide(self, percept: Percept, due: Bools, requests: Floats) -> None:
         if self._wiring is None:
             self._wiring = wire(list(self._ruleset.sensors.values()), percept.angles, self._hands)
-        felt = percept.angles, percept.ranges, percept.feels, percept.bumped, percept.poses, percept.goals
-        own = self._hands, self._radii, self._streams, self._memory, self._fired, self._governor.rows
-        program = self._wiring, self._program.instructions, self._forward_slot, self._turn_slot
-        broken = _cycle(*program, *felt, *own, due, requests)
+        broken = _cycle(
+            self._wiring,
+            self._program.instructions,
+            self._forward_slot,
+            self._turn_slot,
+            percept.angles,
+            percept.ranges,
+            percept.feels,
+            percept.bumped,
+            percept.poses,
+            percept.goals,
+            self._hands,
+            self._radii,
+            self._streams,
+            self._memory,
+            self._fired,
+            self._governor.rows,
+            due,
+            requests,
+        )
         if broken >= 0:
             fired = self._fired[broken]
             place = (

@@ -2,15 +2,14 @@
 
 import numpy as np
 import shapely
-from shapely import affinity
 from shapely.geometry.base import BaseGeometry
 
 from planners.frontier.planner import LEAST_GAP
-from scenes.measures.reach import Reach
+from scenes.measures.reach import Reach, outline
 from world.arrays import Bools
 from world.occupancy import RESOLUTION
 from world.parameters import Settings
-from world.physics.bodies import HEADING, Bodies, X, Y
+from world.physics.bodies import Bodies, X, Y
 from world.placement import Placement
 from world.survey import regions
 from world.terrain import covers
@@ -29,7 +28,7 @@ def shortfall(bodies: Bodies, run: int, placement: Placement, settings: Settings
     """
     rows = np.flatnonzero((bodies.run == run) & ~bodies.fallen)
     radius, stops = float(bodies.size[rows[0]]), bodies.state[rows[rows < bodies.animats]][:, [X, Y]]
-    crates = shapely.union_all([_outline(bodies, row) for row in rows[rows >= bodies.animats]])
+    crates = shapely.union_all([outline(bodies, row) for row in rows[rows >= bodies.animats]])
     reach = Reach(placement.terrain, radius)
     standing, step = reach.standing_room(stops), reach.lattice.step
     if swept is None:
@@ -60,11 +59,6 @@ def shortfall(bodies: Bodies, run: int, placement: Placement, settings: Settings
     if is_cut_off(roomy, spare):
         return f"{undone}: the way leads through a gap less than {200 * spare:.3g} cm wider than the body."
     return f"{undone}, though no wall or crate was in the way."
-
-
-def _outline(bodies: Bodies, crate: int) -> BaseGeometry:
-    half, (x, y, heading) = bodies.size[crate], bodies.state[crate, [X, Y, HEADING]]
-    return affinity.rotate(shapely.box(x - half, y - half, x + half, y + half), heading, use_radians=True)
 
 
 def _within(area: BaseGeometry, distance: float, reach: Reach, among: Bools) -> Bools:

@@ -34,6 +34,8 @@ def path_efficiency(placement: Placement, radius: float, distance: float, arrive
         return 0.0
     x, y, _ = placement.poses[0].tolist()
     shortest = shortest_route(placement.terrain, radius, (x, y), placement.goal)
+    if math.isinf(shortest):  # the body squeezed through a gap that the lattice misses
+        return None
     # The run itself shows that there is a route of its own length.
     return shortest / distance if shortest < distance else 1.0
 

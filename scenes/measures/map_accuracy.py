@@ -3,19 +3,22 @@
 import math
 
 import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
 
 from animats.population import Population
 from scenes.measure_info import HIGHER, MeasureInfo
 from scenes.measures.measure import Measure
+from scenes.measures.reach import outline
 from world.arrays import Bools, Bytes, Floats, Ints
 from world.kernels import kernel
 from world.overlays import Mark, Overlay
 from world.percepts import Touch
-from world.physics.bodies import Bodies, X, Y
+from world.physics.bodies import Bodies, X
 from world.physics.rays import direction
 from world.physics.touches import SECTORS
 from world.survey import Lattice
-from world.terrain import Terrain
+from world.terrain import Terrain, covers
 
 _GRAIN = 0.005  # felt points are rounded to this, a quarter of the finest cell, so that they repeat
 _ROOM = 20_000
@@ -68,7 +71,9 @@ class MapAccuracy(Measure):
                 others = (
                     (bodies.run == bodies.run[row]) & ~bodies.fallen & (np.arange(len(bodies.run)) != row)
                 )
-                company = np.column_stack([bodies.state[:, [X, Y]], bodies.reach])[others]
+                company = shapely.union_all(
+                    [outline(bodies, other) for other in np.flatnonzero(others).tolist()]
+                )
                 self._values[row] = map_accuracy(believed, bodies.terrain_of(row), felt, company)
         return self._values.get(row)
 
@@ -105,8 +110,8 @@ def _add_felt(
     return count
 
 
-def map_accuracy(believed: Overlay, terrain: Terrain, felt: Floats, company: Floats) -> float:
-    """`felt` holds the points at which walls were felt. `company` holds x, y and reach of other bodies."""
+def map_accuracy(believed: Overlay, terrain: Terrain, felt: Floats, company: BaseGeometry) -> float:
+    """`felt` holds the points at which walls were felt. `company` is where the other bodies are."""
     from scipy import ndimage  # slow to import
 
     def nearby(cells: Bools) -> Bools:
@@ -117,13 +122,13 @@ def map_accuracy(believed: Overlay, terrain: Terrain, felt: Floats, company: Flo
     # A little over half a cell, so that a thin wall along a cell's border belongs to it.
     floor, clear_of_walls = (lattice.fitting(terrain, radius) for radius in (0, believed.resolution * 0.501))
     walls = believed.marks == Mark.WALL.value
-    points = lattice.points(walls)
-    gaps = np.hypot(points[:, :1] - company[:, 0], points[:, 1:] - company[:, 1]) - company[:, 2]
+    on_company = covers(company.buffer(believed.resolution), *lattice.points(walls).T)
     cells = np.unique(np.floor((felt - believed.origin) / believed.resolution).astype(int), axis=0)
-    columns, rows = cells.clip(0, (width - 1, height - 1)).T
+    # A wall that was felt more than a cell beyond the map's edge is not on the map.
+    columns, rows = (cells + 2).clip(0, (width + 3, height + 3)).T
     checks = (
         nearby(floor)[believed.marks == Mark.FREE.value],
-        nearby(~clear_of_walls)[walls] | (gaps < 0).any(axis=1),
-        nearby(walls)[rows, columns],
+        nearby(~clear_of_walls)[walls] | on_company,
+        nearby(np.pad(walls, 2))[rows, columns],
     )
     return min(float(check.mean()) if len(check) else 1.0 for check in checks)

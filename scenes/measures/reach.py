@@ -4,9 +4,13 @@ import math
 from functools import lru_cache
 
 import numpy as np
+import shapely
 from numpy.typing import NDArray
+from shapely import affinity
+from shapely.geometry.base import BaseGeometry
 
 from world.arrays import Bools, Floats
+from world.physics.bodies import HEADING, Bodies, X, Y
 from world.survey import Lattice, regions
 from world.terrain import Terrain
 
@@ -50,6 +54,15 @@ class Reach:
         spots, labels = self.lattice.points(numbers > 0), numbers[numbers > 0]
         squares = (np.square(spots - place).sum(axis=1) for place in places if len(spots))
         return np.isin(numbers, [labels[each.argmin()] for each in squares if each.min() <= slack**2])
+
+
+def outline(bodies: Bodies, row: int) -> BaseGeometry:
+    """The floor that an animat or a crate now covers."""
+    size = float(bodies.size[row])
+    x, y, heading = map(float, bodies.state[row, [X, Y, HEADING]])
+    if row < bodies.animats:
+        return shapely.Point(x, y).buffer(size)
+    return affinity.rotate(shapely.box(x - size, y - size, x + size, y + size), heading, use_radians=True)
 
 
 @lru_cache(maxsize=4)

@@ -8,11 +8,12 @@ from scenes.catalog import CATALOG
 from scenes.experiments.meanings import measures_of
 from scenes.experiments.scene_info import SceneInfo
 from scenes.measures.map_accuracy import map_accuracy
+from scenes.measures.reach import outline
 from scenes.scene_file import load_scene
 from scenes.simulation import Run, Simulation
 from world.overlays import Mark, Overlay
 from world.percepts import TICK
-from world.terrain import Terrain
+from world.terrain import NOWHERE, Terrain
 
 
 @pytest.mark.parametrize(
@@ -66,7 +67,35 @@ def test_map_accuracy_allows_one_cell(wall_row, free_rows, expected):
     marks[:free_rows], marks[wall_row] = Mark.FREE, Mark.WALL
     felt = np.column_stack([np.linspace(3, 6.9, 50), np.full(50, 2.02)])
     believed = Overlay(marks, 0.1, (3, 0), np.empty((0, 2)))
-    assert map_accuracy(believed, terrain, felt, np.empty((0, 3))) == pytest.approx(expected)
+    assert map_accuracy(believed, terrain, felt, NOWHERE) == pytest.approx(expected)
+
+
+def test_map_accuracy_misses_the_walls_felt_beyond_the_map():
+    scrap = Overlay(np.full((1, 1), Mark.WALL, np.uint8), 0.1, (3, 1.95), np.empty((0, 2)))
+    felt = np.column_stack([np.arange(10) * 0.1 + 3.05, np.full(10, 2.0)])
+    assert map_accuracy(scrap, Terrain(size=(10, 2)), felt, NOWHERE) == pytest.approx(0.2)
+
+
+@pytest.mark.parametrize(("x", "expected"), [(5.325, 1), (5.375, 0)])
+def test_map_accuracy_excuses_a_wall_only_within_a_cell_of_a_crate(simulate, x, expected):
+    simulation = simulate("starts = [[1, 1, 0]]\ncrates = [[5, 5]]")
+    believed = Overlay(np.full((1, 1), Mark.WALL, np.uint8), 0.05, (x - 0.025, 5), np.empty((0, 2)))
+    crate = outline(simulation.bodies, 1)
+    assert map_accuracy(believed, Terrain(size=(10, 10)), np.empty((0, 2)), crate) == expected
+
+
+@pytest.mark.parametrize("degrees", [0, 10, 30, 45, 70])
+def test_wall_followed_is_the_length_passed_at_any_angle(write, brain, degrees):
+    along = np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
+    start = np.array([3.03, 3.11])
+    wall = start + 0.4 * along[::-1] * (-1, 1) + np.outer([-1, 12], along)
+    scene = f"""
+        measures = ["wall_followed"]
+        world = {{ width = 20, height = 20 }}
+        layout = {{ starts = [{[*start.tolist(), degrees]}], segments = [{wall.tolist()}] }}
+    """
+    [result] = Simulation([Run.of(load_scene(str(write(scene)), brain("straight"), ticks=200), 0)]).finish()
+    assert result["wall_followed"] == pytest.approx(result["distance"], rel=0.01)
 
 
 @pytest.mark.parametrize("name", ["gunnar", "twisty", "hunt"])
