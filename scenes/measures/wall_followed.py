@@ -16,7 +16,7 @@ from world.physics.bodies import COS, SIN, VX, VY, Bodies, X, Y
 
 _SQUARE = 0.25
 _LEFT, _BOTTOM, _COLUMNS, _ROWS, _FIRST_BIT = range(5)
-_NEW_SQUARE, _ENTRY_X, _ENTRY_Y, _PAID, _LAST_X, _LAST_Y = range(6)
+_NEW_SQUARE, _ENTRY_X, _ENTRY_Y, _FARTHEST, _LAST_X, _LAST_Y = range(6)
 
 
 class WallFollowed(Measure):
@@ -101,17 +101,17 @@ def _mark(
             continue
         square = line * sheets[row, _COLUMNS] + column
         bit = sheets[row, _FIRST_BIT] + square
-        if not bits[bit >> 3] >> (bit & 7) & 1:
+        # The point alongside jumps where one wall gives way to another, and that is no wall followed.
+        slide = _length(wall_x - own[_LAST_X], wall_y - own[_LAST_Y])
+        is_unbroken = slide <= 2 * _length(x - before[row, X], y - before[row, Y])
+        if is_unbroken and not bits[bit >> 3] >> (bit & 7) & 1:
             bits[bit >> 3] |= 1 << (bit & 7)
-            # The point alongside jumps where one wall gives way to another, and that is no wall followed.
-            step = _length(x - before[row, X], y - before[row, Y])
-            is_unbroken = _length(wall_x - own[_LAST_X], wall_y - own[_LAST_Y]) <= 2 * step
-            own[_ENTRY_X], own[_ENTRY_Y] = (own[_LAST_X], own[_LAST_Y]) if is_unbroken else (wall_x, wall_y)
-            own[_NEW_SQUARE], own[_PAID] = square, 0.0
+            own[_ENTRY_X], own[_ENTRY_Y] = own[_LAST_X], own[_LAST_Y]
+            own[_NEW_SQUARE], own[_FARTHEST] = square, 0.0
         if own[_NEW_SQUARE] == square:
-            passed = max(_length(wall_x - own[_ENTRY_X], wall_y - own[_ENTRY_Y]), own[_PAID])
-            metres[row] += passed - own[_PAID]
-            own[_PAID] = passed
+            gain = max(_length(wall_x - own[_ENTRY_X], wall_y - own[_ENTRY_Y]) - own[_FARTHEST], 0.0)
+            own[_FARTHEST] += gain
+            metres[row] += min(gain, slide) if is_unbroken else 0.0
         own[_LAST_X], own[_LAST_Y] = wall_x, wall_y
 
 
