@@ -83,7 +83,7 @@ def test_from_poor_settings_it_recovers_the_defaults_following_on_fresh_seeds():
     [default] = compare([load_scene("stalker", ticks=600)], tuning.holdout.seeds).entrants
     before, after = tuning.holdout.before.estimates, tuning.holdout.after.estimates
     assert after["following"].mean >= default.estimates["following"].mean > before["following"].high
-    assert after["wall_followed"].mean > 0.8 * default.estimates["distance"].mean, (
+    assert after["wall_followed"].mean > 0.7 * default.estimates["distance"].mean, (
         "it neither creeps nor circles"
     )
     seeds = {

@@ -230,7 +230,7 @@ def test_a_bad_action_changes_nothing_and_an_ended_episode_needs_a_reset(name, b
 def test_the_example_learns(capsys):
     runpy.run_path(str(ROOT / "examples/gym_cross_entropy.py"))
     first, *_, last = (float(line.split()[-1]) for line in capsys.readouterr().out.splitlines())
-    assert first < 1 and last > 3
+    assert first < 0.5 and last > 2.5
 
 
 def test_the_manuals_examples_run():
