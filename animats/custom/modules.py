@@ -42,8 +42,7 @@ class _Imports:
     def _deactivate(self) -> None:
         own = neighbours_of(self.file).keys() - self._imported_by_others
         self._modules = {name: sys.modules.pop(name) for name in own}
-        if self.added_to_path and str(self.file.parent) in sys.path:
-            sys.path.remove(str(self.file.parent))
+        sys.path[:] = search_path()
 
 
 def module_in(file: Path, name: str) -> ModuleType:

@@ -87,7 +87,8 @@ def work(scene: Scene, job: Job) -> Iterator[JobReport]:
     for batch in [[request] for request in job.requests] if job.singly else [job.requests]:
         for step in _despite_failures(scene, batch, places):
             ended += step.ended
-            if time.monotonic() - reported_at >= _SECONDS_A_REPORT:
+            at_risk = ended and job.limit.has_stopped_a_worker  # the next run may hang, and lose them
+            if at_risk or time.monotonic() - reported_at >= _SECONDS_A_REPORT:
                 yield JobReport(ended, step.underway, working_seconds() - cpu_at)
                 ended, reported_at, cpu_at = [], time.monotonic(), working_seconds()
     yield JobReport(ended, 0, working_seconds() - cpu_at)

@@ -53,7 +53,8 @@ def test_only_the_runs_that_hang_or_crash_fail(fault, message):
     assert message in failures[0]["error"]
 
 
-def test_a_run_that_hangs_does_not_fail_those_in_its_population():
+def test_a_run_that_hangs_does_not_fail_those_in_its_population(monkeypatch):
+    monkeypatch.setattr("scenes.experiments.execution.study._STOPS_TO_GIVE_UP", 1)  # others end, so it is not
     scene = load_scene("arena", ticks=5, values={"world.animats": 1})
     starts = [scene.place(seed).poses[0][0] for seed in range(6)]
 
