@@ -1,18 +1,28 @@
 """A scene with every file that it needs, so that it can be run where those files are not."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from scenes.scene import Scene
 from scenes.scene_file import load_scene
 from scenes.scene_toml import scene_text
 from world.errors import UserError
-from world.formats import map_files
+from world.formats import map_files, map_paths
 
 SCENE_FILE = "scene.toml"
 
 Bundle = Mapping[str, bytes]
 """Contents by relative path. SCENE_FILE spells out every parameter, and names the others."""
+
+
+def input_files(scenes: Iterable[Scene]) -> list[Path]:
+    """The files that scenes were loaded from, and that no output may replace."""
+    files: list[Path] = []
+    for scene in scenes:
+        files += [Path(scene.name), *(map_paths(scene.map) if scene.map else ())]
+        files += [Path(str(scene.settings[each])) for each in scene.parameters if each.names_file]
+        files += [scene.brain.file] if scene.brain.file else []
+    return files
 
 
 def bundle_of(scene: Scene) -> Bundle:

@@ -12,7 +12,7 @@ from scenes.roster import brain_for, brains_of
 from scenes.scene import COMMON_PARAMETERS, Scene
 from scenes.scene_toml import checked, read_scene
 from scenes.sizing import sized_for_world
-from world import placement
+from world import generators, placement
 from world.errors import UserError, located, option
 
 
@@ -66,6 +66,10 @@ def load_scenes(
     known = {parameter.key for scene, _ in variants for parameter in scene.parameters}
     with located(option("--set")):
         _check_options(values or {}, known, base.game)
+        if base.map and (
+            ignored := [each.key for each in generators.PARAMETERS if each.key in (values or {})]
+        ):
+            raise UserError(f"'{ignored[0]}' shapes generated worlds only; world.scale resizes a map")
     scenes = []
     for scene, own in variants:
         foreign = known - {parameter.key for parameter in scene.parameters}

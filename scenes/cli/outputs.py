@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from scenes.cli.console import check_output, progress_bar, say
 from world.errors import UserError, located
-from world.files import write_whole
+from world.files import check_not_inputs, write_whole
 from world.percepts import TICK
 
 if TYPE_CHECKING:
@@ -32,8 +32,10 @@ class Outputs:
             check_output(path, "a believed map", [".dot", ".maze"], overwrite)
 
     def produce(self, scenes: "Sequence[Scene]", seed: int) -> "list[Result]":
+        from scenes.bundle import input_files
         from scenes.take import Take
 
+        check_not_inputs([self._picture, *self.recordings, *self._mazes], input_files(scenes))
         if self._picture and scenes[0].abstract:
             raise UserError("--picture draws the path of a body; leave out --abstract, or record and export")
         if self._mazes and scenes[0].game != "twisty":

@@ -10,7 +10,7 @@ from scenes.cli.console import announce_compilation, progress_bar, say
 from scenes.cli.options import Assignments, Force, values_of
 from scenes.cli.plan import ModelName
 from world.errors import UserError, located
-from world.files import check_writable, write_whole
+from world.files import check_not_inputs, check_writable, write_whole
 
 if TYPE_CHECKING:
     from planners.lookahead.table import Table
@@ -51,14 +51,16 @@ def precalculate(
     """Work out decisions ahead of play, and write them with their model as one JSON file."""
     from planners.lookahead import precalculation
     from planners.lookahead.table_file import table_text
-    from scenes.tables.subjects import find_model
+    from scenes.tables.subjects import find_model, model_files
     from scenes.tables.trials import reached_beliefs
 
     if not 0 <= radius <= 2:
         raise UserError(f"--radius: {radius:g} is out of range (0 to 2)")
+    values = values_of(assignments)
     if out:
+        check_not_inputs([out], model_files(name, values))
         check_writable(out, force)
-    model, _ = find_model(name, values_of(assignments))
+    model, _ = find_model(name, values)
     announce_compilation()
     with located(name):
         beliefs = {}

@@ -13,6 +13,8 @@ from world.files import atomic_write, check_not_inputs
 
 
 class Format(NamedTuple):
+    """An export format: the module that writes it, and what that takes and makes."""
+
     module: str
     options: str
     """Those that apply to it, by their names on the command line."""

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from planners.lookahead.table import Table
 from planners.lookahead.table_file import table_in
+from scenes.bundle import input_files
 from scenes.catalog import CATALOG
 from scenes.scene_file import load_scene
 from scenes.scene_toml import FORMAT
@@ -28,6 +29,11 @@ def find_model(name: str, values: Mapping[str, str]) -> tuple[Model, Table | Non
         document = read_document(path)
         table = table_in(document) if "table" in document else None
         return table.model if table else model_in(document), table
+
+
+def model_files(name: str, values: Mapping[str, str]) -> list[Path]:
+    """The files that `find_model` reads."""
+    return input_files([load_scene(name, values=values)]) if _is_scene(Path(name)) else [Path(name)]
 
 
 def _is_scene(path: Path) -> bool:

@@ -4,12 +4,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
+from PIL import Image
 
 import scenes
 from animats.brains import split_spec
 from scenes import UserError
 from tests.scenes.test_cli import animats
+from world.formats.models import read_model, write_model
 
 BRAIN = """
 from scenes import Brain, parameter
@@ -97,3 +100,37 @@ def test_a_module_beside_a_brain_that_ours_hides_is_named():
     Path("needy.py").write_text(f"from world import SPEED\n{BRAIN}")
     with pytest.raises(UserError, match=r"`import world` gives a package of animats, and not .*world\.py"):
         scenes.load("arena", "needy.py:Mine")
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        ("run stalker --map room.png --picture room.png", "room.png"),
+        ("run stalker --map room.yaml --picture ./room.png", "room.png"),
+        ("run room.toml --picture room.png", "room.png"),
+        ("run stalker --map link.png --picture room.png", "room.png"),
+        ("run twisty --abstract --map a.maze --save-map a.maze", "a.maze"),
+        ("precalculate a.json --depth 1 --granularity 2 --out a.json", "a.json"),
+        ("map room.png --out room.png", "room.png"),
+        ("map room.yaml --out room.png", "room.png"),
+        ("tune best.toml --ticks 20 --budget 60", "best.toml"),
+    ],
+)
+def test_force_never_overwrites_the_commands_own_input(command, name):
+    Image.fromarray(np.pad(np.full((60, 60), 254, np.uint8), 3)).save("room.png")
+    Path("link.png").symlink_to("room.png")
+    ros = "image: room.png\nresolution: 0.05\norigin: [0, 0, 0]\noccupied_thresh: 0.65\nfree_thresh: 0.196"
+    for file, text in {"room.yaml": ros, "room.toml": "map = 'room.png'", "best.toml": "seed = 1"}.items():
+        Path(file).write_text(text)
+    animats("maze", "a.maze")
+    write_model(read_model(Path(__file__).parents[2] / "examples/tiger.toml"), Path("a.json"))
+    before = Path(name).read_bytes()
+    with pytest.raises(UserError, match="is also an input"):
+        animats(*command.split(), "--force")
+    assert Path(name).read_bytes() == before
+
+
+def test_a_generators_setting_is_refused_where_a_map_would_make_it_idle():
+    Path("room.txt").write_text("#####\n#...#\n#####")
+    with pytest.raises(UserError, match=r"'world\.width' shapes generated worlds only"):
+        scenes.load("stalker", map="room.txt", settings={"world.width": 30})
