@@ -9,7 +9,7 @@ from scenes.cli.console import announce_compilation, check_output, print_record,
 from scenes.cli.game_maps import describe_game_map
 from scenes.cli.options import AsJson, Force, values_of
 from world.errors import UserError, located
-from world.files import write_whole
+from world.files import check_not_inputs, write_whole
 
 if TYPE_CHECKING:
     from world.grid import Grid
@@ -34,11 +34,12 @@ def describe_map(
     """Give a map's size and cell counts, draw it, or find shortest routes on it."""
     from animats.body import RADIUS
     from scenes.map_file import log_reading
-    from world.formats import read_map
+    from world.formats import map_paths, read_map
     from world.formats.options import PIXEL_PARAMETERS, SCALE, PixelOptions
     from world.grid import Cell
     from world.parameters import Settings, check_values
 
+    check_not_inputs([out], map_paths(file))
     check_output(out, "a picture", [".png"], force)
     values = values_of(assignments)
     with located("--set"):
