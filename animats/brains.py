@@ -66,12 +66,17 @@ def _hybrid(name: str) -> BrainKind:
     return hybrid_brain(name, find_brain("stalker"))
 
 
+def brain_name(spec: str) -> str:
+    """The name or path with which a spec begins. A path may hold commas."""
+    file = _BRAIN_FILE.match(spec := spec.strip())
+    return file[0] if file else _BEFORE_SETTING.split(spec.rstrip(","))[0].strip()
+
+
 def split_spec(spec: str) -> tuple[str, dict[str, str]]:
     """`stalker,spin.release=false` as a name and settings. Commas inside a path or a list do not split."""
-    spec = spec.strip().rstrip(",")
-    path = found[0] if (found := _BRAIN_FILE.match(spec)) else ""
-    name, *assignments = _BEFORE_SETTING.split(spec.removeprefix(path))
-    return (path + name).strip(), parse_assignments(assignments)
+    name = brain_name(spec)
+    _, *assignments = _BEFORE_SETTING.split(spec.strip().rstrip(",").removeprefix(name))
+    return name, parse_assignments(assignments)
 
 
 def parse_assignments(assignments: list[str]) -> dict[str, str]:

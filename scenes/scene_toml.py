@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import Field
 
 from animats.brain import BrainKind
-from animats.brains import split_spec
+from animats.brains import brain_name, split_spec
 from animats.custom.kinds import withheld_brain
 from animats.custom.source import names_code
 from scenes.catalog import CATALOG
@@ -101,7 +101,7 @@ def scene_from_table(document: dict[str, Any], name: str, folder: Path) -> Scene
 
 def _rival(written: str, folder: Path) -> str:
     """What is checked is the spec as it will be loaded, since joining paths also tidies them."""
-    spec = str(folder / written) if "." in split_spec(written)[0] else written
+    spec = str(folder / written) if "." in brain_name(written) else written
     if names_code(split_spec(spec)[0]):
         raise UserError(f"a scene file alone never loads code; give {written} with {option('--brain')}")
     return spec

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from shapely.geometry.base import BaseGeometry
 
+from animats.brains import brain_name
 from scenes.scene import Scene
 from world.arrays import Floats
 from world.percepts import TICK
@@ -58,8 +59,8 @@ class Billing:
     @property
     def short_brain(self) -> str:
         """Without the folder of a brain's file."""
-        name, comma, settings = self.brain.partition(",")
-        return Path(name).name + comma + settings
+        name = brain_name(self.brain)
+        return Path(name).name + self.brain.strip().removeprefix(name)
 
     @property
     def caption(self) -> str:

@@ -12,7 +12,7 @@ from scenes.cli.console import print_json, print_table, say
 from scenes.cli.options import SPEC_HELP, Abstract, AsJson, Assignments, SceneName, Ticks
 from scenes.limits import DEFAULT_TIME_LIMIT, MAX_SEEDS
 from world.errors import UserError
-from world.files import free_names
+from world.files import check_not_inputs, free_names
 
 if TYPE_CHECKING:
     from scenes.experiments import Tuning
@@ -59,10 +59,12 @@ def tune(
 ) -> None:
     """Search for better settings, try them on fresh seeds, and write them as best.toml."""
     from scenes import experiments
+    from scenes.bundle import input_files
     from scenes.experiments.execution.checkpoint import BEST_FILE, REPORT_FILE
     from scenes.experiments.tuning_tables import cautions
 
     scenes = study.scenes_for(name, brains or [], maps, assignments, ticks, abstract, measures, time_limit)
+    check_not_inputs([Path(BEST_FILE) if force and not out else None], input_files(scenes))
     if not (out or os.access(Path(), os.W_OK)):
         raise UserError(f"{BEST_FILE} cannot be written in this folder; give another with --out")
     with study.watching() as watch:

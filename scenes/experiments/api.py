@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from scenes.api import FilePath, all_loaded
+from scenes.bundle import input_files
 from scenes.experiments.comparison import Comparison, analyse, grid_of
 from scenes.experiments.execution.batching import RunRequest
 from scenes.experiments.execution.checkpoint import BEST_FILE, Checkpoint, StudyDescription
@@ -22,6 +23,7 @@ from scenes.limits import DEFAULT_TIME_LIMIT
 from scenes.scene import Scene
 from scenes.scene_toml import save_scene
 from world.errors import UserError, located
+from world.files import check_not_inputs
 
 
 def compare(
@@ -96,6 +98,7 @@ def tune(
     scenes = all_loaded(scene)
     if len({each.spec for each in scenes}) != 1:
         raise UserError("tune takes one brain; use `animats compare` for more")
+    check_not_inputs([Path(out, BEST_FILE) if out else None], input_files(scenes))
     aims = Aims.of(scenes[0], maximize, minimize, require, tradeoff)
     scenes = [aims.measured_in(each) for each in scenes]
     with located("--vary"):

@@ -114,6 +114,7 @@ def test_a_module_beside_a_brain_that_ours_hides_is_named():
         ("map room.png --out room.png", "room.png"),
         ("map room.yaml --out room.png", "room.png"),
         ("tune best.toml --ticks 20 --budget 60", "best.toml"),
+        ("tune best.toml --ticks 20 --budget 60 --out .", "best.toml"),
     ],
 )
 def test_force_never_overwrites_the_commands_own_input(command, name):
