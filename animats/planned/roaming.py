@@ -61,7 +61,7 @@ class PlannedBrain:
         grid, route = navigator.grid, navigator.pilot.route
         memory: dict[str, float | bool | None] = {
             "route, m": float(np.hypot(*np.diff(route, axis=0).T).sum()),
-            "blocked": navigator.pilot.open_for < math.inf,
+            "route cut": navigator.pilot.open_for < math.inf,
             "plans": navigator.plans,
             "recoveries": navigator.recoveries,
             "cell, m": grid.resolution,

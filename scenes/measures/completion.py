@@ -37,7 +37,9 @@ def shortfall(bodies: Bodies, run: int, placement: Placement, settings: Settings
             return ""
         undone, arm = "It gave up on a goal that was reachable", step
     else:
-        floor = reach.floor_under(standing)
+        floor = reach.floor(stops)
+        if (floor & ~swept).sum() <= _MOST_IN_PATCHES * floor.sum():  # as usual, and quick to tell
+            return ""
         known = swept | _within(crates, 0, reach, floor)
         left, patches = floor & ~known, reach.floor_under(standing & ~reach.grown(known, radius))
         if left.sum() <= _MOST_IN_ALL * floor.sum() and patches.sum() <= _MOST_IN_PATCHES * floor.sum():

@@ -81,7 +81,7 @@ class Coverage(Measure):
 
     def _floor_for(self, animats: slice) -> Bools:
         reach = Reach(self._bodies.terrain_of(animats.start), self._bodies.size[animats.start])
-        return reach.floor_under(reach.standing_room(self._starts[animats]))
+        return reach.floor(self._starts[animats])
 
 
 class DeferredCoverage:

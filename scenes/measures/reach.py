@@ -26,7 +26,13 @@ class Reach:
 
     def standing_room(self, places: Floats) -> Bools:
         """Where the disc's centre can get to from any of these rows of x, y."""
-        return self._regions_at(regions(self._terrain, self.lattice, self._radius), places, math.inf)
+        numbers = regions(self._terrain, self.lattice, self._radius)
+        return np.isin(numbers, self._regions_at(numbers, places, math.inf))
+
+    def floor(self, places: Floats) -> Bools:
+        """The floor under all that standing room. Runs in one terrain share it, so leave it unchanged."""
+        homes = self._regions_at(regions(self._terrain, self.lattice, self._radius), places, math.inf)
+        return _floor_of_regions(self._terrain, self._radius, frozenset(homes))
 
     def joined(self, room: Bools, places: Floats, slack: float) -> Bools:
         """The connected parts of `room` that are within `slack` of any of these rows of x, y."""
@@ -34,7 +40,7 @@ class Reach:
 
         numbers = np.zeros(room.shape, np.int32)
         ndimage.label(room, np.ones((3, 3)), output=numbers)
-        return self._regions_at(numbers, places, slack + self.lattice.step)
+        return np.isin(numbers, self._regions_at(numbers, places, slack + self.lattice.step))
 
     def floor_under(self, centres: Bools) -> Bools:
         """The floor that the disc covers with its centre on these points."""
@@ -49,11 +55,11 @@ class Reach:
         grown: Bools = ndimage.binary_dilation(points, np.hypot(offsets, offsets[:, None]) <= steps)
         return grown
 
-    def _regions_at(self, numbers: NDArray[np.int32], places: Floats, slack: float) -> Bools:
-        """For each place, the numbered region that is nearest, if it is within `slack`."""
+    def _regions_at(self, numbers: NDArray[np.int32], places: Floats, slack: float) -> list[int]:
+        """For each place, the number of the region that is nearest, if it is within `slack`."""
         spots, labels = self.lattice.points(numbers > 0), numbers[numbers > 0]
         squares = (np.square(spots - place).sum(axis=1) for place in places if len(spots))
-        return np.isin(numbers, [labels[each.argmin()] for each in squares if each.min() <= slack**2])
+        return [int(labels[each.argmin()]) for each in squares if each.min() <= slack**2]
 
 
 def outline(bodies: Bodies, row: int) -> BaseGeometry:
@@ -63,6 +69,12 @@ def outline(bodies: Bodies, row: int) -> BaseGeometry:
     if row < bodies.animats:
         return shapely.Point(x, y).buffer(size)
     return affinity.rotate(shapely.box(x - size, y - size, x + size, y + size), heading, use_radians=True)
+
+
+@lru_cache(maxsize=4)
+def _floor_of_regions(terrain: Terrain, radius: float, numbers: frozenset[int]) -> Bools:
+    reach = Reach(terrain, radius)
+    return reach.floor_under(np.isin(regions(terrain, reach.lattice, radius), list(numbers)))
 
 
 @lru_cache(maxsize=4)
