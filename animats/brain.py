@@ -44,8 +44,8 @@ class BrainKind:
     file: Path | None = None
     """The user's own file, if it came from one."""
     needs_window: bool = False
-    may_finish: bool = True
-    """False if it never declares itself done, so that nothing need be kept to judge that claim."""
+    explores: bool = False
+    """Whether its task, where there is no goal, is to explore, even in a scene that asks for no coverage."""
     most_runs: int = 1024
     """How many runs may share one population."""
     planner: Callable[[Any, Settings, int], Planner[Any, Any]] | None = None

@@ -37,4 +37,4 @@ class HumanBrain:
 
 
 def human_brain(name: str) -> BrainKind:
-    return BrainKind(name, (), HumanBrain, needs_window=True, may_finish=False)
+    return BrainKind(name, (), HumanBrain, needs_window=True)

@@ -72,8 +72,8 @@ class Simulation:
         self.measures = {
             name: MEASURES[name](bodies, self.animats) for name in scene.measures if name in MEASURES
         }
-        explores = not scene.game and any(run.placement.goal.is_empty for run in runs)
-        is_unmeasured = explores and scene.brain.may_finish and "coverage" not in self.measures
+        explores = scene.brain.explores and any(run.placement.goal.is_empty for run in runs)
+        is_unmeasured = explores and "coverage" not in self.measures
         self._deferred = DeferredCoverage(bodies, self.animats) if is_unmeasured else None
         self._first_rows = np.searchsorted(bodies.run[: bodies.animats], range(len(runs) + 1)).tolist()
         self._goals = Zones.of([runs[run].placement.goal for run in bodies.run[: bodies.animats]])
@@ -179,7 +179,9 @@ class Simulation:
             return match.shortfall()
         swept = None
         if placement.goal.is_empty:
-            coverage = self._deferred.catch_up() if self._deferred else self.measures["coverage"]
+            coverage = self._deferred.catch_up() if self._deferred else self.measures.get("coverage")
+            if coverage is None:  # the scene sets no task, so the brain alone knows what it set out to do
+                return ""
             swept = cast(Coverage, coverage).swept(run)
         return shortfall(self.bodies, run, placement, scene.settings, swept)
 

@@ -39,13 +39,17 @@ def roaming_brain(name: str) -> BrainKind:
         RESOLUTION,
         LOOK_AHEAD,
     )
-    return BrainKind(name, parameters, partial(PlannedBrain, partial(_strategy, name)), most_runs=_MOST_RUNS)
+    return BrainKind(
+        name, parameters, partial(PlannedBrain, partial(_strategy, name)), explores=True, most_runs=_MOST_RUNS
+    )
 
 
 def hybrid_brain(name: str, reactive: BrainKind) -> BrainKind:
     parameters = PATIENCE, *roaming_brain("explorer").parameters, *reactive.parameters
     planned = partial(PlannedBrain, partial(_strategy, "explorer"))
-    return BrainKind(name, parameters, partial(HybridBrain, reactive.build, planned), most_runs=_MOST_RUNS)
+    return BrainKind(
+        name, parameters, partial(HybridBrain, reactive.build, planned), explores=True, most_runs=_MOST_RUNS
+    )
 
 
 def _strategy(name: str, settings: Settings) -> Strategy:

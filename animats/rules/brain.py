@@ -35,7 +35,7 @@ def rule_brain(path: Path, built_in: bool) -> BrainKind:
                 check_all_can_fire(ruleset, _GIVEN)
     name = path.stem if built_in else str(path)
     build = partial(RuleBrain, name, ruleset)
-    return BrainKind(name, (SIDE, *ruleset.parameters), build, None if built_in else path, may_finish=False)
+    return BrainKind(name, (SIDE, *ruleset.parameters), build, None if built_in else path)
 
 
 class RuleBrain:

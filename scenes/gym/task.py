@@ -54,8 +54,7 @@ class Task:
         wanted = dict.fromkeys([*loaded.measures, *REWARDS[reward].measures])
         measures = tuple(name for name in wanted if name != "map_accuracy")  # we cannot see an agent's map
         limit = min(loaded.ticks, steps * ticks_a_decision(loaded.settings))
-        brain = replace(loaded.brain, may_finish=False)  # no action says that the agent is done
-        return cls(replace(loaded, brain=brain, measures=measures, ticks=limit), reward, steps)
+        return cls(replace(loaded, measures=measures, ticks=limit), reward, steps)
 
 
 def world_seed(seed: int | None, random: np.random.Generator) -> int:

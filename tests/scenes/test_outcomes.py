@@ -84,13 +84,16 @@ def test_a_body_without_clearance_is_blocked_at_its_start(write, goal):
 
 @pytest.mark.parametrize("goal", [False, True])
 def test_a_brain_is_not_done_just_because_it_says_so(write, goal):
-    result = scenes.run(scenes.load(two_rooms(write, 6, goal), brain=quitter(0)))
+    scene = scenes.load(two_rooms(write, 6, goal), brain=quitter(0))
+    assert goal or scenes.run(replace(scene, measures=()))["outcome"] == "done"  # no task was set
+    result = scenes.run(scene if goal else replace(scene, measures=("coverage",)))
     assert (result["outcome"], result["ticks"]) == ("blocked", 1)
     assert result["reason"].endswith("though no wall or crate was in the way.")
 
 
 def test_one_look_round_a_small_room_leaves_too_much_between_the_rays(write):
     scene = """
+        measures = ["coverage"]
         world = { width = 3, height = 3 }
         whiskers = { count = 36, spread = 360, length = 2.5 }
         layout.starts = [[1.5, 1.5, 0]]
@@ -103,6 +106,7 @@ def test_one_look_round_a_small_room_leaves_too_much_between_the_rays(write):
 def test_floor_swept_later_is_what_the_measure_sweeps_at_once(monkeypatch, longest_log):
     monkeypatch.setattr(coverage, "_MOST_TICKS_LOGGED", longest_log)
     scene = scenes.load("crowd", brain=quitter(60))
+    scene = replace(scene, brain=replace(scene.brain, explores=True))
     later, at_once = (
         Simulation([Run.of(each, seed) for seed in (0, 1)])
         for each in (scene, replace(scene, measures=("coverage",)))

@@ -123,7 +123,7 @@ def test_a_brain_can_end_its_run_and_is_recorded_without_its_code(coded, tmp_pat
     spec = coded(
         " def decide(self, p):\n  self.done, self.reason = p.tick == 30, 'SECRET'.lower()\n  return 0.5, 1"
     )
-    assert record(Take.of(load_scene("stalker", spec), 0), tmp_path / "a.mcap")["outcome"] == "blocked"
+    assert record(Take.of(load_scene("stalker", spec), 0), tmp_path / "a.mcap")["outcome"] == "done"
     recording = Recording(tmp_path / "a.mcap")
     assert recording.last == 31 and recording.frame(5).thought.reason == "secret"
     assert not any(b"SECRET" in content for content in recording.bundle.values())

@@ -95,7 +95,7 @@ def test_users_brains(write, brain):
         ".py",
     )
     result = both_ways("stalker", f"{counter}:Counter", values={"control.period": 0.3})
-    assert (result["outcome"], result["ticks"]) == ("blocked", 31) and "unsensed" in result["reason"]
+    assert (result["outcome"], result["ticks"]) == ("done", 31)
     both_ways("stairs", brain("reckless"), ticks=300)
     both_ways("wumpus", f"{EXAMPLES}/timid.py:Timid")
 
