@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
-from planners.planner import Planner
+from planners.base import Planner
 from world.arrays import Bools, Floats, Words
 from world.overlays import Overlay
 from world.parameters import Parameter, Settings, Value

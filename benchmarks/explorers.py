@@ -144,9 +144,9 @@ def poses_searched(name: str, chosen: Chosen, seed: int) -> int:
     counted = CountedSet()
 
     def wait(planner: TilePlanner) -> None:
-        if planner.chart.passable is not counted:
-            counted.update(planner.chart.passable)
-            planner.chart.passable = counted
+        if planner.tile_map.passable is not counted:
+            counted.update(planner.tile_map.passable)
+            planner.tile_map.passable = counted
         before = counted.lookups
         planner.idle(lambda: False)
         counted.lookups = before

@@ -1,1 +1,1 @@
-"""Percepts in, discrete actions out. A planner never sees the true world."""
+"""Planners, which turn percepts into discrete actions or routes. A planner never sees the true world."""

@@ -1,8 +1,8 @@
-"""Shortest routes on a grid, where a diagonal step costs √2 and never cuts a corner.
+"""Jump point search: shortest routes on a grid where a diagonal step costs √2 and never cuts a corner.
 
-This is A* with jump points (Harabor and Grastien): of all equally short routes it tries only the one that
-takes its diagonal steps first, so it stops only where a wall ends. Straight jumps are looked up in a table.
-Cells are numbered along the rows of the grid, which is given a blocked rim.
+This is A* with Harabor and Grastien's pruning. Of all equally short routes it tries only the one that takes
+its diagonal steps first, so it expands cells only where a wall ends. Straight jumps are looked up in a table.
+Cells are numbered along the rows of the grid, which is padded with a blocked border.
 """
 
 import heapq
@@ -19,11 +19,13 @@ _LONGEST_JUMP = 2**16 - 1  # stopping early does no harm, and keeps the table sm
 _ROOT_TWO = math.sqrt(2)
 
 
-class _Board(NamedTuple):
+class _JumpGrid(NamedTuple):
+    """A flattened, padded grid with its table of straight jumps."""
+
     free: Bools
     width: int
     jumps: NDArray[np.uint16]
-    """[way, cell]: the steps straight on to a blocked cell, or to one where a wall at the side has ended."""
+    """By [direction, cell]: the steps straight on to a blocked cell or one with a forced neighbour."""
 
 
 def route_lengths(free: Bools, starts: Ints, goals: Ints) -> Floats:
@@ -31,103 +33,102 @@ def route_lengths(free: Bools, starts: Ints, goals: Ints) -> Floats:
     ends = np.stack([starts, goals]).reshape(2, -1, 2)
     if ((ends < 0) | (ends >= free.shape)).any():
         raise ValueError("a start or goal lies off the grid")
-    rimmed = np.ascontiguousarray(np.pad(free, 1))
-    board = _Board(rimmed.ravel(), rimmed.shape[1], np.zeros((4, rimmed.size), np.uint16))
+    padded = np.ascontiguousarray(np.pad(free, 1))
+    grid = _JumpGrid(padded.ravel(), padded.shape[1], np.zeros((4, padded.size), np.uint16))
     for dx, dy in ((1, 0), (-1, 0), (0, 1), (0, -1)):
-        _tabulate_jumps(board, dx, dy)
-    cells = (ends[..., 0] + 1) * board.width + ends[..., 1] + 1
-    return np.array([_search(board, start, goal) for start, goal in cells.T.tolist()], float)
+        _tabulate_jumps(grid, dx, dy)
+    cells = (ends[..., 0] + 1) * grid.width + ends[..., 1] + 1
+    return np.array([_a_star(grid, start, goal) for start, goal in cells.T.tolist()], float)
 
 
 @kernel
-def _way(dx: int, dy: int) -> int:
+def _direction_index(dx: int, dy: int) -> int:
     return 2 * abs(dy) + int(dx + dy > 0)
 
 
 @kernel
-def _opens(board: _Board, cell: int, step: int, side: int) -> bool:
+def _has_forced_neighbour(grid: _JumpGrid, cell: int, step: int, side: int) -> bool:
     """Whether a wall on one side ends on stepping into `cell`."""
-    return bool(board.free[cell + side] and not board.free[cell + side - step])
+    return bool(grid.free[cell + side] and not grid.free[cell + side - step])
 
 
 @kernel
-def _tabulate_jumps(board: _Board, dx: int, dy: int) -> None:
-    step, side, jumps = dx + dy * board.width, dy + dx * board.width, board.jumps[_way(dx, dy)]
+def _tabulate_jumps(grid: _JumpGrid, dx: int, dy: int) -> None:
+    step, side, jumps = dx + dy * grid.width, dy + dx * grid.width, grid.jumps[_direction_index(dx, dy)]
     for count in range(len(jumps)):
         cell = count if step < 0 else len(jumps) - 1 - count  # so that the cell ahead is done already
-        if board.free[cell]:
+        if grid.free[cell]:
             ahead = cell + step
             stops = (
-                not board.free[ahead] or _opens(board, ahead, step, side) or _opens(board, ahead, step, -side)
+                not grid.free[ahead]
+                or _has_forced_neighbour(grid, ahead, step, side)
+                or _has_forced_neighbour(grid, ahead, step, -side)
             )
             jumps[cell] = 1 if stops else min(jumps[ahead] + 1, _LONGEST_JUMP)
 
 
 @kernel
-def _jump_straight(board: _Board, cell: int, dx: int, dy: int, goal: int) -> int:
-    """The steps to the next cell worth stopping at, or 0 if there is none."""
-    step, steps = dx + dy * board.width, np.int64(board.jumps[_way(dx, dy), cell])
+def _jump_straight(grid: _JumpGrid, cell: int, dx: int, dy: int, goal: int) -> int:
+    """The steps along a row or column to the next jump point, or 0 if there is none."""
+    step, steps = dx + dy * grid.width, np.int64(grid.jumps[_direction_index(dx, dy), cell])
     if 0 < (goal - cell) * (dx + dy) <= steps * abs(step) and (goal - cell) % step == 0:
         return (goal - cell) // step
-    return int(steps) if board.free[cell + steps * step] else 0
+    return int(steps) if grid.free[cell + steps * step] else 0
 
 
 @kernel
-def _jump(board: _Board, cell: int, dx: int, dy: int, goal: int) -> int:
-    """As `_jump_straight`. A diagonal stops where either of its straight parts leads somewhere."""
+def _jump(grid: _JumpGrid, cell: int, dx: int, dy: int, goal: int) -> int:
+    """The steps to the next jump point, or 0. A diagonal stops where a straight jump from it finds one."""
     if dx == 0 or dy == 0:
-        return _jump_straight(board, cell, dx, dy, goal)
-    steps, up = 0, dy * board.width
-    while board.free[cell + dx] and board.free[cell + up] and board.free[cell + dx + up]:
+        return _jump_straight(grid, cell, dx, dy, goal)
+    steps, up = 0, dy * grid.width
+    while grid.free[cell + dx] and grid.free[cell + up] and grid.free[cell + dx + up]:
         cell += dx + up
         steps += 1
-        if (
-            cell == goal
-            or _jump_straight(board, cell, dx, 0, goal)
-            or _jump_straight(board, cell, 0, dy, goal)
-        ):
+        if cell == goal or _jump_straight(grid, cell, dx, 0, goal) or _jump_straight(grid, cell, 0, dy, goal):
             return steps
     return 0
 
 
 @kernel
-def _may_follow(board: _Board, cell: int, came_x: int, came_y: int, dx: int, dy: int) -> bool:
-    """Whether a route that came into `cell` one way has reason to leave it by another."""
-    if came_x == 0 and came_y == 0:
+def _is_successor(grid: _JumpGrid, cell: int, from_dx: int, from_dy: int, dx: int, dy: int) -> bool:
+    """Whether pruning lets a route that entered `cell` in one direction leave it in another."""
+    if from_dx == 0 and from_dy == 0:
         return dx != 0 or dy != 0
-    if dx * came_x < 0 or dy * came_y < 0 or (dx == 0 and dy == 0):
+    if dx * from_dx < 0 or dy * from_dy < 0 or (dx == 0 and dy == 0):
         return False
-    side = (0 if came_x else dx) + (0 if came_y else dy * board.width)
-    return side == 0 or _opens(board, cell, came_x + came_y * board.width, side)
+    side = (0 if from_dx else dx) + (0 if from_dy else dy * grid.width)
+    return side == 0 or _has_forced_neighbour(grid, cell, from_dx + from_dy * grid.width, side)
 
 
 @kernel
-def _open_ground_length(board: _Board, cell: int, goal: int) -> float:
-    across, up = abs(cell % board.width - goal % board.width), abs(cell // board.width - goal // board.width)
+def _octile_distance(grid: _JumpGrid, cell: int, goal: int) -> float:
+    across, up = abs(cell % grid.width - goal % grid.width), abs(cell // grid.width - goal // grid.width)
     return max(across, up) + (_ROOT_TWO - 1) * min(across, up)
 
 
 @allocating_kernel
-def _search(board: _Board, start: int, goal: int) -> float:
-    if not (board.free[start] and board.free[goal]):
+def _a_star(grid: _JumpGrid, start: int, goal: int) -> float:
+    """The length of the shortest route, or inf."""
+    if not (grid.free[start] and grid.free[goal]):
         return math.inf
     shortest = {start: 0.0}
     queue = [(0.0, 0.0, start, 0, 0)]
     while queue:
-        _, length, cell, came_x, came_y = heapq.heappop(queue)
+        _, length, cell, from_dx, from_dy = heapq.heappop(queue)
         if cell == goal:
             return length
         if length > shortest[cell]:
             continue
         for dx in range(-1, 2):
             for dy in range(-1, 2):
-                if not _may_follow(board, cell, came_x, came_y, dx, dy):
+                if not _is_successor(grid, cell, from_dx, from_dy, dx, dy):
                     continue
-                steps = _jump(board, cell, dx, dy, goal)
-                stop = cell + steps * (dx + dy * board.width)
-                further = length + steps * (_ROOT_TWO if dx and dy else 1.0)
-                if steps and (stop not in shortest or further < shortest[stop]):
-                    shortest[stop] = further
-                    estimate = further + _open_ground_length(board, stop, goal)
-                    heapq.heappush(queue, (estimate, further, stop, dx, dy))
+                steps = _jump(grid, cell, dx, dy, goal)
+                jump_point = cell + steps * (dx + dy * grid.width)
+                new_length = length + steps * (_ROOT_TWO if dx and dy else 1.0)
+                if steps and (jump_point not in shortest or new_length < shortest[jump_point]):
+                    shortest[jump_point] = new_length
+                    estimate = new_length + _octile_distance(grid, jump_point, goal)
+                    heapq.heappush(queue, (estimate, new_length, jump_point, dx, dy))
     return math.inf

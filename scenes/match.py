@@ -5,7 +5,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from animats.custom.blame import returned
-from planners.planner import Planner
+from planners.base import Planner
 from scenes.games import GAMES
 from scenes.games.kind import Measured
 from scenes.results import Result, result_of

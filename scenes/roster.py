@@ -4,12 +4,12 @@ from pathlib import Path
 
 from animats.brain import BrainKind
 from animats.brains import BRAINS, find_brain
-from planners.players import PLAYERS
+from planners.registry import GAME_PLANNERS
 from world.errors import UserError, unknown
 
 
 def brains_of(game: str) -> list[str]:
-    return list(PLAYERS[game] if game else BRAINS)
+    return list(GAME_PLANNERS[game] if game else BRAINS)
 
 
 def default_brain(game: str) -> str:
@@ -19,9 +19,11 @@ def default_brain(game: str) -> str:
 def describe_all_brains() -> dict[str, str]:
     """A line about each, which names the games of those that play nothing else."""
     lines = {name: brain.about for name, brain in BRAINS.items()}
-    for name in dict.fromkeys(name for players in PLAYERS.values() for name in players if name not in lines):
+    for name in dict.fromkeys(
+        name for players in GAME_PLANNERS.values() for name in players if name not in lines
+    ):
         games = _games_of(name)
-        lines[name] = f"{PLAYERS[games[0]][name].about} (in {', '.join(games)})"
+        lines[name] = f"{GAME_PLANNERS[games[0]][name].about} (in {', '.join(games)})"
     return lines
 
 
@@ -55,4 +57,4 @@ def puppet_for(name: str, game: str) -> BrainKind:
 
 
 def _games_of(name: str) -> list[str]:
-    return [game for game, players in PLAYERS.items() if name in players]
+    return [game for game, players in GAME_PLANNERS.items() if name in players]

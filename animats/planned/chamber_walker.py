@@ -8,8 +8,8 @@ import numpy as np
 from animats import body
 from animats.planned.courier import Courier
 from animats.planned.pilot import Senses
+from planners.base import Planner
 from planners.frontier.planner import Goal
-from planners.planner import Planner
 from world.overlays import Mark, Overlay, Prop, Thing
 from world.parameters import Settings
 from world.percepts import Thought

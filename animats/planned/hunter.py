@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from animats import body
 from animats.planned.courier import Courier
 from animats.planned.pilot import Senses
+from planners.base import Planner
 from planners.frontier.planner import Goal
-from planners.planner import Planner
 from world.beliefs.hunt import Hunt, hunt_of
 from world.beliefs.model import Model
 from world.beliefs.rooms import ROOM, centre_of

@@ -8,11 +8,11 @@ from animats.brain import BrainKind
 from animats.planned.pilot import LOOK_AHEAD
 from animats.planned.player import PlayerBrain, WalkerKind
 from animats.planned.roaming import PATIENCE, HybridBrain, PlannedBrain
+from planners.base import Planner
 from planners.explorer import TILE_PLANNERS
-from planners.explorer.kinds import PRIORITIES, PRUNING, RIGHT_RULE
+from planners.explorer.registry import PRIORITIES, PRUNING, RIGHT_RULE
 from planners.frontier.planner import Strategy
-from planners.planner import Planner
-from planners.players import PLAYERS, new_planner
+from planners.registry import GAME_PLANNERS, new_planner
 from world.occupancy import RESOLUTION
 from world.parameters import Parameter, Settings, Value
 
@@ -20,7 +20,7 @@ _MOST_RUNS = 8  # each animat keeps a grid of its own
 
 
 def game_brain(game: str, name: str, walker: WalkerKind) -> BrainKind:
-    return player_brain(name, PLAYERS[game][name].parameters, partial(new_planner, game, name), walker)
+    return player_brain(name, GAME_PLANNERS[game][name].parameters, partial(new_planner, game, name), walker)
 
 
 def player_brain(

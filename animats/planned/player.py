@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from animats.governor import Governor
 from animats.planned.pilot import Senses
-from planners.planner import Planner
+from planners.base import Planner
 from world.arrays import Bools, Floats, Words
 from world.overlays import Overlay
 from world.parameters import Settings

@@ -4,7 +4,7 @@ import math
 
 from animats import body
 from animats.planned.pilot import Handling, Senses
-from planners.planner import Planner
+from planners.base import Planner
 from world.occupancy import RESOLUTION, OccupancyGrid
 from world.overlays import Mark, Overlay
 from world.parameters import Settings

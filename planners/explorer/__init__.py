@@ -1,6 +1,6 @@
-"""Explorers of the tile world."""
+"""Frontier-based explorers of the tile world."""
 
-from planners.explorer.kinds import TILE_PLANNERS, TilePlannerKind
 from planners.explorer.planner import TilePlanner
+from planners.explorer.registry import TILE_PLANNERS, ExplorerFactory
 
-__all__ = ["TILE_PLANNERS", "TilePlanner", "TilePlannerKind"]
+__all__ = ["TILE_PLANNERS", "ExplorerFactory", "TilePlanner"]

@@ -1,82 +1,84 @@
-"""Cheapest routes over position and heading."""
+"""Uniform-cost search (Dijkstra's algorithm) over tile and heading."""
 
 from collections import deque
 from collections.abc import Container, Iterator
 from heapq import heappop, heappush
 from typing import NamedTuple
 
-from planners.explorer.lattice import STEPS, Pose, Tile
+from planners.explorer.coordinates import STEPS, Tile, TilePose
 from world.tiles.moves import LEFT_OF, RIGHT_OF, Action, Costs
 
 Route = deque[Action]
 
-_PARTS_OF_A_POINT = 1_000_000
+_UNITS_PER_POINT = 1_000_000
 
 
-class Prices(NamedTuple):
-    """Costs as positive whole numbers: equal routes tie exactly, and a detour is never free."""
+class ActionCosts(NamedTuple):
+    """The costs of a move and a turn, in millionths of a point.
+
+    They are positive integers, so that equal routes tie exactly and no detour is free.
+    """
 
     move: int
     turn: int
 
     @classmethod
-    def of(cls, costs: Costs) -> "Prices":
-        return cls(*(max(1, round(cost * _PARTS_OF_A_POINT)) for cost in (costs.move, costs.turn)))
+    def of(cls, costs: Costs) -> "ActionCosts":
+        return cls(*(max(1, round(cost * _UNITS_PER_POINT)) for cost in (costs.move, costs.turn)))
 
     @staticmethod
-    def points(price: int) -> float:
-        return price / _PARTS_OF_A_POINT
+    def to_points(cost: int) -> float:
+        return cost / _UNITS_PER_POINT
 
 
-class Search:
-    """Every pose that can be reached over `passable` tiles, cheapest first, as price, tile and heading.
+class UniformCostSearch:
+    """An iterator of (cost, tile, heading) over the poses reachable on `passable` tiles, cheapest first.
 
-    This is Dijkstra's algorithm. Equal prices come in the order they were found, trying a move, then right,
-    then left, so at equal costs it is breadth-first search. Leaving out tiles that no cheapest route uses
-    keeps the order of the rest, which is why pruning changes no action.
+    Ties come in the order of discovery, trying a move, then right, then left. Leaving out tiles that no
+    cheapest route uses keeps the order of the rest, which is why pruning changes no action.
     """
 
-    def __init__(self, start: Pose, passable: Container[Tile], prices: Prices) -> None:
+    def __init__(self, start: TilePose, passable: Container[Tile], costs: ActionCosts) -> None:
         self._start = start
         self._passable = passable
-        self._prices = prices
-        self._arrivals: dict[int, int] = {}
-        """For each pose reached, the one before it. A pose is packed as 4 × tile + heading."""
+        self._costs = costs
+        self._parents: dict[int, int] = {}
+        """Each expanded pose's predecessor. A pose is packed as 4 × tile + heading."""
 
     def __iter__(self) -> Iterator[tuple[int, Tile, int]]:
-        passable, arrivals, (move, turn) = self._passable, self._arrivals, self._prices
+        passable, parents, (move, turn) = self._passable, self._parents, self._costs
         start = 4 * self._start.tile + self._start.heading
-        queue, found = [(0, 0, start, start)], 0
+        queue, order = [(0, 0, start, start)], 0
         while queue:
-            price, _, pose, before = heappop(queue)
-            if pose in arrivals:
+            cost, _, pose, parent = heappop(queue)
+            if pose in parents:
                 continue
-            arrivals[pose] = before
+            parents[pose] = parent
             tile, heading = pose >> 2, pose & 3
-            yield price, tile, heading
-            found += 3
+            yield cost, tile, heading
+            order += 3
             ahead = pose + 4 * STEPS[heading]
-            if ahead >> 2 in passable and ahead not in arrivals:
-                heappush(queue, (price + move, found, ahead, pose))
-            if (right := pose - heading + RIGHT_OF[heading]) not in arrivals:
-                heappush(queue, (price + turn, found + 1, right, pose))
-            if (left := pose - heading + LEFT_OF[heading]) not in arrivals:
-                heappush(queue, (price + turn, found + 2, left, pose))
+            if ahead >> 2 in passable and ahead not in parents:
+                heappush(queue, (cost + move, order, ahead, pose))
+            if (right := pose - heading + RIGHT_OF[heading]) not in parents:
+                heappush(queue, (cost + turn, order + 1, right, pose))
+            if (left := pose - heading + LEFT_OF[heading]) not in parents:
+                heappush(queue, (cost + turn, order + 2, left, pose))
 
     def route_to(self, tile: Tile, heading: int) -> Route:
-        """The actions that lead to a pose that has come up."""
+        """The cheapest actions to a pose that the iteration has already yielded."""
         route = Route()
         pose = 4 * tile + heading
-        while (before := self._arrivals[pose]) != pose:
-            if before & 3 == pose & 3:
+        while (parent := self._parents[pose]) != pose:
+            if parent & 3 == pose & 3:
                 route.appendleft(Action.MOVE)
             else:
-                route.appendleft(Action.LEFT if LEFT_OF[before & 3] == pose & 3 else Action.RIGHT)
-            pose = before
+                route.appendleft(Action.LEFT if LEFT_OF[parent & 3] == pose & 3 else Action.RIGHT)
+            pose = parent
         return route
 
     def route_into(self, tile: Tile, heading: int) -> Route:
-        """The same, and then a move into the tile ahead."""
+        """`route_to`, followed by a move into the tile ahead."""
         route = self.route_to(tile, heading)
         route.append(Action.MOVE)
         return route

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from planners.planner import PlannerKind
+from planners.base import PlannerFactory
 from world.beliefs.model import Model
 from world.parameters import Parameter, Settings
 
@@ -34,9 +34,9 @@ def _random(model: Model, _: Settings, seed: int) -> "BeliefPlanner":
     return RandomPlanner(model, seed)
 
 
-BELIEF_PLANNERS: "dict[str, PlannerKind[Model, BeliefPlanner]]" = {
-    "lookahead": PlannerKind(
+BELIEF_PLANNERS: "dict[str, PlannerFactory[Model, BeliefPlanner]]" = {
+    "lookahead": PlannerFactory(
         "Searches ahead over its beliefs, or takes a precalculated decision", (DEPTH, TABLE), _lookahead
     ),
-    "random": PlannerKind("Takes any legal action", (), _random),
+    "random": PlannerFactory("Takes any legal action", (), _random),
 }

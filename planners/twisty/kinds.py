@@ -1,6 +1,6 @@
 """The players by name."""
 
-from planners.planner import PlannerKind
+from planners.base import PlannerFactory
 from planners.twisty.baselines import GreedyPlayer, RandomPlayer
 from planners.twisty.player import TwistyPlanner
 from world.parameters import Settings
@@ -13,14 +13,14 @@ def _cartographer(rules: TwistyRules, _: Settings, seed: int) -> TwistyPlanner:
     return Cartographer(rules, seed)
 
 
-TWISTY_PLANNERS: dict[str, PlannerKind[TwistyRules, TwistyPlanner]] = {
-    "cartographer": PlannerKind(
+TWISTY_PLANNERS: dict[str, PlannerFactory[TwistyRules, TwistyPlanner]] = {
+    "cartographer": PlannerFactory(
         "Weighs the maps that fit all it has seen, and moves its tokens to test them", (), _cartographer
     ),
-    "greedy": PlannerKind(
+    "greedy": PlannerFactory(
         "Drops a token in each new room and prefers untried exits",
         (),
         lambda rules, _, seed: GreedyPlayer(rules, seed),
     ),
-    "random": PlannerKind("Takes any exit", (), lambda rules, _, seed: RandomPlayer(seed)),
+    "random": PlannerFactory("Takes any exit", (), lambda rules, _, seed: RandomPlayer(seed)),
 }

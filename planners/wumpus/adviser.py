@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import accumulate, combinations
 from typing import NamedTuple
 
-from planners.explorer.lattice import START, Pose, Tile
+from planners.explorer.coordinates import START, Tile, TilePose
 from planners.wumpus.notebook import name_of
 from planners.wumpus.player import CavePlayer
 from planners.wumpus.signals import CODES, as_percept, in_words
@@ -15,7 +15,7 @@ from world.tiles.moves import Action
 class Advice(NamedTuple):
     """The actions up to the next tile that is new, or to the end of the game."""
 
-    steps: tuple[tuple[Action, Pose], ...]
+    steps: tuple[tuple[Action, TilePose], ...]
     """Each action, and the pose that it leads to."""
     reason: str
 
@@ -67,7 +67,7 @@ class Adviser:
             actions.append(self.player.decide(book.sensed[tile]))
         if Action.STOP in self.player.route:
             actions += self.player.route
-        poses = list(accumulate(actions, Pose.after, initial=pose))[1:]
+        poses = list(accumulate(actions, TilePose.after, initial=pose))[1:]
         self.advice = Advice(tuple(zip(actions, poses, strict=True)), reason)
         self.waiting_at = None if actions[-1] is Action.STOP else poses[-1].tile
 

@@ -1,7 +1,7 @@
 """The simple classic for the classroom board. It knows no probabilities, and never shoots or takes a risk."""
 
-from planners.explorer.lattice import STEPS, Tile
-from planners.explorer.search import Route, Search
+from planners.explorer.coordinates import STEPS, Tile
+from planners.explorer.search import Route, UniformCostSearch
 from planners.wumpus.clues import Clues, Hidden
 from planners.wumpus.drawing import Odds
 from planners.wumpus.notebook import name_of
@@ -58,7 +58,7 @@ class BoardRobot(CavePlayer):
         for spot in _pinned(logic.gold, book.known.gold):
             safe = book.known.safe | (spot if book.rules.solvable else 0)
             gold = logic.sheet.tile(spot)
-            search = Search(book.pose, set(logic.sheet.tiles(safe)), self._prices)
+            search = UniformCostSearch(book.pose, set(logic.sheet.tiles(safe)), self._prices)
             for _, tile, heading in search:
                 if tile == gold:
                     return _plan(search.route_to(tile, heading), f"heading for the gold at {name_of(gold)}")
@@ -73,7 +73,7 @@ class BoardRobot(CavePlayer):
         return None
 
     def _go_back_to_look(self) -> Plan | None:
-        search = Search(self.notebook.pose, self.notebook.sensed, self._prices)
+        search = UniformCostSearch(self.notebook.pose, self.notebook.sensed, self._prices)
         for _, tile, heading in search:
             if any(self._is_safe_and_new(tile + step) for step in STEPS):
                 reason = f"back to {name_of(tile)}, which has a safe new tile beside it"

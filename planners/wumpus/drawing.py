@@ -5,7 +5,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from planners.explorer.lattice import START, Pose, Tile, row_and_column
+from planners.explorer.coordinates import START, Tile, TilePose, row_and_column
 from planners.wumpus.notebook import Notebook
 from planners.wumpus.sheet import Tiles
 from world.overlays import Mark, Overlay, Prop, Thing
@@ -42,7 +42,7 @@ def draw(book: Notebook, route: Iterable[Action], odds: Odds) -> Overlay:
         if chance
     ]
     actions = [] if book.last_action is None else [book.last_action, *route]
-    tiles = dict.fromkeys(pose.tile for pose in accumulate(actions, Pose.after, initial=book.pose))
+    tiles = dict.fromkeys(pose.tile for pose in accumulate(actions, TilePose.after, initial=book.pose))
     return Overlay(
         marks,
         origin=(float(left) - 0.5, float(bottom) - 0.5),

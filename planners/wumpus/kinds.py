@@ -1,6 +1,6 @@
 """The players of the games with dangers by name, with their parameters."""
 
-from planners.planner import PlannerKind
+from planners.base import PlannerFactory
 from planners.wumpus.board_robot import BoardRobot
 from planners.wumpus.player import CavePlayer
 from planners.wumpus.reasoner import Reasoner
@@ -25,11 +25,11 @@ def _board_robot(rules: TileRules, _settings: Settings, _seed: int) -> CavePlaye
     return BoardRobot(rules)
 
 
-CAVE_PLANNERS: dict[str, PlannerKind[TileRules, CavePlayer]] = {
-    "reasoner": PlannerKind(
+CAVE_PLANNERS: dict[str, PlannerFactory[TileRules, CavePlayer]] = {
+    "reasoner": PlannerFactory(
         "Infers where pits and enemies are, and shoots or takes a risk when it pays", (MAX_RISK,), _reasoner
     ),
-    "board-robot": PlannerKind(
+    "board-robot": PlannerFactory(
         "The classroom robot: safe tiles only, up before right, and home by retracing", (), _board_robot
     ),
 }

@@ -7,7 +7,7 @@ from functools import reduce
 from operator import or_
 from typing import NamedTuple
 
-from planners.explorer.lattice import START, tile_at
+from planners.explorer.coordinates import START, tile_at
 from planners.wumpus.clues import Cases, Clues, Hidden
 from planners.wumpus.sheet import Sheet, Tiles
 from world.tiles.moves import TilePercept

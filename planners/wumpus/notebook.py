@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from planners.explorer.lattice import START, STEPS, Pose, Tile, row_and_column
+from planners.explorer.coordinates import START, STEPS, Tile, TilePose, row_and_column
 from planners.wumpus.belief import Belief
 from planners.wumpus.knowledge import Logic, sheet_for
 from planners.wumpus.sheet import Sheet
@@ -30,14 +30,14 @@ class Notebook:
         self.rules = rules
         self.belief = _first_belief(rules)
         self.known = self.belief.logic.at_first
-        self.pose = Pose(START, rules.heading)
+        self.pose = TilePose(START, rules.heading)
         self.sensed: dict[Tile, TilePercept] = {}
         """The latest percept on each tile that has been visited."""
         self.walls: set[Tile] = set()
         self.homes: set[Tile] = set()
         self.stale: set[Tile] = set()
         """Tiles whose stench may have vanished with a kill, since they were last visited."""
-        self.shots: list[Pose] = []
+        self.shots: list[TilePose] = []
         self.last_action: Action | None = None
 
     def observe(self, percept: TilePercept) -> bool:
@@ -67,7 +67,7 @@ class Notebook:
             self._keep_margin()
         return True
 
-    def line_of_fire(self, pose: Pose) -> list[Tile]:
+    def line_of_fire(self, pose: TilePose) -> list[Tile]:
         """The tiles that an arrow would cross if there were no walls."""
         sheet = self.belief.logic.sheet
         reach = self.rules.arrow_range or max(len(sheet.rows), len(sheet.columns))

@@ -1,7 +1,7 @@
 """Which safe tile to enter next: a near one, above all a nook, or one on the way to the gold."""
 
-from planners.explorer.lattice import STEPS, Tile
-from planners.explorer.search import Prices, Route, Search
+from planners.explorer.coordinates import STEPS, Tile
+from planners.explorer.search import ActionCosts, Route, UniformCostSearch
 from planners.wumpus.notebook import Notebook
 from planners.wumpus.sheet import Sheet, Tiles
 
@@ -11,7 +11,7 @@ _TILE_FROM_THE_GOLD = 2
 """In moves, where a glimmer can tell where the gold is."""
 
 
-def next_safe_route(book: Notebook, prices: Prices) -> tuple[Route, Tile] | None:
+def next_safe_route(book: Notebook, prices: ActionCosts) -> tuple[Route, Tile] | None:
     """A route into a proven-safe tile that is new or worth smelling again, and that tile."""
     known, sheet = book.known, book.belief.logic.sheet
     safe = book.belief.logic.frontier(known) & known.safe
@@ -19,7 +19,7 @@ def next_safe_route(book: Notebook, prices: Prices) -> tuple[Route, Tile] | None
     if not (safe or stale):
         return None
     unvisited, left = known.floor & ~known.visited, safe.bit_count() + len(stale)
-    search, priced = Search(book.pose, book.sensed, prices), dict[Tile, tuple[float, Tile, int]]()
+    search, priced = UniformCostSearch(book.pose, book.sensed, prices), dict[Tile, tuple[float, Tile, int]]()
     least = float("inf")
     for price, tile, heading in search:
         if price >= least or len(priced) == left:

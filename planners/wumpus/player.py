@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from planners.explorer.search import Prices, Route
+from planners.explorer.search import ActionCosts, Route
 from planners.wumpus import reasons
 from planners.wumpus.drawing import Odds, draw, tiles_shown
 from planners.wumpus.notebook import Notebook
@@ -26,7 +26,7 @@ class CavePlayer(ABC):
 
     def __init__(self, rules: TileRules) -> None:
         self.notebook = Notebook(rules)
-        self._prices = Prices.of(rules.costs)
+        self._prices = ActionCosts.of(rules.costs)
         self._plan = Plan(Route(), str)
 
     @property

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 from itertools import islice
 
-from planners.explorer.lattice import START, STEPS, Pose, Tile, row_and_column
-from planners.explorer.search import Prices, Search
+from planners.explorer.coordinates import START, STEPS, Tile, TilePose, row_and_column
+from planners.explorer.search import ActionCosts, UniformCostSearch
 from planners.wumpus import reasons
 from planners.wumpus.belief import Belief
 from planners.wumpus.drawing import Odds
@@ -46,7 +46,7 @@ class Reasoner(CavePlayer):
 
     def _venture(self) -> Plan | None:
         book = self.notebook
-        search = Search(book.pose, book.sensed, self._prices)
+        search = UniformCostSearch(book.pose, book.sensed, self._prices)
         options = islice(self._paying_ventures(search), _MOST_VENTURES_COMPARED)
         if not (best := max(options, key=lambda option: round(option[0], 9), default=None)):
             return None
@@ -55,7 +55,7 @@ class Reasoner(CavePlayer):
         route.append(Action.MOVE if venture.heading is None else Action.SHOOT)
         return Plan(route, partial(reasons.venturing, book, venture, gain))
 
-    def _paying_ventures(self, search: Search) -> Iterator[tuple[float, Pose, Venture]]:
+    def _paying_ventures(self, search: UniformCostSearch) -> Iterator[tuple[float, TilePose, Venture]]:
         """Nearest first, each with its gain and the pose from which it starts."""
         book = self.notebook
         known, logic, costs = book.known, book.belief.logic, book.rules.costs
@@ -75,21 +75,21 @@ class Reasoner(CavePlayer):
                 if appraisal := look_ahead.appraise(known, target, aim):
                     venture, worth = appraisal
                     if (gain := worth - self._detour(price, end)) > 0:
-                        yield gain, Pose(tile, heading), venture
+                        yield gain, TilePose(tile, heading), venture
 
     def _detour(self, price: int, end: Tile) -> float:
         """The cost of a route, and about what it adds to the way back to the start."""
         book = self.notebook
         costs = book.rules.costs
         further = sum(map(abs, row_and_column(end))) - sum(map(abs, row_and_column(book.pose.tile)))
-        return Prices.points(price) + costs.move * further * book.rules.quest
+        return ActionCosts.to_points(price) + costs.move * further * book.rules.quest
 
     def _go_home(self) -> Plan:
         book = self.notebook
         sheet, passable = book.belief.logic.sheet, set(book.sensed)
         if book.rules.room and len(book.known.floors) == 1:
             passable.update(sheet.tiles(book.known.safe))
-        search, homes = Search(book.pose, passable, self._prices), book.homes or {START}
+        search, homes = UniformCostSearch(book.pose, passable, self._prices), book.homes or {START}
         route = next(search.route_to(tile, heading) for _, tile, heading in search if tile in homes)
         route.append(Action.STOP)
         return Plan(route, partial(reasons.leaving, book, self._max_risk))

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from planners.explorer.lattice import STEPS, Tile
+from planners.explorer.coordinates import STEPS, Tile
 from planners.wumpus.belief import Belief
 from planners.wumpus.knowledge import Knowledge
 from planners.wumpus.lookahead import Venture

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from planners.explorer.lattice import Tile, row_and_column, tile_at
+from planners.explorer.coordinates import Tile, row_and_column, tile_at
 from world.arrays import Bools, Words
 
 Tiles = int

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from planners.explorer.lattice import START
+from planners.explorer.coordinates import START
 from planners.wumpus.clues import NEVER, Clues, Hidden, cache_size
 from planners.wumpus.knowledge import Knowledge, Logic
 from planners.wumpus.sheet import spots

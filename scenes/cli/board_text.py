@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from planners.explorer.lattice import row_and_column
+from planners.explorer.coordinates import row_and_column
 from planners.wumpus.adviser import Adviser
 from planners.wumpus.notebook import name_of
 from planners.wumpus.signals import in_words

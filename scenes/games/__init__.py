@@ -1,4 +1,4 @@
-"""The games that scenes can play. Each is listed here and in `planners.players`."""
+"""The games that scenes can play. Each is listed here and in `planners.registry`."""
 
 from typing import Any
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from animats import body
 from animats.planned.tile_walker import TileWalker
-from planners.planner import Planner
+from planners.base import Planner
 from scenes.games.kind import GameKind, Measured, number_of
 from scenes.map_file import MapFile, log_reading
 from scenes.measure_info import HIGHER, MeasureInfo

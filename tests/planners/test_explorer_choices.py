@@ -9,8 +9,8 @@ from scipy.sparse import csgraph
 
 from benchmarks.plain_gunnar import PlainGunnar
 from planners.explorer import TILE_PLANNERS
-from planners.explorer.lattice import Pose, tile_at
-from planners.explorer.search import Prices, Search
+from planners.explorer.coordinates import TilePose, tile_at
+from planners.explorer.search import ActionCosts, UniformCostSearch
 from tests.planners.tile_play import board_from, never, play, reachable, small_board
 from world.parameters import Settings
 from world.tiles.board import generate_board
@@ -38,7 +38,7 @@ def test_the_search_finds_the_cheapest_route_to_every_pose(move, turn):
     cheapest = csgraph.bellman_ford(graph, indices=poses.index((*board.start, 1)))
 
     passable = {tile_at(row, column) for row, column, _ in poses}
-    search, paid = Search(Pose(tile_at(*board.start), 1), passable, Prices.of(costs)), {}
+    search, paid = UniformCostSearch(TilePose(tile_at(*board.start), 1), passable, ActionCosts.of(costs)), {}
     for _, tile, heading in search:
         game = TileGame(board, costs)
         for action in search.route_to(tile, heading):
@@ -99,9 +99,18 @@ def test_explorer_takes_the_fewest_actions():
 
 
 @each_planner
-def test_a_kind_can_be_sent_to_a_worker(name):
+def test_a_factory_can_be_sent_to_a_worker(name):
     copy = pickle.loads(pickle.dumps(TILE_PLANNERS[name]))
     assert play(copy.build(Settings()), small_board(1))[1] == play(build(name), small_board(1))[1]
+
+
+@each_planner
+def test_building_from_rules_equals_building_from_settings(name):
+    board, settings = small_board(1), Settings({"cost.turn": 4.0})
+    rules = TileGame(board, Costs.of(settings)).rules
+    actions = play(TILE_PLANNERS[name].build(rules, Settings(), 0), board)[1]
+    assert actions == play(TILE_PLANNERS[name].build(settings), board)[1]
+    assert actions != play(build(name), board)[1]
 
 
 def test_the_planners_load_neither_the_board_nor_slow_libraries():

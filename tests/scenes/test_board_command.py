@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from planners.explorer.lattice import row_and_column
+from planners.explorer.coordinates import row_and_column
 from planners.wumpus import CAVE_PLANNERS
 from planners.wumpus.adviser import Adviser
 from planners.wumpus.signals import parse_signal

@@ -11,7 +11,7 @@ import pytest
 from gymnasium.error import ResetNeeded
 
 import scenes.gym  # noqa: F401
-from planners.players import new_planner
+from planners.registry import new_planner
 from scenes.match import play
 from scenes.scene_file import load_scene
 from scenes.simulation import Run, Simulation

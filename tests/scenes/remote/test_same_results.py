@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from planners.players import PLAYERS
+from planners.registry import GAME_PLANNERS
 from scenes.recording.reader import Recording
 from scenes.recording.verify import first_difference
 from scenes.remote.client import play
@@ -24,7 +24,10 @@ SMALL = {
     "hunt": ("hunt", {}),
 }
 PAIRS = [
-    (game, brain) for game in PLAYERS for brain in PLAYERS[game] if (game, brain) != ("caves", "board-robot")
+    (game, brain)
+    for game in GAME_PLANNERS
+    for brain in GAME_PLANNERS[game]
+    if (game, brain) != ("caves", "board-robot")
 ]
 SMALL_ROOM = {"world.generator": "empty", "world.width": 5, "world.height": 4}
 
@@ -105,7 +108,7 @@ def test_a_model_from_a_file():
     assert result["from_search"] == result["actions"] > 1
 
 
-@pytest.mark.parametrize("game", PLAYERS)
+@pytest.mark.parametrize("game", GAME_PLANNERS)
 def test_rules_and_percepts_come_back_as_they_were(game):
     (name, values), ranged = SMALL[game], {"cave.height": [4, 6]} if game == "board" else {}
     played, dialect = load_scene(name, values=values | ranged).start(1), DIALECTS[game]

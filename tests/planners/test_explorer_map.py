@@ -3,10 +3,9 @@ import pytest
 from scipy import ndimage
 
 from planners.explorer import TILE_PLANNERS
-from planners.explorer.chart import Chart
-from planners.explorer.dead_ends import hunt, mouth_of_tip
-from planners.explorer.lattice import START, STEPS, row_and_column, tile_at
-from planners.explorer.upkeep import Upkeep
+from planners.explorer.coordinates import START, STEPS, row_and_column, tile_at
+from planners.explorer.idle_tasks import IdleTasks, find_dead_ends, mouth_of_tip
+from planners.explorer.tile_map import TileMap
 from tests.planners.tile_play import (
     after,
     board_from,
@@ -25,18 +24,18 @@ from world.tiles.moves import Costs
 FRONTIERS = [Mark.FIRST_FRONTIER, Mark.SECOND_FRONTIER, Mark.LATER_FRONTIER]
 
 
-def chart_of(picture):
+def map_of(picture):
     """All that can be learnt of a picture without trying a `?`, and the tiles drawn as `x` or `h`."""
     row, column = board_from(picture).start
     cells = {tile_at(r - row, c - column): cell for (r, c), cell in np.ndenumerate(cells_of(picture))}
-    chart, queue = Chart(), [START]
+    tile_map, queue = TileMap(), [START]
     for tile in queue:
         for neighbour in (tile + step for step in STEPS):
-            if neighbour not in chart.known and (cell := cells.get(neighbour, "#")) != "?":
-                chart.learn(neighbour, clear=cell != "#")
+            if neighbour not in tile_map.known and (cell := cells.get(neighbour, "#")) != "?":
+                tile_map.record(neighbour, clear=cell != "#")
                 queue += [neighbour] * (cell != "#")
-    chart.homes.update(tile for tile, cell in cells.items() if cell in "Hh")
-    return chart, {tile for tile, cell in cells.items() if cell in "xh"}
+    tile_map.homes.update(tile for tile, cell in cells.items() if cell in "Hh")
+    return tile_map, {tile for tile, cell in cells.items() if cell in "xh"}
 
 
 def watch(name, board, idle=True, **chosen):
@@ -71,9 +70,9 @@ def marks_on(board, overlay):
         pytest.param("?H.S.H", id="homes on both sides"),
     ],
 )
-def test_a_hunt_finds_just_the_tiles_that_will_never_be_needed(picture):
-    chart, needless = chart_of(picture)
-    assert {tile for dead_end in hunt(chart, START) for tile in dead_end} == needless
+def test_the_dead_ends_are_just_the_tiles_that_will_never_be_needed(picture):
+    tile_map, needless = map_of(picture)
+    assert {tile for dead_end in find_dead_ends(tile_map, START) for tile in dead_end} == needless
 
 
 @pytest.mark.parametrize(
@@ -81,9 +80,9 @@ def test_a_hunt_finds_just_the_tiles_that_will_never_be_needed(picture):
     [("?S..", True), ("?S..?", False), ("?S.H", False), ("?SHH", True), ("?S.. ##..", False)],
 )
 def test_the_tip_of_a_plain_dead_end(picture, is_tip):
-    chart, _ = chart_of(picture)
+    tile_map, _ = map_of(picture)
     tip = tile_at(0, 2)
-    assert mouth_of_tip(chart, tip) == (tip - 1 if is_tip else None)
+    assert mouth_of_tip(tile_map, tip) == (tip - 1 if is_tip else None)
 
 
 @pytest.mark.parametrize("name", TILE_PLANNERS)
@@ -104,13 +103,13 @@ def test_neither_pruning_nor_idle_time_changes_an_action(name, turn):
 
 def test_deciding_only_leaves_hints_and_idle_work_can_be_cut_short():
     *_, (planner, _) = watch("nearest", board_from("S" + "." * 30), idle=False)
-    assert (len(planner.chart.passable), planner.chart.edge_found) == (31, False)
+    assert (len(planner.tile_map.passable), planner.tile_map.edge_found) == (31, False)
     left = [31]
     for _ in range(1000):
         planner.idle(after(1))
-        left.append(len(planner.chart.passable))
+        left.append(len(planner.tile_map.passable))
     assert set(np.diff(left)) == {0, -1}
-    assert (left[-1], planner.chart.edge_found) == (1, True)
+    assert (left[-1], planner.tile_map.edge_found) == (1, True)
 
 
 def test_without_pruning_no_tile_is_irrelevant():
@@ -122,19 +121,19 @@ def test_a_room_left_behind_is_pruned_though_it_is_all_loops():
     board = board_from(f"...{'#' * 30}... S..{'.' * 30}... ...{'#' * 30}...")
     rooms = [[tile_at(row, left + column) for row in (-1, 0, 1) for column in range(3)] for left in (0, 33)]
     marks = [
-        set(map(planner.chart.known.get, room)) for planner, _ in watch("gunnar", board) for room in rooms
+        set(map(planner.tile_map.known.get, room)) for planner, _ in watch("gunnar", board) for room in rooms
     ]
     assert {Mark.IRRELEVANT} in marks
 
 
-def test_a_hunt_that_the_explorer_has_walked_into_prunes_nothing_it_needs():
-    chart, _ = chart_of("##... ?S.#. ##...")
-    upkeep = Upkeep(chart, pruning=True)
-    for _ in chart.passable:
-        upkeep.note_departure(START)
-    upkeep.work(START, after(len(chart.passable) + 3))
-    upkeep.work(tile_at(0, 3), never)
-    assert Mark.IRRELEVANT not in chart.known.values()
+def test_a_dead_end_that_the_explorer_has_walked_into_is_not_pruned():
+    tile_map, _ = map_of("##... ?S.#. ##...")
+    tasks = IdleTasks(tile_map, pruning=True)
+    for _ in tile_map.passable:
+        tasks.note_departure(START)
+    tasks.work(START, after(len(tile_map.passable) + 3))
+    tasks.work(tile_at(0, 3), never)
+    assert Mark.IRRELEVANT not in tile_map.known.values()
 
 
 def test_the_edge_is_found_when_no_way_leads_out():
@@ -145,8 +144,8 @@ def test_the_edge_is_found_when_no_way_leads_out():
                 up, across = [(0, 1), (1, 0), (0, -1), (-1, 0)][game.heading]
                 walls[game.row + up, game.column + across] = True
             regions, _ = ndimage.label(np.pad(~walls, 1, constant_values=True))
-            assert planner.chart.edge_found == (regions[0, 0] != regions[game.row + 1, game.column + 1])
-        assert planner.chart.edge_found
+            assert planner.tile_map.edge_found == (regions[0, 0] != regions[game.row + 1, game.column + 1])
+        assert planner.tile_map.edge_found
 
 
 def test_lines_beyond_walls_and_irrelevant_tiles_are_forgotten():
@@ -155,7 +154,7 @@ def test_lines_beyond_walls_and_irrelevant_tiles_are_forgotten():
     overlay = planner.overlay()
     assert overlay.marks.shape == (3, 3)
     assert overlay.origin == (game.column - 4 - 1.5, game.row - 2 - 1.5)
-    assert len(planner.chart.known) <= 9
+    assert len(planner.tile_map.known) <= 9
 
 
 @pytest.mark.parametrize("seed", range(4))

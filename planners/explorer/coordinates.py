@@ -1,4 +1,4 @@
-"""Tiles as whole numbers, counted from the start, so that a map can grow any way without renumbering."""
+"""Tile coordinates relative to the start, packed into one integer so that a map can grow in any direction."""
 
 from typing import NamedTuple, TypeVar
 
@@ -11,16 +11,18 @@ OneOrMany = TypeVar("OneOrMany", int, Ints)
 START: Tile = 0
 
 # Wider than any map. A power of two would make the tiles of a column collide in sets.
-_ROW = 1_000_003
+_ROW_STRIDE = 1_000_003
 
 
 def tile_at(row: int, column: int) -> Tile:
-    return row * _ROW + column
+    """The tile at a row and column, which count from the start and may be negative."""
+    return row * _ROW_STRIDE + column
 
 
 def row_and_column(tile: OneOrMany) -> tuple[OneOrMany, OneOrMany]:
-    row = (tile + _ROW // 2) // _ROW
-    return row, tile - row * _ROW
+    """The inverse of `tile_at`, for one tile or an array of them."""
+    row = (tile + _ROW_STRIDE // 2) // _ROW_STRIDE
+    return row, tile - row * _ROW_STRIDE
 
 
 STEPS = tuple(tile_at(*offset) for offset in OFFSETS)
@@ -30,7 +32,9 @@ CORNERS = tuple(STEPS[heading] + STEPS[(heading + 1) % 4] for heading in range(4
 """The diagonal steps: each lies between a heading and the one to its left."""
 
 
-class Pose(NamedTuple):
+class TilePose(NamedTuple):
+    """A tile and a heading."""
+
     tile: Tile
     heading: int
 
@@ -38,8 +42,8 @@ class Pose(NamedTuple):
     def ahead(self) -> Tile:
         return self.tile + STEPS[self.heading]
 
-    def after(self, action: Action) -> "Pose":
-        """Where an action leads if nothing is in the way."""
+    def after(self, action: Action) -> "TilePose":
+        """The pose that an action leads to if nothing is in the way."""
         if action is Action.MOVE:
-            return Pose(self.ahead, self.heading)
-        return Pose(self.tile, heading_after(action, self.heading))
+            return TilePose(self.ahead, self.heading)
+        return TilePose(self.tile, heading_after(action, self.heading))
