@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planners.wumpus import CavePlayer
+from planners.wumpus import CavePlanner
 from world.tiles.moves import EAST, OFFSETS, Action, TilePercept, heading_after
 
 _OFF_THE_START = 0xFFFE
@@ -69,10 +69,10 @@ class Branch(NamedTuple):
                 yield part
 
 
-def true_mean(new_player: Callable[[], CavePlayer]) -> tuple[float, float]:
+def true_mean(new_player: Callable[[], CavePlanner]) -> tuple[float, float]:
     """The mean score, and the mean if every action but a shot were free."""
     walking = rest = 0.0
-    pending: list[tuple[Branch, CavePlayer | None]] = [(part, None) for part in Branch().sensing()]
+    pending: list[tuple[Branch, CavePlanner | None]] = [(part, None) for part in Branch().sensing()]
     while pending:
         branch, player = pending.pop()
         if player is None:

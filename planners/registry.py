@@ -10,7 +10,7 @@ from world.parameters import Settings
 GAME_PLANNERS: LazyTable[Mapping[str, PlannerFactory[Any, Any]]] = LazyTable(
     tiles="planners.explorer:TILE_PLANNERS",
     wumpus="planners.wumpus:CAVE_PLANNERS",
-    caves="planners.wumpus.kinds:FOR_ANY_SIZE",
+    caves="planners.wumpus.registry:FOR_ANY_SIZE",
     board="planners.wumpus:CAVE_PLANNERS",
     twisty="planners.twisty:TWISTY_PLANNERS",
     hunt="planners.lookahead:BELIEF_PLANNERS",

@@ -1,6 +1,6 @@
-"""Players of the tile games with pits and enemies."""
+"""Planners for the wumpus world and the other tile games with pits and enemies."""
 
-from planners.wumpus.kinds import CAVE_PLANNERS
-from planners.wumpus.player import CavePlayer
+from planners.wumpus.base import CavePlanner
+from planners.wumpus.registry import CAVE_PLANNERS
 
-__all__ = ["CAVE_PLANNERS", "CavePlayer"]
+__all__ = ["CAVE_PLANNERS", "CavePlanner"]

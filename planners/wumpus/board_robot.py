@@ -1,12 +1,11 @@
-"""The simple classic for the classroom board. It knows no probabilities, and never shoots or takes a risk."""
+"""The `board-robot` planner: the classic baseline for the classroom board."""
 
 from planners.explorer.coordinates import STEPS, Tile
 from planners.explorer.search import Route, UniformCostSearch
-from planners.wumpus.clues import Clues, Hidden
-from planners.wumpus.drawing import Odds
-from planners.wumpus.notebook import name_of
-from planners.wumpus.player import CavePlayer, Plan
-from planners.wumpus.sheet import Tiles
+from planners.wumpus.agent_state import tile_name
+from planners.wumpus.base import CavePlan, CavePlanner, Marginals
+from planners.wumpus.bitboard import TileSet
+from planners.wumpus.constraints import Constraints, ObjectModel
 from world.errors import UserError
 from world.overlays import Thing
 from world.tiles.moves import DIRECTIONS, EAST, NORTH, SOUTH, WEST, Action, TilePercept
@@ -17,7 +16,12 @@ _TURNS = ((), (Action.LEFT,), (Action.LEFT, Action.LEFT), (Action.RIGHT,))
 """By the number of quarter turns to the left."""
 
 
-class BoardRobot(CavePlayer):
+class BoardRobot(CavePlanner):
+    """A planner that uses logic alone, enters only safe tiles, never shoots, and retraces its moves home.
+
+    It needs a board of known size, and raises UserError otherwise.
+    """
+
     def __init__(self, rules: TileRules) -> None:
         if not rules.size_is_known:
             raise UserError("board-robot needs a board of known size, as in the scenes board and wumpus")
@@ -26,7 +30,7 @@ class BoardRobot(CavePlayer):
         """The heading of each move so far, less adjacent opposite pairs."""
 
     def decide(self, percept: TilePercept) -> Action:
-        action, heading = super().decide(percept), self.notebook.pose.heading
+        action, heading = super().decide(percept), self.state.pose.heading
         if action is Action.MOVE:
             if self._moves[-1:] == [_opposite(heading)]:
                 self._moves.pop()
@@ -34,72 +38,72 @@ class BoardRobot(CavePlayer):
                 self._moves.append(heading)
         return action
 
-    def _next_plan(self) -> Plan:
-        if self.notebook.known.gold.taken:
+    def _next_plan(self) -> CavePlan:
+        if self.state.known.gold.taken:
             return self._retrace("retracing its moves with the gold")
         return (
             self._head_for_gold()
             or self._step_ahead()
-            or self._go_back_to_look()
+            or self._backtrack()
             or self._retrace("giving up: no safe new tile is left")
         )
 
-    def _odds(self, shown: Tiles) -> Odds:
-        """Only what is pinned down."""
-        logic, known = self.notebook.belief.logic, self.notebook.known
+    def _marginals(self, shown: TileSet) -> Marginals:
+        """Only the things whose tile is certain."""
+        logic, known = self.state.posterior.logic, self.state.known
         return {
-            Thing.PIT: dict.fromkeys(_pinned(logic.pits, known.pits), 1.0),
-            Thing.ENEMY: dict.fromkeys(_pinned(logic.enemies, known.enemies[0]), 1.0),
-            Thing.ITEM: dict.fromkeys(_pinned(logic.gold, known.gold), 1.0),
+            Thing.PIT: dict.fromkeys(_located(logic.pits, known.pits), 1.0),
+            Thing.ENEMY: dict.fromkeys(_located(logic.enemies, known.enemies[0]), 1.0),
+            Thing.ITEM: dict.fromkeys(_located(logic.gold, known.gold), 1.0),
         }
 
-    def _head_for_gold(self) -> Plan | None:
-        book, logic = self.notebook, self.notebook.belief.logic
-        for spot in _pinned(logic.gold, book.known.gold):
-            safe = book.known.safe | (spot if book.rules.solvable else 0)
-            gold = logic.sheet.tile(spot)
-            search = UniformCostSearch(book.pose, set(logic.sheet.tiles(safe)), self._prices)
+    def _head_for_gold(self) -> CavePlan | None:
+        state, logic = self.state, self.state.posterior.logic
+        for bit in _located(logic.gold, state.known.gold):
+            safe = state.known.safe | (bit if state.rules.solvable else 0)
+            gold = logic.bitboard.tile(bit)
+            search = UniformCostSearch(state.pose, set(logic.bitboard.tiles(safe)), self._costs)
             for _, tile, heading in search:
                 if tile == gold:
-                    return _plan(search.route_to(tile, heading), f"heading for the gold at {name_of(gold)}")
+                    return _plan(search.route_to(tile, heading), f"heading for the gold at {tile_name(gold)}")
         return None
 
-    def _step_ahead(self) -> Plan | None:
-        pose = self.notebook.pose
+    def _step_ahead(self) -> CavePlan | None:
+        pose = self.state.pose
         for heading in _PREFERENCE:
             if self._is_safe_and_new(tile := pose.tile + STEPS[heading]):
                 route = Route([*_turns(pose.heading, heading), Action.MOVE])
-                return _plan(route, f"{DIRECTIONS[heading]} to {name_of(tile)}, which is safe and new")
+                return _plan(route, f"{DIRECTIONS[heading]} to {tile_name(tile)}, which is safe and new")
         return None
 
-    def _go_back_to_look(self) -> Plan | None:
-        search = UniformCostSearch(self.notebook.pose, self.notebook.sensed, self._prices)
+    def _backtrack(self) -> CavePlan | None:
+        search = UniformCostSearch(self.state.pose, self.state.sensed, self._costs)
         for _, tile, heading in search:
             if any(self._is_safe_and_new(tile + step) for step in STEPS):
-                reason = f"back to {name_of(tile)}, which has a safe new tile beside it"
+                reason = f"back to {tile_name(tile)}, which has a safe new tile beside it"
                 return _plan(search.route_to(tile, heading), reason)
         return None
 
-    def _retrace(self, reason: str) -> Plan:
-        route, facing = Route(), self.notebook.pose.heading
+    def _retrace(self, reason: str) -> CavePlan:
+        route, facing = Route(), self.state.pose.heading
         for heading in map(_opposite, reversed(self._moves)):
             route += [*_turns(facing, heading), Action.MOVE]
             facing = heading
         return _plan(route + Route([*_turns(facing, NORTH), Action.STOP]), reason)
 
     def _is_safe_and_new(self, tile: Tile) -> bool:
-        book = self.notebook
-        return tile not in book.sensed and bool(book.belief.logic.sheet.spot(tile) & book.known.safe)
+        state = self.state
+        return tile not in state.sensed and bool(state.posterior.logic.bitboard.bit(tile) & state.known.safe)
 
 
-def _pinned(hidden: Hidden, clues: Clues) -> list[Tiles]:
+def _located(model: ObjectModel, constraints: Constraints) -> list[TileSet]:
     """The tiles that alone can explain a signal, or alone are left for a thing that must be somewhere."""
-    choices = [*hidden.clauses(clues), clues.maybe if hidden.spread.count else 0]
+    choices = [*model.clauses(constraints), constraints.maybe if model.spread.count else 0]
     return [tiles for tiles in choices if tiles.bit_count() == 1]
 
 
-def _plan(route: Route, reason: str) -> Plan:
-    return Plan(route, lambda: reason)
+def _plan(route: Route, reason: str) -> CavePlan:
+    return CavePlan(route, lambda: reason)
 
 
 def _turns(facing: int, heading: int) -> tuple[Action, ...]:

@@ -92,14 +92,14 @@ def _lines(adviser: "Adviser") -> Iterator[tuple[int, str]]:
 
 
 def _answer(adviser: "Adviser", line: str) -> str:
-    from planners.wumpus.notebook import name_of
-    from planners.wumpus.signals import in_words, parse_signal
+    from planners.wumpus.adviser import in_words, parse_signal
+    from planners.wumpus.agent_state import tile_name
     from scenes.cli.board_text import LEGEND, describe_advice
 
     if line.lower() in ("help", "h", "?"):
         return f"{_HOW}\n{LEGEND}"
     if line.lower() in ("undo", "u"):
         tile, signal = adviser.undo()
-        return f"Took back {in_words(signal)} at {name_of(tile)}.\n{describe_advice(adviser)}".rstrip()
+        return f"Took back {in_words(signal)} at {tile_name(tile)}.\n{describe_advice(adviser)}".rstrip()
     adviser.tell(parse_signal(line))
     return describe_advice(adviser)

@@ -3,9 +3,8 @@
 from collections import defaultdict
 
 from planners.explorer.coordinates import row_and_column
-from planners.wumpus.adviser import Adviser
-from planners.wumpus.notebook import name_of
-from planners.wumpus.signals import in_words
+from planners.wumpus.adviser import Adviser, in_words
+from planners.wumpus.agent_state import tile_name
 from world.overlays import Mark, Thing
 from world.tiles.moves import DIRECTIONS, Action
 
@@ -29,7 +28,7 @@ def describe_board(adviser: Adviser) -> str:
 def prompt(adviser: Adviser) -> str:
     if adviser.waiting_at is None:
         return "The game is over. Undo or quit?"
-    return f"Signal at {name_of(adviser.waiting_at)}?"
+    return f"Signal at {tile_name(adviser.waiting_at)}?"
 
 
 def describe_advice(adviser: Adviser) -> str:
@@ -39,13 +38,13 @@ def describe_advice(adviser: Adviser) -> str:
     tile, signal = list(adviser.signals.items())[-1]
     steps = adviser.advice.steps
     moves = [
-        f"{DIRECTIONS[pose.heading]} to {name_of(pose.tile)}"
+        f"{DIRECTIONS[pose.heading]} to {tile_name(pose.tile)}"
         for action, pose in steps
         if action is Action.MOVE
     ]
     return "\n".join(
         [
-            f"Sensed {in_words(signal)} at {name_of(tile)}.",
+            f"Sensed {in_words(signal)} at {tile_name(tile)}.",
             *_grid(adviser, row_and_column(tile)),
             f"Move: {', '.join(moves) or 'stay at (1,1)'}",
             f"Do:   {', '.join(_WORDS[action] for action, _ in steps)}",

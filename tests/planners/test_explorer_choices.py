@@ -106,7 +106,7 @@ def test_a_factory_can_be_sent_to_a_worker(name):
 
 @each_planner
 def test_building_from_rules_equals_building_from_settings(name):
-    board, settings = small_board(1), Settings({"cost.turn": 4.0})
+    board, settings = small_board(0, 24, 20), Settings({"cost.turn": 4.0})
     rules = TileGame(board, Costs.of(settings)).rules
     actions = play(TILE_PLANNERS[name].build(rules, Settings(), 0), board)[1]
     assert actions == play(TILE_PLANNERS[name].build(settings), board)[1]

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from planners.wumpus import CAVE_PLANNERS, belief
-from planners.wumpus.counting import parts, ways
+from planners.wumpus import CAVE_PLANNERS, posterior
+from planners.wumpus.model_counting import components, count_models
 from world.overlays import Mark, Thing
 from world.parameters import Settings
 from world.tiles.board import Board
@@ -96,13 +96,13 @@ def marked(overlay, mark):
 @pytest.mark.parametrize("name", RULES)
 def test_every_chance_and_proof_agrees_with_brute_force(name, monkeypatch):
     if name.endswith("part by part"):
-        monkeypatch.setattr(belief, "SMALL_SHEET", 0)
+        monkeypatch.setattr(posterior, "SMALL_BITBOARD", 0)
     rules, checked, last = RULES[name], 0, None
     shape = rules.room.heights[-1] + 2, rules.room.widths[-1] + 2  # with room for places off the board
     for player, games in histories(rules):
-        if player.notebook.known == last or games[0][0].percept.item:
+        if player.state.known == last or games[0][0].percept.item:
             continue
-        last, overlay, truth = player.notebook.known, player.overlay(), np.zeros((3, *shape))
+        last, overlay, truth = player.state.known, player.overlay(), np.zeros((3, *shape))
         for game, chance in games:
             height, width = game.items.shape
             truth[:, :height, :width] += chance * np.array([game.board.pits, game.enemies, game.items])
@@ -155,11 +155,11 @@ def test_pits_in_a_large_cave_agree_with_brute_force_on_each_part(seed):
     assert believed.keys() == set().union(*clauses)
     checked = 0
     while clauses:
-        part = set(clauses[0])
+        component = set(clauses[0])
         for _ in range(20):
-            part = part.union(*(clause for clause in clauses if clause & part))
-        own, clauses = [it for it in clauses if it & part], [it for it in clauses if not it & part]
-        if len(places := sorted(part)) <= 14:
+            component = component.union(*(clause for clause in clauses if clause & component))
+        own, clauses = [it for it in clauses if it & component], [it for it in clauses if not it & component]
+        if len(places := sorted(component)) <= 14:
             worlds = np.arange(2 ** len(places))[:, None] >> np.arange(len(places)) & 1
             weights = np.where(worlds, 0.08, 0.92).prod(axis=1)
             for clause in own:
@@ -173,9 +173,9 @@ def test_counting_agrees_with_listing():
     draw = random.Random(0)
     for _ in range(100):
         clauses = [sum(1 << tile for tile in draw.sample(range(10), draw.randint(1, 3))) for _ in range(7)]
-        for part in parts(clauses):
-            counts = [0] * (part.tiles.bit_count() + 1)
+        for component in components(clauses):
+            counts = [0] * (component.tiles.bit_count() + 1)
             for world in range(1024):
-                if not world & ~part.tiles and all(world & clause for clause in part.clauses):
+                if not world & ~component.tiles and all(world & clause for clause in component.clauses):
                     counts[world.bit_count()] += 1
-            assert list(ways(part)) == counts
+            assert list(count_models(component)) == counts

@@ -5,7 +5,7 @@ from statistics import fmean
 import numpy as np
 import pytest
 
-from planners.wumpus import CAVE_PLANNERS, clues, knowledge, notebook, reasoner
+from planners.wumpus import CAVE_PLANNERS, agent_state, constraints, knowledge_base, reasoner
 from tests.planners.cave_play import start, turns
 from world.errors import UserError
 from world.formats.wumpus import read_wumpus
@@ -72,14 +72,14 @@ def test_a_shot_that_costs_more_than_it_can_bring_is_not_fired():
 
 def test_a_stench_that_vanishes_clears_all_neighbours():
     game = start("caves", "GWG G.G #.# #S#")
-    book = notebook.Notebook(game.rules)
-    book.observe(game.percept)
+    state = agent_state.AgentState(game.rules)
+    state.observe(game.percept)
     safe = []
-    for book.last_action in (Action.MOVE, Action.MOVE, Action.SHOOT):
-        game.act(book.last_action)
-        book.observe(game.percept)
-        sheet = book.belief.logic.sheet
-        safe.append((sheet.beside(sheet.spot(book.pose.tile)) & book.known.safe).bit_count())
+    for state.last_action in (Action.MOVE, Action.MOVE, Action.SHOOT):
+        game.act(state.last_action)
+        state.observe(game.percept)
+        bitboard = state.posterior.logic.bitboard
+        safe.append((bitboard.neighbours(bitboard.bit(state.pose.tile)) & state.known.safe).bit_count())
     assert safe == [4, 1, 4]
 
 
@@ -151,15 +151,15 @@ def test_under_any_settings_what_is_called_safe_is_safe(name):
         assert game.stopped_at_home
 
 
-def test_a_part_that_is_too_large_is_owned_up_to_and_not_entered(monkeypatch):
-    monkeypatch.setattr(clues, "LARGEST_EXACT_PART", 2)
+def test_a_component_that_is_too_large_is_reported_and_not_entered(monkeypatch):
+    monkeypatch.setattr(constraints, "MAX_EXACT_COMPONENT", 2)
     game = start("caves", ".P.P. P...P ..S.. P...P .P.P.", {"cost.death": 0, "reward.home": 0})
     assert reasons(game)[-1].endswith("(a part is too large for exact inference)")
     assert game.outcome == "done"
 
 
 def test_too_many_cases_are_merged_without_a_false_proof(monkeypatch):
-    monkeypatch.setattr(knowledge, "_MOST_CASES", 1)
+    monkeypatch.setattr(knowledge_base, "_MAX_CASES", 1)
     chosen = {
         "cave.enemies": 0.1,
         "cave.pits": 0,
@@ -167,13 +167,13 @@ def test_too_many_cases_are_merged_without_a_false_proof(monkeypatch):
         "cave.width": (12,),
         "cave.height": (12,),
     }
-    blurred = 0
+    relaxed = 0
     for seed in range(5):
         game = CAVE_GAMES["caves"].start(Settings(chosen), seed)
         *_, (player, _) = turns(game, chosen=CAREFUL)
-        blurred += player.notebook.known.blurred
+        relaxed += player.state.known.relaxed
         assert game.stopped_at_home
-    assert blurred
+    assert relaxed
 
 
 def test_no_action_depends_on_caches_or_on_being_watched():
@@ -183,8 +183,8 @@ def test_no_action_depends_on_caches_or_on_being_watched():
 
     warm = [play(seed, watched=False) for seed in range(30)]
     for seed in range(30):
-        notebook._first_belief.cache_clear()
-        reasoner._shared_look_ahead.cache_clear()
+        agent_state._initial_posterior.cache_clear()
+        reasoner._shared_expectimax.cache_clear()
         assert play(seed, watched=True) == warm[seed]
 
 

@@ -8,8 +8,7 @@ import pytest
 
 from planners.explorer.coordinates import row_and_column
 from planners.wumpus import CAVE_PLANNERS
-from planners.wumpus.adviser import Adviser
-from planners.wumpus.signals import parse_signal
+from planners.wumpus.adviser import Adviser, parse_signal
 from scenes.cli.board import board
 from tests.planners.cave_play import turns
 from world.errors import UserError

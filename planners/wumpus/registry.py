@@ -1,8 +1,8 @@
-"""The players of the games with dangers by name, with their parameters."""
+"""The cave planners' factories by name, and their parameters."""
 
 from planners.base import PlannerFactory
+from planners.wumpus.base import CavePlanner
 from planners.wumpus.board_robot import BoardRobot
-from planners.wumpus.player import CavePlayer
 from planners.wumpus.reasoner import Reasoner
 from world.parameters import Parameter, Settings
 from world.tiles.rules import TileRules
@@ -17,15 +17,15 @@ MAX_RISK = Parameter(
 )
 
 
-def _reasoner(rules: TileRules, settings: Settings, _seed: int) -> CavePlayer:
+def _reasoner(rules: TileRules, settings: Settings, _seed: int) -> CavePlanner:
     return Reasoner(rules, settings[MAX_RISK])
 
 
-def _board_robot(rules: TileRules, _settings: Settings, _seed: int) -> CavePlayer:
+def _board_robot(rules: TileRules, _settings: Settings, _seed: int) -> CavePlanner:
     return BoardRobot(rules)
 
 
-CAVE_PLANNERS: dict[str, PlannerFactory[TileRules, CavePlayer]] = {
+CAVE_PLANNERS: dict[str, PlannerFactory[TileRules, CavePlanner]] = {
     "reasoner": PlannerFactory(
         "Infers where pits and enemies are, and shoots or takes a risk when it pays", (MAX_RISK,), _reasoner
     ),
@@ -34,4 +34,4 @@ CAVE_PLANNERS: dict[str, PlannerFactory[TileRules, CavePlayer]] = {
     ),
 }
 FOR_ANY_SIZE = {"reasoner": CAVE_PLANNERS["reasoner"]}
-"""The board's robot must be told the size."""
+"""The planners that can play a cave of unknown size."""

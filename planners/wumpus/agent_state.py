@@ -1,35 +1,37 @@
-"""A player's record of one game: where it is, what it has sensed, and the knowledge that follows."""
+"""A planner's state in one game: its pose, its percept history, and the knowledge base that follows."""
 
 from functools import lru_cache
 
 from planners.explorer.coordinates import START, STEPS, Tile, TilePose, row_and_column
-from planners.wumpus.belief import Belief
-from planners.wumpus.knowledge import Logic, sheet_for
-from planners.wumpus.sheet import Sheet
+from planners.wumpus.bitboard import Bitboard
+from planners.wumpus.knowledge_base import CaveLogic, initial_bitboard
+from planners.wumpus.posterior import Posterior
 from world.tiles.moves import Action, TilePercept
 from world.tiles.rules import TileRules
 
 _MARGIN = 8
-"""A cave's sheet reaches at least this many tiles beyond the player."""
+"""A cave's bitboard reaches at least this many tiles beyond the player."""
 
 
-def name_of(tile: Tile) -> str:
-    """As in the textbook: column, then row, with the start at (1,1)."""
+def tile_name(tile: Tile) -> str:
+    """A tile as Russell and Norvig write it: column, then row, with the start at (1,1)."""
     row, column = row_and_column(tile)
     return f"({column + 1},{row + 1})"
 
 
 @lru_cache(maxsize=4)
-def _first_belief(rules: TileRules) -> Belief:
-    """Games under the same rules share one, for the sake of its caches."""
-    return Belief(Logic(rules, sheet_for(rules)))
+def _initial_posterior(rules: TileRules) -> Posterior:
+    """Games with the same rules share one posterior, and so its caches."""
+    return Posterior(CaveLogic(rules, initial_bitboard(rules)))
 
 
-class Notebook:
+class AgentState:
+    """What a planner remembers of one game. Set `last_action` after each decision, then call `observe`."""
+
     def __init__(self, rules: TileRules) -> None:
         self.rules = rules
-        self.belief = _first_belief(rules)
-        self.known = self.belief.logic.at_first
+        self.posterior = _initial_posterior(rules)
+        self.known = self.posterior.logic.initial
         self.pose = TilePose(START, rules.heading)
         self.sensed: dict[Tile, TilePercept] = {}
         """The latest percept on each tile that has been visited."""
@@ -41,14 +43,17 @@ class Notebook:
         self.last_action: Action | None = None
 
     def observe(self, percept: TilePercept) -> bool:
-        """Take in what followed `last_action`, and say whether it may be news."""
-        logic, (tile, heading) = self.belief.logic, self.pose
+        """Update from the percept that followed `last_action`.
+
+        Returns whether it may have told anything new.
+        """
+        logic, (tile, heading) = self.posterior.logic, self.pose
         if self.last_action is Action.MOVE and percept.bump:
             self.walls.add(self.pose.ahead)
-            self.known = logic.bumped(self.known, logic.sheet.spot(self.pose.ahead))
+            self.known = logic.after_bump(self.known, logic.bitboard.bit(self.pose.ahead))
             return True
         if self.last_action is Action.SHOOT:
-            self.known = logic.shot(self.known, logic.sheet.spot(tile), heading, percept.scream)
+            self.known = logic.after_shot(self.known, logic.bitboard.bit(tile), heading, percept.scream)
             self.shots.append(self.pose)
             self.stale.add(tile)
             if percept.scream and not self.rules.dead_stink:
@@ -62,15 +67,15 @@ class Notebook:
         self.sensed[tile] = percept
         if percept.home:
             self.homes.add(tile)
-        self.known = logic.without_repeats(logic.arrived(self.known, logic.sheet.spot(tile), percept))
+        self.known = logic.deduplicate(logic.after_visit(self.known, logic.bitboard.bit(tile), percept))
         if not self.rules.room:
             self._keep_margin()
         return True
 
     def line_of_fire(self, pose: TilePose) -> list[Tile]:
         """The tiles that an arrow would cross if there were no walls."""
-        sheet = self.belief.logic.sheet
-        reach = self.rules.arrow_range or max(len(sheet.rows), len(sheet.columns))
+        bitboard = self.posterior.logic.bitboard
+        reach = self.rules.arrow_range or max(len(bitboard.rows), len(bitboard.columns))
         return [pose.tile + flown * STEPS[pose.heading] for flown in range(1, reach + 1)]
 
     def _stenches_by_the_line_of_fire(self) -> set[Tile]:
@@ -78,15 +83,15 @@ class Notebook:
         return {tile for tile in near if tile in self.sensed and self.sensed[tile].stench}
 
     def _keep_margin(self) -> None:
-        sheet, (row, column) = self.belief.logic.sheet, row_and_column(self.pose.tile)
-        rows, columns = _with_margin(sheet.rows, row), _with_margin(sheet.columns, column)
-        if (rows, columns) != (sheet.rows, sheet.columns):
-            self.belief = Belief(Logic(self.rules, Sheet(rows, columns)))
-            self.known = self.belief.logic.copy_from(sheet, self.known)
+        bitboard, (row, column) = self.posterior.logic.bitboard, row_and_column(self.pose.tile)
+        rows, columns = _with_margin(bitboard.rows, row), _with_margin(bitboard.columns, column)
+        if (rows, columns) != (bitboard.rows, bitboard.columns):
+            self.posterior = Posterior(CaveLogic(self.rules, Bitboard(rows, columns)))
+            self.known = self.posterior.logic.copy_from(bitboard, self.known)
 
 
 def _with_margin(extent: range, place: int) -> range:
-    """It grows by a third, so that copying takes a bounded share of the time."""
+    """The extent, grown by a third if `place` is near its end, so that copying is amortised."""
     if place - _MARGIN < extent.start:
         return range(extent.start - len(extent) // 3, extent.stop)
     return range(extent.start, extent.stop + len(extent) // 3) if place + _MARGIN >= extent.stop else extent
