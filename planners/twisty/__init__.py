@@ -1,6 +1,6 @@
-"""Players of the token maze."""
+"""Planners for the token maze."""
 
-from planners.twisty.kinds import TWISTY_PLANNERS
-from planners.twisty.player import TwistyPlanner
+from planners.twisty.base import TwistyPlanner
+from planners.twisty.registry import TWISTY_PLANNERS
 
 __all__ = ["TWISTY_PLANNERS", "TwistyPlanner"]

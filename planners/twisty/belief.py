@@ -1,153 +1,168 @@
-"""The maps that a player thinks likely, kept in step with its notebook."""
+"""The belief over maps of the maze: a particle filter, kept in step with the known graph."""
 
 import numpy as np
 
-from planners.twisty.guesses import MOST_SKETCHES, Bench, Guesses
-from planners.twisty.notebook import Notebook
-from planners.twisty.odds import FIRST_TALLY
-from planners.twisty.prospects import appraise
-from planners.twisty.retelling import MOST_PLACES, Retelling
-from planners.twisty.sifting import Clue, sift
-from planners.twisty.sketch import FIRST_ORDINARY, START, TREASURE, is_tried, open_room
+from planners.twisty.exit_values import evaluate_exits
+from planners.twisty.history_replay import MAX_PLACES, ReorderedHistory
+from planners.twisty.known_graph import KnownGraph
+from planners.twisty.particle import FIRST_ORDINARY, START, TREASURE, init_room, is_tried
+from planners.twisty.particle_filter import (
+    MAX_PARTICLES,
+    ExitObservation,
+    FilterScratch,
+    ParticleSet,
+    update_particles,
+)
+from planners.twisty.passage_prior import PRIOR_COUNTS
 from world.arrays import Floats, Ints
 from world.twisty.moves import EXITS, MAX_TOKENS, BelievedMap, RoomKind, TwistyMove, TwistyPercept
 
-WORK = 4800
-"""The sketches times their size, so that a turn costs the same in any maze."""
-CLUES_A_TURN = 2
-"""How many clues may be taken in again, on average, for each turn played."""
+WORK_PER_TURN = 4800
+"""The number of particles times their size, so that a turn costs the same in any maze."""
+REPLAYS_PER_TURN = 2
+"""How many past observations may be replayed, on average, for each turn played."""
 
 SPECIAL = {RoomKind.START: START, RoomKind.TREASURE: TREASURE}
-"""The special rooms' numbers, which are also their pins."""
+"""The special rooms' numbers, which are also their anchors."""
 HERE = len(SPECIAL)
 FIRST_TOKEN = HERE + 1
 FIRST_PLACE = FIRST_TOKEN + MAX_TOKENS
-NO_PINS = np.empty(0, np.int64)
+NO_ANCHORS = np.empty(0, np.int64)
 
 
-class Belief:
-    """Weighted sketches of the maze.
+class MazeBelief:
+    """A distribution over maps of the maze. Call `update` after each move that `known` records.
 
-    A filter soon forgets the alternatives to its early guesses, and later clues then contradict every
-    sketch. They are patched at once, and drawn afresh from the notebook when there is time.
+    The filter soon loses the alternatives to its early guesses, and an observation may then contradict every
+    particle. They are patched at once, and rebuilt from the history when the budget for replays allows.
     """
 
-    def __init__(self, notebook: Notebook, seed: int) -> None:
-        self._notebook = notebook
-        self._guesses = Guesses.blank(FIRST_PLACE + MOST_PLACES)
-        self._bench = Bench.blank(seed)
-        self._pinned_tokens: set[int] = set()
-        """A token that lies beyond the last retelling has no pin until it is seen again."""
-        self._next_rethink = 0
-        self.rethink()
+    def __init__(self, known: KnownGraph, seed: int) -> None:
+        self._known = known
+        self._particles = ParticleSet.allocate(FIRST_PLACE + MAX_PLACES)
+        self._scratch = FilterScratch.allocate(seed)
+        self._anchored_tokens: set[int] = set()
+        """A token that was dropped before the replayed history has no anchor until it is seen again."""
+        self._next_replay = 0
+        self.reinitialise()
 
     @property
     def rooms(self) -> int:
-        """How many rooms the likeliest sketch has."""
-        return int(self._guesses.rooms[self._likeliest])
+        """The number of rooms in the heaviest particle."""
+        return int(self._particles.rooms[self._best_row])
 
     @property
-    def sketches(self) -> int:
-        return int(np.count_nonzero(self._guesses.weights))
+    def particle_count(self) -> int:
+        return int(np.count_nonzero(self._particles.weights))
 
     @property
-    def _likeliest(self) -> int:
-        return int(self._guesses.weights.argmax())
+    def _best_row(self) -> int:
+        return int(self._particles.weights.argmax())
 
     def update(self, move: TwistyMove, percept: TwistyPercept) -> None:
-        """Take in the move that the notebook has just recorded."""
-        pins, lying = self._guesses.pins, self._notebook.lying
+        """Filter on the move that the known graph has just recorded."""
+        anchors, dropped_tokens = self._particles.anchors, self._known.dropped_tokens
         if move.drop is not None:
-            self._pin_token(move.drop, HERE)
-        origin = self._notebook.walk[-2].latest
-        marked = any(self._notebook.place_of(stay) is origin for stay in lying.values())
+            self._anchor_token(move.drop, HERE)
+        origin = self._known.walk[-2].root
+        marked = any(self._known.place_of(interval) is origin for interval in dropped_tokens.values())
         seen = SPECIAL.get(percept.room)
-        if percept.token in self._pinned_tokens:
+        if percept.token in self._anchored_tokens:
             seen = FIRST_TOKEN + percept.token
         if seen is None:
-            unseen = [FIRST_TOKEN + token for token in lying if token in self._pinned_tokens]
-            clue = Clue(HERE, move.exit, HERE, pinned=False, marked=marked, overrules=True)
-            self._sift(clue, apart=np.array([START, TREASURE, *unseen]))
+            unseen = [FIRST_TOKEN + token for token in dropped_tokens if token in self._anchored_tokens]
+            observation = ExitObservation(HERE, move.exit, HERE, anchored=False, marked=marked, corrects=True)
+            self._filter(observation, distinct=np.array([START, TREASURE, *unseen]))
             if percept.token is not None:
-                self._pin_token(percept.token, HERE)
+                self._anchor_token(percept.token, HERE)
         else:
-            self._sift(Clue(HERE, move.exit, seen, pinned=True, marked=marked, overrules=True), NO_PINS)
-            pins[:, HERE] = pins[:, seen]
-        if self._notebook.turn >= self._next_rethink and self._guesses.slips[self._likeliest]:
-            self.rethink()
+            self._filter(
+                ExitObservation(HERE, move.exit, seen, anchored=True, marked=marked, corrects=True),
+                NO_ANCHORS,
+            )
+            anchors[:, HERE] = anchors[:, seen]
+        if self._known.turn >= self._next_replay and self._particles.contradictions[self._best_row]:
+            self.reinitialise()
 
-    def prospects(self, turns_left: int, outward: float) -> Floats:
-        """Two rows: each exit's worth, and the chance that it is untried."""
-        prospects = np.empty((2, EXITS))
-        appraise(self._guesses, self._bench, HERE, turns_left, outward, prospects)
-        return prospects
+    def exit_values(self, turns_left: int, outward: float) -> Floats:
+        """Two rows: each exit's value, and the chance that it is untried."""
+        exit_values = np.empty((2, EXITS))
+        evaluate_exits(self._particles, self._scratch, HERE, turns_left, outward, exit_values)
+        return exit_values
 
-    def rethink(self) -> None:
-        """Start again from one blank sketch, and take in the notebook's clues, the firmest first."""
-        notebook, retelling = self._notebook, Retelling(self._notebook)
-        numbers, apart = retelling.numbers, retelling.apart()
-        pin = {place: SPECIAL.get(place.kind, FIRST_PLACE + number) for place, number in numbers.items()}
+    def reinitialise(self) -> None:
+        """Restart from one empty particle, and replay the history with the best-known places first."""
+        known, history = self._known, ReorderedHistory(self._known)
+        numbers, distinct = history.numbers, history.distinct()
+        anchor = {place: SPECIAL.get(place.kind, FIRST_PLACE + number) for place, number in numbers.items()}
         self._start_in(SPECIAL.get(next(iter(numbers)).kind, FIRST_ORDINARY))
         reached = 0
-        for origin, number, to in retelling.steps:
-            pinned = numbers[to] <= reached or to.kind in SPECIAL
-            marked = bool(apart[numbers[origin], numbers[origin]])
+        for origin, number, to in history.steps:
+            anchored = numbers[to] <= reached or to.kind in SPECIAL
+            marked = bool(distinct[numbers[origin], numbers[origin]])
             reached = max(reached, numbers[to])
-            others = FIRST_PLACE + apart[reached, :reached].nonzero()[0]
-            clue = Clue(pin[origin], number, pin[to], pinned, marked, overrules=False)
-            self._sift(clue, NO_PINS if pinned else np.append([START, TREASURE], others), places=reached + 1)
-        self._guesses.pins[:, HERE] = self._guesses.pins[:, pin[notebook.here]]
-        self._pinned_tokens.clear()
-        for token, stay in notebook.lying.items():
-            if (place := notebook.place_of(stay)) in pin:
-                self._pin_token(token, pin[place])
-        self._next_rethink = notebook.turn + len(retelling.steps) // CLUES_A_TURN
+            others = FIRST_PLACE + distinct[reached, :reached].nonzero()[0]
+            observation = ExitObservation(
+                anchor[origin], number, anchor[to], anchored, marked, corrects=False
+            )
+            self._filter(
+                observation,
+                NO_ANCHORS if anchored else np.append([START, TREASURE], others),
+                places=reached + 1,
+            )
+        self._particles.anchors[:, HERE] = self._particles.anchors[:, anchor[known.here]]
+        self._anchored_tokens.clear()
+        for token, interval in known.dropped_tokens.items():
+            if (place := known.place_of(interval)) in anchor:
+                self._anchor_token(token, anchor[place])
+        self._next_replay = known.turn + len(history.steps) // REPLAYS_PER_TURN
 
     def likeliest_map(self) -> BelievedMap:
-        sketch, pins = self._guesses.sketches[self._likeliest], self._guesses.pins[self._likeliest].tolist()
-        rooms = [room for room in self._rooms_by_age() if room != TREASURE or self._notebook.treasure_found]
+        """The map of the heaviest particle."""
+        maze, anchors = (
+            self._particles.mazes[self._best_row],
+            self._particles.anchors[self._best_row].tolist(),
+        )
+        rooms = [room for room in self._rooms_by_age() if room != TREASURE or self._known.treasure_found]
         index = {room: at for at, room in enumerate(rooms)}
         kind_of = {room: kind for kind, room in SPECIAL.items()}
         kinds = [kind_of.get(room, RoomKind.ORDINARY) for room in rooms]
-        lying = [token for token in self._notebook.lying if token in self._pinned_tokens]
-        tokens = tuple((token, index[pins[FIRST_TOKEN + token]]) for token in lying)
+        dropped_tokens = [token for token in self._known.dropped_tokens if token in self._anchored_tokens]
+        tokens = tuple((token, index[anchors[FIRST_TOKEN + token]]) for token in dropped_tokens)
         sure = {at for _, at in tokens} | {index.get(room) for room in kind_of}
         return BelievedMap(
             kinds=tuple(kinds),
             exits=tuple(
-                tuple(
-                    index[sketch[room, at]] if is_tried(sketch, room, at) else None
-                    for at in range(kind.exits)
-                )
+                tuple(index[maze[room, at]] if is_tried(maze, room, at) else None for at in range(kind.exits))
                 for room, kind in zip(rooms, kinds, strict=True)
             ),
-            here=index[pins[HERE]],
+            here=index[anchors[HERE]],
             tokens=tokens,
             doubted=tuple(at for at in range(len(rooms)) if at not in sure),
         )
 
     def _rooms_by_age(self) -> list[int]:
-        """The likeliest sketch's rooms, in the order in which the walk would come to them."""
-        doors = self._guesses.sketches[self._likeliest, : self.rooms].tolist()
+        """The heaviest particle's rooms, in the order in which the walk would come to them."""
+        doors = self._particles.mazes[self._best_row, : self.rooms].tolist()
         walk = [START]
-        for number in self._notebook.exits_taken[:MOST_PLACES]:
+        for number in self._known.exits_taken[:MAX_PLACES]:
             walk.append(max(doors[walk[-1]][number], START))
         return list(dict.fromkeys([*walk, *range(self.rooms)]))
 
     def _start_in(self, room: int) -> None:
-        guesses = self._guesses
-        guesses.weights[:] = 0
-        guesses.weights[0], guesses.slips[0], guesses.tallies[0] = 1, 0, FIRST_TALLY
-        guesses.rooms[0] = max(room + 1, FIRST_ORDINARY)
-        for known in range(guesses.rooms[0]):
-            open_room(guesses.sketches[0], known)
-        guesses.pins[0] = room
-        guesses.pins[0, [START, TREASURE]] = START, TREASURE
+        particles = self._particles
+        particles.weights[:] = 0
+        particles.weights[0], particles.contradictions[0], particles.counts[0] = 1, 0, PRIOR_COUNTS
+        particles.rooms[0] = max(room + 1, FIRST_ORDINARY)
+        for known in range(particles.rooms[0]):
+            init_room(particles.mazes[0], known)
+        particles.anchors[0] = room
+        particles.anchors[0, [START, TREASURE]] = START, TREASURE
 
-    def _pin_token(self, token: int, pin: int) -> None:
-        self._guesses.pins[:, FIRST_TOKEN + token] = self._guesses.pins[:, pin]
-        self._pinned_tokens.add(token)
+    def _anchor_token(self, token: int, anchor: int) -> None:
+        self._particles.anchors[:, FIRST_TOKEN + token] = self._particles.anchors[:, anchor]
+        self._anchored_tokens.add(token)
 
-    def _sift(self, clue: Clue, apart: Ints, places: int = 0) -> None:
-        keep = min(MOST_SKETCHES, WORK // (self.rooms + EXITS))
-        sift(self._guesses, self._bench, clue, apart, FIRST_PLACE + places, keep)
+    def _filter(self, observation: ExitObservation, distinct: Ints, places: int = 0) -> None:
+        keep = min(MAX_PARTICLES, WORK_PER_TURN // (self.rooms + EXITS))
+        update_particles(self._particles, self._scratch, observation, distinct, FIRST_PLACE + places, keep)

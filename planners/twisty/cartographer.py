@@ -1,46 +1,48 @@
-"""The cartographer: it plays for points while there are some to be had, and then proves its map."""
+"""The `cartographer` planner."""
 
 import numpy as np
 
-from planners.twisty.belief import Belief
-from planners.twisty.forager import Forager
-from planners.twisty.notebook import Notebook
-from planners.twisty.player import TwistyPlanner
-from planners.twisty.surveyor import Surveyor
+from planners.twisty.base import TwistyPlanner
+from planners.twisty.belief import MazeBelief
+from planners.twisty.known_graph import KnownGraph
+from planners.twisty.map_verifier import MapVerifier
+from planners.twisty.scoring_policy import ScoringPolicy
 from world.streams import stream_seed
 from world.twisty.moves import BelievedMap, TwistyMove, TwistyPercept, TwistyRules, letter
 
 MOSTLY_SEEN = 8
-PICKED_CLEAN = 20
+FEW_POINTS_LEFT = 20
 TREASURE_HOPELESS = 100
-"""Stages of a game, in turns played for each believed room."""
+"""The stages at which verification may start, in turns played for each believed room."""
 
 
 class Cartographer(TwistyPlanner):
+    """A planner that plays for points by a particle filter, and proves its map once few points are left."""
+
     def __init__(self, rules: TwistyRules, seed: int) -> None:
         self._rules = rules
         self._random = np.random.default_rng(seed)
-        self._notebook = Notebook(rules.tokens)
-        self._belief = Belief(self._notebook, stream_seed(seed, "sketches"))
-        self._forager = Forager(self._notebook, self._belief, self._random)
-        self._surveyor: Surveyor | None = None
-        self._has_surveyed = False
+        self._known = KnownGraph(rules.tokens)
+        self._belief = MazeBelief(self._known, stream_seed(seed, "sketches"))
+        self._scorer = ScoringPolicy(self._known, self._belief, self._random)
+        self._verifier: MapVerifier | None = None
+        self._has_verified = False
         self._move: TwistyMove | None = None
 
     def decide(self, percept: TwistyPercept, /) -> TwistyMove:
         if self._move:
-            self._notebook.record(self._move, percept)
-            if not self._surveyor:
+            self._known.record(self._move, percept)
+            if not self._verifier:
                 self._belief.update(self._move, percept)
-        if not self._has_surveyed and self._time_to_survey():
-            self._surveyor, self._has_surveyed = Surveyor(self._notebook, self._random), True
-        elif self._survey_is_hopeless():
-            self._surveyor = None
-            self._belief.rethink()
-        if self._surveyor:
-            self._move = self._surveyor.decide(percept)
+        if not self._has_verified and self._time_to_verify():
+            self._verifier, self._has_verified = MapVerifier(self._known, self._random), True
+        elif self._cannot_finish_verifying():
+            self._verifier = None
+            self._belief.reinitialise()
+        if self._verifier:
+            self._move = self._verifier.decide(percept)
         else:
-            self._move = self._forager.decide(percept, self._rules.turns - self._notebook.turn)
+            self._move = self._scorer.decide(percept, self._rules.turns - self._known.turn)
         return self._move
 
     @property
@@ -50,27 +52,27 @@ class Cartographer(TwistyPlanner):
         handled = "took the token; " if self._move.take else ""
         if self._move.drop is not None:
             handled = f"dropped {letter(self._move.drop)}; "
-        return f"{handled}exit {self._move.exit} {(self._surveyor or self._forager).aim}"
+        return f"{handled}exit {self._move.exit} {(self._verifier or self._scorer).purpose}"
 
     def believed_map(self) -> BelievedMap:
-        return self._surveyor.believed_map() if self._surveyor else self._belief.likeliest_map()
+        return self._verifier.believed_map() if self._verifier else self._belief.likeliest_map()
 
-    def _time_to_survey(self) -> bool:
-        """A survey scores slowly, so it waits until few points are left or there is time for both."""
+    def _time_to_verify(self) -> bool:
+        """Verifying scores slowly, so it waits until few points are left or there is time for both."""
         if not self._rules.tokens:
             return False
-        turn, rooms = self._notebook.turn, self._belief.rooms
-        if not self._notebook.treasure_found:
+        turn, rooms = self._known.turn, self._belief.rooms
+        if not self._known.treasure_found:
             return turn >= max(TREASURE_HOPELESS * rooms, self._rules.turns / 2)
-        ample = turn + self._survey_turns(rooms) <= self._rules.turns
-        return turn >= (MOSTLY_SEEN if ample else PICKED_CLEAN) * rooms
+        ample = turn + self._turns_to_verify(rooms) <= self._rules.turns
+        return turn >= (MOSTLY_SEEN if ample else FEW_POINTS_LEFT) * rooms
 
-    def _survey_is_hopeless(self) -> bool:
+    def _cannot_finish_verifying(self) -> bool:
         """Whether it has found more rooms than it can prove in the time."""
-        if not self._surveyor or self._surveyor.proven:
+        if not self._verifier or self._verifier.proven:
             return False
-        return self._survey_turns(len(self._surveyor.settled)) > self._rules.turns
+        return self._turns_to_verify(len(self._verifier.settled)) > self._rules.turns
 
-    def _survey_turns(self, rooms: int) -> float:
+    def _turns_to_verify(self, rooms: int) -> float:
         """About the fewest turns in which this many rooms can be proven."""
         return rooms * (20 + 8 * rooms / self._rules.tokens)

@@ -3,9 +3,9 @@ from statistics import fmean
 import numpy as np
 import pytest
 
-from planners.twisty import TWISTY_PLANNERS, belief, retelling
-from planners.twisty.notebook import Notebook
-from planners.twisty.surveyor import Surveyor
+from planners.twisty import TWISTY_PLANNERS, belief, history_replay
+from planners.twisty.known_graph import KnownGraph
+from planners.twisty.map_verifier import MapVerifier
 from world.parameters import Settings
 from world.twisty.families import FAMILIES
 from world.twisty.game import start_twisty
@@ -107,45 +107,45 @@ def test_with_a_token_for_every_room_the_likeliest_map_is_true():
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_the_notebook_never_confuses_two_rooms_nor_parts_one(family):
+def test_the_known_graph_never_confuses_two_rooms_nor_parts_one(family):
     game, _ = begin("random", 2, family=family, rooms=9, turns=400)
-    notebook, random, rooms = Notebook(2), np.random.default_rng(0), [0]
+    known, random, rooms = KnownGraph(2), np.random.default_rng(0), [0]
     while not game.outcome:
         room, token = game.percept
         handle = random.random() < 0.3
         drop = min(game.held) if handle and game.held and token is None else None
         move = TwistyMove(int(random.integers(room.exits)), drop, handle and token is not None)
         game.act(move)
-        notebook.record(move, game.percept)
+        known.record(move, game.percept)
         rooms.append(game.room)
     room_of = {}
-    for visit, room in zip(notebook.walk, rooms, strict=True):
-        assert room_of.setdefault(visit.latest, room) == room
+    for visit, room in zip(known.walk, rooms, strict=True):
+        assert room_of.setdefault(visit.root, room) == room
     assert len(room_of) < 300
-    told = retelling.Retelling(notebook)
-    truth = np.array([room_of[place] for place in told.numbers])
-    assert len(told.steps) == sum(len(place.exits) for place in room_of)
-    assert not np.triu(told.apart() & (truth[:, None] == truth), 1).any()
+    history = history_replay.ReorderedHistory(known)
+    truth = np.array([room_of[place] for place in history.numbers])
+    assert len(history.steps) == sum(len(place.exits) for place in room_of)
+    assert not np.triu(history.distinct() & (truth[:, None] == truth), 1).any()
 
 
 @pytest.mark.parametrize("family", FAMILIES)
 @pytest.mark.parametrize("tokens", [1, 2, 5])
-def test_a_survey_settles_no_room_twice_and_proves_only_the_truth(family, tokens):
+def test_the_verifier_settles_no_room_twice_and_proves_only_the_truth(family, tokens):
     for seed in range(3):
         game, _ = begin("random", tokens, seed, family=family, rooms=9, turns=5000)
-        notebook, rooms = Notebook(tokens), [0]
-        surveyor = Surveyor(notebook, np.random.default_rng(seed))
-        while not surveyor.proven:
-            game.act(move := surveyor.decide(game.percept))
-            assert len({rooms[place.first_visit] for place in surveyor.settled}) == len(surveyor.settled)
-            notebook.record(move, game.percept)
+        known, rooms = KnownGraph(tokens), [0]
+        verifier = MapVerifier(known, np.random.default_rng(seed))
+        while not verifier.proven:
+            game.act(move := verifier.decide(game.percept))
+            assert len({rooms[place.first_visit] for place in verifier.settled}) == len(verifier.settled)
+            known.record(move, game.percept)
             rooms.append(game.room)
-        assert map_exact(game.maze, surveyor.believed_map())
+        assert map_exact(game.maze, verifier.believed_map())
 
 
 def test_it_plays_on_when_tokens_lie_beyond_what_it_remembers(monkeypatch):
-    monkeypatch.setattr(retelling, "MOST_PLACES", 12)
-    monkeypatch.setattr(belief, "CLUES_A_TURN", 10)
+    monkeypatch.setattr(history_replay, "MAX_PLACES", 12)
+    monkeypatch.setattr(belief, "REPLAYS_PER_TURN", 10)
     game, player = begin("cartographer", 11, family="grid", rooms=60, turns=600)
     play(game, player, player.overlay)
     assert len(game.visited) > 30

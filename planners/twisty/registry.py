@@ -1,14 +1,14 @@
-"""The players by name."""
+"""The factories of the token maze's planners, by name."""
 
 from planners.base import PlannerFactory
-from planners.twisty.baselines import GreedyPlayer, RandomPlayer
-from planners.twisty.player import TwistyPlanner
+from planners.twisty.base import TwistyPlanner
+from planners.twisty.baselines import GreedyTwistyPlanner, RandomTwistyPlanner
 from world.parameters import Settings
 from world.twisty.moves import TwistyRules
 
 
 def _cartographer(rules: TwistyRules, _: Settings, seed: int) -> TwistyPlanner:
-    from planners.twisty.cartographer import Cartographer  # It loads numba.
+    from planners.twisty.cartographer import Cartographer  # slow to import, since it loads numba
 
     return Cartographer(rules, seed)
 
@@ -20,7 +20,7 @@ TWISTY_PLANNERS: dict[str, PlannerFactory[TwistyRules, TwistyPlanner]] = {
     "greedy": PlannerFactory(
         "Drops a token in each new room and prefers untried exits",
         (),
-        lambda rules, _, seed: GreedyPlayer(rules, seed),
+        lambda rules, _, seed: GreedyTwistyPlanner(rules, seed),
     ),
-    "random": PlannerFactory("Takes any exit", (), lambda rules, _, seed: RandomPlayer(seed)),
+    "random": PlannerFactory("Takes any exit", (), lambda rules, _, seed: RandomTwistyPlanner(seed)),
 }

@@ -1,4 +1,4 @@
-"""What the players of the token maze have in common."""
+"""The base class of the token maze's planners."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from world.twisty.moves import BelievedMap, TwistyMove, TwistyPercept
 
 
 class TwistyPlanner(ABC):
-    """A `Planner` that may keep a map."""
+    """A `Planner` for the token maze, which may keep a map of it."""
 
     @abstractmethod
     def decide(self, percept: TwistyPercept, /) -> TwistyMove: ...
