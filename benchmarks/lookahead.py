@@ -14,11 +14,11 @@ import numpy as np
 from benchmarks.plain_lookahead import PlainLookahead, random_model
 from benchmarks.printing import heading, margin, parse_with_parts, row
 from benchmarks.timing import animats, measure, plain_tick, seconds
-from planners.lookahead.planner import BeliefPlanner, LookaheadPlanner, RandomPlanner
+from planners.lookahead.belief_update import BeliefUpdater
+from planners.lookahead.planner import BeliefPlanner, LookaheadPlanner, RandomBeliefPlanner
 from planners.lookahead.precalculation import precalculate
 from planners.lookahead.search import Lookahead
-from planners.lookahead.table import Table
-from planners.lookahead.updates import Updater
+from planners.lookahead.table import PolicyTable
 from scenes.scene_file import load_scene
 from scenes.tables.trials import audit, reached_beliefs
 from world.beliefs.game import BeliefGame
@@ -57,12 +57,12 @@ def play(model: Model, build: Callable[[int], BeliefPlanner]) -> list[BeliefGame
     return games
 
 
-def looking(model: Model, depth: int, table: Table | None = None) -> Callable[[int], BeliefPlanner]:
+def looking(model: Model, depth: int, table: PolicyTable | None = None) -> Callable[[int], BeliefPlanner]:
     return lambda _: LookaheadPlanner(model, depth, table)
 
 
 @cache
-def large_table() -> Table:
+def large_table() -> PolicyTable:
     return precalculate(hunt_of(HUNTS["hunt-large"]).model, 4, 2)
 
 
@@ -97,7 +97,7 @@ def depths(_: Path) -> None:
     for name, settings in HUNTS.items():
         model = hunt_of(settings).model
         builders = {f"depth {depth}": looking(model, depth) for depth in range(1, 5)}
-        for label, build in ({"`random`": partial(RandomPlanner, model)} | builders).items():
+        for label, build in ({"`random`": partial(RandomBeliefPlanner, model)} | builders).items():
             games = play(model, build)
             turns = [game.actions for game in games]
             row(
@@ -149,7 +149,7 @@ def speed(_: Path) -> None:
         "",
     )
 
-    tick, lookahead, updater = 1e6 * plain_tick(), Lookahead(model, table), Updater(model)
+    tick, lookahead, updater = 1e6 * plain_tick(), Lookahead(model, table), BeliefUpdater(model)
     full, listen = Lookahead(model), model.actions.index("listen")
     row("one tick of the plain pymunk loop", f"{tick:.1f} µs", "", "")
 

@@ -1,5 +1,5 @@
-"""Looking ahead over beliefs in a partly hidden world, with precalculated decisions."""
+"""POMDP planning by look-ahead search over beliefs, with tables of precalculated decisions."""
 
-from planners.lookahead.kinds import BELIEF_PLANNERS
+from planners.lookahead.registry import BELIEF_PLANNERS
 
 __all__ = ["BELIEF_PLANNERS"]

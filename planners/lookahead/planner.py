@@ -1,19 +1,23 @@
-"""Players that keep a belief."""
+"""Planners that track a belief through a game of a POMDP."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 import numpy as np
 
+from planners.lookahead.belief_update import BeliefUpdater
 from planners.lookahead.search import Decision, Lookahead
-from planners.lookahead.table import Table
-from planners.lookahead.updates import Updater
+from planners.lookahead.table import PolicyTable
 from world.beliefs.model import Model
 from world.overlays import Overlay
 
 
 class BeliefPlanner(ABC):
-    """It follows one game by Bayes' rule. Percepts are indices of visible states, and moves of actions."""
+    """A `Planner` that updates its belief by Bayes' rule. Subclasses choose the action.
+
+    A percept is the index of a visible state, and an action is an index too. An observation that the model
+    gives no chance raises UserError.
+    """
 
     def __init__(self, model: Model) -> None:
         self.model = model
@@ -23,7 +27,7 @@ class BeliefPlanner(ABC):
         self.decision: Decision | None = None
         self.from_table = 0
         self.from_search = 0
-        self._updater = Updater(model)
+        self._updater = BeliefUpdater(model)
         self._action: int | None = None
 
     def decide(self, percept: int, /) -> int:
@@ -59,12 +63,14 @@ class BeliefPlanner(ABC):
         """There is nothing to do before the next percept."""
 
     def overlay(self) -> Overlay:
-        """A model has no places to draw."""
+        """An empty overlay, since a model has no places to draw."""
         return Overlay()
 
 
 class LookaheadPlanner(BeliefPlanner):
-    def __init__(self, model: Model, depth: int, table: Table | None = None) -> None:
+    """A planner that takes each decision from a table if it can, and otherwise searches to `depth`."""
+
+    def __init__(self, model: Model, depth: int, table: PolicyTable | None = None) -> None:
         super().__init__(model)
         self._lookahead = Lookahead(model, table)
         self._depth = depth
@@ -78,7 +84,9 @@ class LookaheadPlanner(BeliefPlanner):
         return self.decision.action
 
 
-class RandomPlanner(BeliefPlanner):
+class RandomBeliefPlanner(BeliefPlanner):
+    """A baseline that takes every legal action with the same chance."""
+
     def __init__(self, model: Model, seed: int) -> None:
         super().__init__(model)
         self._random = np.random.default_rng(seed)

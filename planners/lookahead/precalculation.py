@@ -1,30 +1,33 @@
-"""Choosing the beliefs that get rules, and searching from each."""
+"""Building a policy table, by searching from each belief of a regular grid."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
 
-from planners.lookahead.kinds import MAX_NODES, RADIUS
+from planners.lookahead.parameters import MAX_NODES, RADIUS
 from planners.lookahead.search import Lookahead
-from planners.lookahead.table import Rules, Table, as_rows
+from planners.lookahead.table import PolicyTable, StateRules, as_rows
 from world.arrays import Floats
 from world.beliefs.model import Model
 from world.errors import UserError
 
 MAX_NUMBERS = 8_000_000
-_NUMBERS_A_RULE = 8
+_NUMBERS_PER_RULE = 8
 """What a rule takes up besides its belief and values."""
-_MOST_POINTS_A_NODE = 4
+_MAX_POINTS_PER_NODE = 4
 """About six in ten points of a square are nodes, and more of a cube."""
 
 
 @lru_cache(maxsize=64)
 def hypercube_nodes(hidden: int, granularity: int, max_nodes: int = MAX_NODES) -> Floats | None:
-    """The distinct beliefs that a hypercube's points are multiples of, or None if there are too many."""
+    """A grid of beliefs, or None if it would have more than `max_nodes`.
+
+    They are the points of a hypercube with `granularity` levels a side, normalised, without duplicates.
+    """
     if hidden <= 1:
         return np.ones((hidden, hidden))
-    if granularity**hidden > _MOST_POINTS_A_NODE * max_nodes:
+    if granularity**hidden > _MAX_POINTS_PER_NODE * max_nodes:
         return None
     points = np.indices((granularity,) * hidden).reshape(hidden, -1).T
     points = points[np.gcd.reduce(points, axis=1) == 1]
@@ -39,8 +42,13 @@ def precalculate(
     reached: Mapping[int, Sequence[Floats]] | None = None,
     radius: float = RADIUS,
     advance: Callable[[float], None] = lambda share: None,
-) -> Table:
-    """A too complex visible state gets rules at the first `max_nodes` of its `reached` beliefs, if any."""
+) -> PolicyTable:
+    """Search to `depth` from every visible state's grid of beliefs, and return the table.
+
+    A state whose grid is too large gets rules at the first `max_nodes` of its `reached` beliefs, if any.
+    `advance` is called with each share of the work that is done. Raises UserError if the table would be too
+    large.
+    """
     if depth < 1 or granularity < 2:
         raise UserError("a table needs a depth of at least 1 and a granularity of at least 2")
     cubes = [
@@ -53,7 +61,7 @@ def precalculate(
     ]
     count = sum(map(len, all_beliefs))
     numbers = sum(beliefs.size for beliefs in all_beliefs) + count * (
-        len(model.actions) + depth + _NUMBERS_A_RULE
+        len(model.actions) + depth + _NUMBERS_PER_RULE
     )
     if numbers > MAX_NUMBERS:
         raise UserError(
@@ -67,7 +75,7 @@ def precalculate(
             decisions.append(lookahead.search(visible, belief, depth))
             advance(1 / count)
         rules.append(
-            Rules(
+            StateRules(
                 cubes[visible] is None,
                 beliefs,
                 np.array([decision.action for decision in decisions], np.int64),
@@ -75,4 +83,4 @@ def precalculate(
                 as_rows([decision.by_depth for decision in decisions], depth),
             )
         )
-    return Table(model, depth, granularity, radius, tuple(rules))
+    return PolicyTable(model, depth, granularity, radius, tuple(rules))

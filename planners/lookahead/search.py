@@ -1,27 +1,28 @@
-"""Deciding what to do at a belief, by exact search or from a table."""
+"""Finite-horizon expectimax over beliefs, which can take its decisions or leaf values from a table."""
 
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from planners.lookahead.closings import Closings, closings_of
-from planners.lookahead.graph import Graph, grow
-from planners.lookahead.kinds import MAX_DEPTH
-from planners.lookahead.table import Index, Table, nearest_rule
-from planners.lookahead.updates import Branches, check_belief, dynamics_of
-from planners.lookahead.values import back_up, value_directly
+from planners.lookahead.belief_graph import BeliefGraph, bellman_backup, build_graph, evaluate_leaves
+from planners.lookahead.belief_update import Successors, arrays_of, check_belief
+from planners.lookahead.leaf_values import LeafValues, leaf_values_of
+from planners.lookahead.parameters import MAX_DEPTH
+from planners.lookahead.table import PolicyTable, TableIndex, nearest_rule
 from world.arrays import Floats
 from world.beliefs.model import Model
 from world.errors import UserError
 
 _GRAPH_SIZES = (2**10, 2**13, 2**16, 2**19, 2**21)
 """The nodes that a search makes room for, in turn. The last takes up to 850 MB."""
-_MOST_LINKS_FOLLOWED = 5e9
+_MAX_LINKS_FOLLOWED = 5e9
 _NODES_BETWEEN_INTERRUPTS = 4096
 _TIE = 1e-11
 
 
 class Decision(NamedTuple):
+    """The best action at a belief, with the values behind it."""
+
     action: int
     value: float
     legal: tuple[str, ...]
@@ -31,7 +32,7 @@ class Decision(NamedTuple):
     """The belief's value at each depth from 1 up."""
     source: Literal["table", "search"]
     beliefs: int = 0
-    """How many distinct ones the search stored."""
+    """How many distinct beliefs the search stored."""
 
     @property
     def depth(self) -> int:
@@ -43,18 +44,24 @@ class Decision(NamedTuple):
 
 
 class Lookahead:
-    def __init__(self, model: Model, table: Table | None = None) -> None:
+    """Exact look-ahead search in one model, with an optional policy table.
+
+    Depth counts actions, and ties go to the first action. A belief of the wrong size, a finished game and a
+    search that is too large raise UserError.
+    """
+
+    def __init__(self, model: Model, table: PolicyTable | None = None) -> None:
         if table:
             table.check_made_for(model)
         self._model = model
         self._table = table
-        self._index = table.index if table else Index.empty(model)
-        self._dynamics = dynamics_of(model)
-        self._branches = Branches.of(model)
-        # A table of depth 1 has values only for the beliefs that closings would skip.
-        closings = None if table and table.depth == 1 else closings_of(model)
-        self._closings = closings or Closings.empty()
-        self._direct_depth = 2 if closings else 1
+        self._index = table.index if table else TableIndex.empty(model)
+        self._arrays = arrays_of(model)
+        self._successors = Successors.of(model)
+        # A table of depth 1 has values only for the beliefs that leaf values would skip.
+        leaves = None if table and table.depth == 1 else leaf_values_of(model)
+        self._leaves = leaves or LeafValues.empty()
+        self._leaf_depth = 2 if leaves else 1
         """How many actions before the horizon the graph can end."""
         self._legal = [tuple(model.actions[action] for action in actions) for actions in model.legal]
 
@@ -70,7 +77,7 @@ class Lookahead:
         )
 
     def search(self, visible: int, belief: Floats, depth: int) -> Decision:
-        """Exact, but for future beliefs at which the table has a rule that is deep enough."""
+        """Search to `depth`. The result is exact, except where a future belief takes a table's value."""
         self._check(visible, belief)
         if not 0 <= depth <= MAX_DEPTH:
             raise UserError(f"the depth should be from 0 to {MAX_DEPTH}, not {depth}")
@@ -82,17 +89,17 @@ class Lookahead:
         return Decision(action, best, legal, values, by_depth, "search", nodes)
 
     def _evaluate(self, visible: int, belief: Floats, by_depth: Floats, action_values: Floats) -> int:
-        """Fill in the belief's values, and give the number of nodes."""
-        direct = min(self._direct_depth, len(by_depth) - 1)
-        graph = self._graph(visible, belief, len(by_depth), len(by_depth) - direct)
-        known = graph, self._dynamics, self._closings, self._index
+        """Fill `by_depth` and `action_values`. Returns the number of nodes."""
+        leaf_depth = min(self._leaf_depth, len(by_depth) - 1)
+        graph = self._graph(visible, belief, len(by_depth), len(by_depth) - leaf_depth)
+        inputs = graph, self._arrays, self._leaves, self._index
         values = np.zeros(graph.level_ends[-1])
-        for depth in range(1, direct + 1):
-            count = len(values) if depth == direct else 1
+        for depth in range(1, leaf_depth + 1):
+            count = len(values) if depth == leaf_depth else 1
             for first in range(0, count, _NODES_BETWEEN_INTERRUPTS):
-                value_directly(*known, depth, first, values[first:count][:_NODES_BETWEEN_INTERRUPTS])
+                evaluate_leaves(*inputs, depth, first, values[first:count][:_NODES_BETWEEN_INTERRUPTS])
             by_depth[depth - 1] = values[0]
-        back_up(
+        bellman_backup(
             graph, self._model.discount, self._index, values, np.empty_like(values), by_depth, action_values
         )
         return len(values)
@@ -108,18 +115,19 @@ class Lookahead:
                 f"there is nothing to decide: the game is over at '{self._model.visible[visible]}'"
             )
 
-    def _graph(self, visible: int, belief: Floats, depth: int, levels: int) -> Graph:
+    def _graph(self, visible: int, belief: Floats, depth: int, levels: int) -> BeliefGraph:
+        """The belief graph, in the smallest of `_GRAPH_SIZES` that holds it."""
         for size in _GRAPH_SIZES:
-            graph = Graph.empty(size, levels)
-            complete = grow(graph, self._dynamics, self._branches, self._index, visible, belief, depth)
+            graph = BeliefGraph.empty(size, levels)
+            complete = build_graph(graph, self._arrays, self._successors, self._index, visible, belief, depth)
             # Each further action of depth follows the links of one more level.
             expanded = graph.level_ends[: np.count_nonzero(graph.level_ends)][:-1]
             followed = graph.link_starts[graph.choice_starts[expanded]].cumsum()
-            if complete and followed[-1] <= _MOST_LINKS_FOLLOWED:
+            if complete and followed[-1] <= _MAX_LINKS_FOLLOWED:
                 return graph
             if complete:
                 break
-        deepest = self._direct_depth + np.count_nonzero(followed <= _MOST_LINKS_FOLLOWED)
+        deepest = self._leaf_depth + np.count_nonzero(followed <= _MAX_LINKS_FOLLOWED)
         raise UserError(
             f"a search to depth {depth} at '{self._model.visible[visible]}' is too large; "
             f"the deepest that fits there is {deepest}"

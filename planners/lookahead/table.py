@@ -1,4 +1,4 @@
-"""Precalculated decisions, and finding the one for a belief."""
+"""A table of precalculated decisions at chosen beliefs, with nearest-neighbour look-up."""
 
 import math
 from collections.abc import Sequence
@@ -16,11 +16,11 @@ from world.kernels import kernel
 _EQUALLY_NEAR = 1e-13
 
 
-class Rules(NamedTuple):
-    """One visible state's rules, a row each."""
+class StateRules(NamedTuple):
+    """One visible state's rules, a row each. A rule is a belief with its best action and values."""
 
     too_complex: bool
-    """If so, the beliefs do not cover all that can be believed, and a rule holds only within a radius."""
+    """Whether the beliefs do not cover the whole simplex, so that a rule holds only within a radius."""
     beliefs: Floats
     actions: Ints
     action_values: Floats
@@ -34,8 +34,8 @@ def as_rows(rows: Sequence[Sequence[float] | Floats], width: int) -> Floats:
     return np.array(rows, np.float64).reshape(len(rows), width)
 
 
-class Index(NamedTuple):
-    """A table as kernels read it, with the rules of all visible states numbered in one sequence."""
+class TableIndex(NamedTuple):
+    """A table as flat arrays, for kernels, with the rules of all visible states numbered in one sequence."""
 
     rule_starts: Ints
     belief_starts: Ints
@@ -44,22 +44,24 @@ class Index(NamedTuple):
     radii: Floats
     values: Floats
     squares: Floats
-    """Room to work in."""
+    """Scratch space for squared distances."""
 
     @classmethod
-    def empty(cls, model: Model) -> "Index":
+    def empty(cls, model: Model) -> "TableIndex":
         starts = np.zeros(len(model.visible) + 1, np.int64)
         return cls(starts, starts, np.empty(0), np.empty(0), np.empty((0, 0)), np.empty(0))
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class PolicyTable:
+    """The results of searches to one depth in one model, as `precalculate` makes them."""
+
     model: Model
     depth: int
     granularity: int
     radius: float
     """How near a belief must be to a rule of a too complex state."""
-    rules: tuple[Rules, ...]
+    rules: tuple[StateRules, ...]
     """For each visible state."""
 
     @property
@@ -67,12 +69,13 @@ class Table:
         return sum(len(rules.beliefs) for rules in self.rules)
 
     def check_made_for(self, model: Model) -> None:
+        """Raise UserError if the table belongs to another model."""
         if model != self.model:
             raise UserError("the table was made for another model; precalculate one for this model")
 
     @cached_property
-    def index(self) -> Index:
-        return Index(
+    def index(self) -> TableIndex:
+        return TableIndex(
             np.cumsum([0, *(len(rules.beliefs) for rules in self.rules)]),
             np.cumsum([0, *(rules.beliefs.size for rules in self.rules)]),
             np.concatenate([rules.beliefs.T.ravel() for rules in self.rules]),
@@ -83,7 +86,7 @@ class Table:
 
 
 @kernel
-def nearest_rule(index: Index, visible: int, belief: Floats) -> int:
+def nearest_rule(index: TableIndex, visible: int, belief: Floats) -> int:
     """The number of the first of the rules nearest to a belief, or -1 if there is none within the radius."""
     first = index.rule_starts[visible]
     squares = index.squares[: index.rule_starts[visible + 1] - first]

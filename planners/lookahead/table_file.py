@@ -1,4 +1,4 @@
-"""A table as a JSON file, which holds its model too."""
+"""The JSON file format of a policy table, which holds the table's model too."""
 
 from functools import lru_cache
 from pathlib import Path
@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from planners.lookahead.kinds import MAX_DEPTH
-from planners.lookahead.table import Rules, Table, as_rows
+from planners.lookahead.parameters import MAX_DEPTH
+from planners.lookahead.table import PolicyTable, StateRules, as_rows
 from world.beliefs.model import Model, check_chances
 from world.errors import UserError, located, unknown
 from world.files import reading
@@ -16,7 +16,7 @@ from world.formats.models_json import document_text, model_in, read_document
 from world.schema import Schema
 
 
-class _Rule(Schema):
+class _StoredRule(Schema):
     belief: list[float]
     action: str
     value: float
@@ -24,23 +24,24 @@ class _Rule(Schema):
     shallower: list[float]
 
 
-class _Section(Schema):
+class _StoredState(Schema):
     visible: str
     hidden: tuple[str, ...]
     too_complex: bool
-    rules: list[_Rule]
+    rules: list[_StoredRule]
 
 
-class _File(Schema):
+class _TableFile(Schema):
     fingerprint: str
     depth: int = Field(ge=1, le=MAX_DEPTH)
     granularity: int = Field(ge=2)
     radius: float = Field(ge=0)
-    table: list[_Section]
+    table: list[_StoredState]
     model: object
 
 
-def table_text(table: Table) -> str:
+def table_text(table: PolicyTable) -> str:
+    """A table as the text of its file."""
     model = table.model
     sections = [
         {
@@ -70,7 +71,7 @@ def table_text(table: Table) -> str:
     )
 
 
-def read_table(path: Path, model: Model | None = None) -> Table:
+def read_table(path: Path, model: Model | None = None) -> PolicyTable:
     """The table in a file, which must have been made for `model` if that is given."""
     with located(path):
         with reading():
@@ -82,15 +83,16 @@ def read_table(path: Path, model: Model | None = None) -> Table:
 
 
 @lru_cache(maxsize=8)
-def _read(path: Path, *version: int) -> Table:
+def _read(path: Path, *version: int) -> PolicyTable:
     """Each `version` of a file is read once, however many games use it."""
     return table_in(read_document(path))
 
 
-def table_in(document: dict[str, Any]) -> Table:
+def table_in(document: dict[str, Any]) -> PolicyTable:
+    """The table in a parsed file. Raises UserError if it is malformed or its model was changed."""
     if "table" not in document:
         raise UserError("this is a model without a table; make one with `animats precalculate`")
-    file, model = _File.parse(document), model_in(document)
+    file, model = _TableFile.parse(document), model_in(document)
     if file.fingerprint != model.fingerprint:
         raise UserError("the model in the file was changed after its table was made; precalculate it again")
     if [(each.visible, each.hidden) for each in file.table] != [
@@ -103,10 +105,10 @@ def table_in(document: dict[str, Any]) -> Table:
             rules.append(
                 _rules(section, {model.actions[each]: each for each in model.legal[visible]}, file.depth)
             )
-    return Table(model, file.depth, file.granularity, file.radius, tuple(rules))
+    return PolicyTable(model, file.depth, file.granularity, file.radius, tuple(rules))
 
 
-def _rules(section: _Section, legal: dict[str, int], depth: int) -> Rules:
+def _rules(section: _StoredState, legal: dict[str, int], depth: int) -> StateRules:
     if legal and section.hidden and not section.too_complex and not section.rules:
         raise UserError("it has no rules, and is not marked too complex")
     lengths = {"belief": len(section.hidden), "action_values": len(legal), "shallower": depth - 1}
@@ -118,7 +120,7 @@ def _rules(section: _Section, legal: dict[str, int], depth: int) -> Rules:
             check_chances(rule.belief)
             if rule.action not in legal:
                 raise unknown("legal action", rule.action, legal)
-    return Rules(
+    return StateRules(
         section.too_complex,
         as_rows([rule.belief for rule in section.rules], len(section.hidden)),
         np.array([legal[rule.action] for rule in section.rules], np.int64),

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from planners.lookahead.kinds import MAX_DEPTH
+from planners.lookahead.parameters import MAX_DEPTH
 from scenes.cli.console import announce_compilation, print_record, print_table, say
 from scenes.cli.options import AsJson, Assignments, values_of
 from world.errors import UserError, located

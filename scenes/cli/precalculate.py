@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from planners.lookahead.kinds import MAX_DEPTH, MAX_NODES, RADIUS
+from planners.lookahead.parameters import MAX_DEPTH, MAX_NODES, RADIUS
 from scenes.cli.console import announce_compilation, progress_bar, say
 from scenes.cli.options import Assignments, Force, values_of
 from scenes.cli.plan import ModelName
@@ -13,7 +13,7 @@ from world.errors import UserError, located
 from world.files import check_not_inputs, check_writable, write_whole
 
 if TYPE_CHECKING:
-    from planners.lookahead.table import Table
+    from planners.lookahead.table import PolicyTable
 
 _MOST = 100_000
 
@@ -85,7 +85,7 @@ def precalculate(
         _report(table, audit)
 
 
-def _report(table: "Table", decisions: int) -> None:
+def _report(table: "PolicyTable", decisions: int) -> None:
     from scenes.tables.trials import audit
 
     try:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from planners.lookahead.table import Table
+from planners.lookahead.table import PolicyTable
 from planners.lookahead.table_file import table_in
 from scenes.bundle import input_files
 from scenes.catalog import CATALOG
@@ -16,7 +16,7 @@ from world.formats.models import read_model
 from world.formats.models_json import model_in, read_document
 
 
-def find_model(name: str, values: Mapping[str, str]) -> tuple[Model, Table | None]:
+def find_model(name: str, values: Mapping[str, str]) -> tuple[Model, PolicyTable | None]:
     """The model of a file or a scene, and the table that comes with it, if any."""
     path = Path(name)
     if _is_scene(path):

@@ -9,7 +9,7 @@ import numpy as np
 
 from planners.lookahead.planner import LookaheadPlanner
 from planners.lookahead.search import Lookahead
-from planners.lookahead.table import Table
+from planners.lookahead.table import PolicyTable
 from world.arrays import Floats
 from world.beliefs.game import BeliefGame
 from world.beliefs.model import Model
@@ -34,7 +34,9 @@ class Audit(NamedTuple):
     worst_loss: float
 
 
-def _turns(model: Model, depth: int, table: Table | None, first_seed: int) -> Iterator[LookaheadPlanner]:
+def _turns(
+    model: Model, depth: int, table: PolicyTable | None, first_seed: int
+) -> Iterator[LookaheadPlanner]:
     """The planner after each decision, in game after game."""
     for seed in itertools.count(first_seed) if model.legal[model.start] else ():
         game, planner = BeliefGame(model, seed), LookaheadPlanner(model, depth, table)
@@ -61,7 +63,7 @@ def reached_beliefs(
 
 
 def audit(
-    table: Table, decisions: int, advance: Callable[[float], None] = lambda share: None
+    table: PolicyTable, decisions: int, advance: Callable[[float], None] = lambda share: None
 ) -> Audit | None:
     """Let the table play so many decisions, or fewer if searches are large. None if the game has none."""
     model, full = table.model, Lookahead(table.model)

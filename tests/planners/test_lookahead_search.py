@@ -20,7 +20,7 @@ def at_start(model, depth):
 @pytest.mark.parametrize("closed_form", [True, False])
 def test_values_equal_plain_recursion(closed_form, monkeypatch):
     if not closed_form:
-        monkeypatch.setattr(search, "closings_of", lambda model: None)
+        monkeypatch.setattr(search, "leaf_values_of", lambda model: None)
     random = np.random.default_rng(0)
     for model in map(random_model, range(30)):
         ours, plain = Lookahead(model), PlainLookahead(model)
