@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 
-from world.tiles.moves import Action, Costs, TilePercept
+from world.tiles.moves import Costs, TileAction, TilePercept
 
 Place = tuple[int, int]
 """x and y. A direction is written the same way."""
@@ -24,9 +24,9 @@ def neighbours(place: Place) -> list[Place]:
     return [(x + 1, y), (x, y + 1), (x - 1, y), (x, y - 1)]
 
 
-def turned(direction: Place, turn: Action) -> Place:
+def turned(direction: Place, turn: TileAction) -> Place:
     x, y = direction
-    return (-y, x) if turn is Action.LEFT else (y, -x)
+    return (-y, x) if turn is TileAction.LEFT else (y, -x)
 
 
 class PlainGunnar:
@@ -40,32 +40,35 @@ class PlainGunnar:
         self.clear = {self.place}
         self.walls: set[Place] = set()
         self.homes: set[Place] = set()
-        self.last_action = self.last_motion = Action.RIGHT
+        self.last_action = self.last_motion = TileAction.RIGHT
 
-    def decide(self, percept: TilePercept) -> Action:
+    def decide(self, percept: TilePercept) -> TileAction:
         if percept.bump:
             self.walls.add(step(self.place, self.direction))
-        elif self.last_action is Action.MOVE:
+        elif self.last_action is TileAction.MOVE:
             self.place = step(self.place, self.direction)
             self.clear.add(self.place)
         if percept.home:
             self.homes.add(self.place)
-        action = self.last_action = Action.GRAB if percept.item else self.choose_motion()
-        if action is not Action.GRAB:
+        action = self.last_action = TileAction.GRAB if percept.item else self.choose_motion()
+        if action is not TileAction.GRAB:
             self.last_motion = action
-        if action in (Action.LEFT, Action.RIGHT):
+        if action in (TileAction.LEFT, TileAction.RIGHT):
             self.direction = turned(self.direction, action)
         return action
 
-    def choose_motion(self) -> Action:
+    def choose_motion(self) -> TileAction:
         if targets := self.targets():
-            right = step(self.place, turned(self.direction, Action.RIGHT))
-            if self.right_rule and self.last_motion is Action.MOVE and right in targets:
-                return Action.RIGHT
-            return [*self.search(lambda place, direction: step(place, direction) in targets), Action.MOVE][0]
+            right = step(self.place, turned(self.direction, TileAction.RIGHT))
+            if self.right_rule and self.last_motion is TileAction.MOVE and right in targets:
+                return TileAction.RIGHT
+            return [
+                *self.search(lambda place, direction: step(place, direction) in targets),
+                TileAction.MOVE,
+            ][0]
         if self.homes and self.place not in self.homes:
             return self.search(lambda place, _: place in self.homes)[0]
-        return Action.STOP
+        return TileAction.STOP
 
     def targets(self) -> set[Place]:
         """The unknown tiles of the highest priority that lie next to a clear one."""
@@ -98,10 +101,12 @@ class PlainGunnar:
             sizes.update(dict.fromkeys(area, math.inf if endless else len(area)))
         return sizes
 
-    def search(self, is_goal: Callable[[Place, Place], bool]) -> list[Action]:
+    def search(self, is_goal: Callable[[Place, Place], bool]) -> list[TileAction]:
         """The cheapest actions over clear tiles to a place and direction that make a goal."""
         order = itertools.count()
-        queue: list[tuple[int, int, Place, Place, list[Action]]] = [(0, -1, self.place, self.direction, [])]
+        queue: list[tuple[int, int, Place, Place, list[TileAction]]] = [
+            (0, -1, self.place, self.direction, [])
+        ]
         seen = set()
         while True:
             cost, _, place, direction, actions = heapq.heappop(queue)
@@ -111,8 +116,8 @@ class PlainGunnar:
                 continue
             seen.add((place, direction))
             if (ahead := step(place, direction)) in self.clear:
-                moved = ahead, direction, [*actions, Action.MOVE]
+                moved = ahead, direction, [*actions, TileAction.MOVE]
                 heapq.heappush(queue, (cost + self.move_cost, next(order), *moved))
-            for turn in (Action.RIGHT, Action.LEFT):
+            for turn in (TileAction.RIGHT, TileAction.LEFT):
                 facing = place, turned(direction, turn), [*actions, turn]
                 heapq.heappush(queue, (cost + self.turn_cost, next(order), *facing))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from planners.wumpus import CavePlanner
-from world.tiles.moves import EAST, OFFSETS, Action, TilePercept, heading_after
+from world.tiles.moves import EAST, OFFSETS, TileAction, TilePercept, heading_after
 
 _OFF_THE_START = 0xFFFE
 _PITS = np.arange(0, 1 << 16, 2)
@@ -80,18 +80,18 @@ def true_mean(new_player: Callable[[], CavePlanner]) -> tuple[float, float]:
             for percept in branch.percepts[:-1]:
                 player.decide(percept)
         action, chance = player.decide(branch.percepts[-1]), branch.chance
-        if action is Action.SHOOT:
+        if action is TileAction.SHOOT:
             line = sum(1 << tile for tile in _line(branch.tile, branch.heading))
             hit = branch._replace(wumpus=branch.wumpus & line, alive=False)
             parts = [*hit.sensing(scream=True), *branch._replace(wumpus=branch.wumpus & ~line).sensing()]
             rest -= 10 * chance
-        elif action is Action.STOP:
+        elif action is TileAction.STOP:
             parts, walking, rest = [], walking + chance, rest + 1000 * chance * branch.rich
         else:
             moved = branch._replace(
-                tile=_line(branch.tile, branch.heading)[0] if action is Action.MOVE else branch.tile,
+                tile=_line(branch.tile, branch.heading)[0] if action is TileAction.MOVE else branch.tile,
                 heading=heading_after(action, branch.heading),
-                rich=branch.rich or action is Action.GRAB,
+                rich=branch.rich or action is TileAction.GRAB,
             )
             parts, walking = list(moved.sensing()), walking + chance
             rest -= 1000 * (chance - sum(part.chance for part in parts))

@@ -14,13 +14,13 @@ from world.overlays import Mark, Overlay, Prop, Thing
 from world.parameters import Settings
 from world.percepts import Thought
 from world.twisty.doorways import (
-    ARM,
     DOOR_WIDTH,
-    STAND,
-    THROUGH,
+    EXIT_DISTANCE,
+    TOKEN_REACH,
+    TOKEN_SPOT,
     WALL,
-    Leave,
-    Reach,
+    HandleToken,
+    LeaveRoom,
     bearing,
     door_at,
     toward,
@@ -43,31 +43,31 @@ class ChamberWalker:
         self._planner, self._settings, self._radius = planner, settings, settings[body.RADIUS]
         self._centre = senses.x, senses.y
         self._held, self._turns_left = rules.tokens, rules.turns
-        self._courier = Courier(settings, senses, self._goal_at(STAND))
+        self._courier = Courier(settings, senses, self._goal_at(TOKEN_SPOT))
         self._step = _LOOKING
-        self.deed: object = Leave()  # so that it begins as if it had just come in
+        self.deed: object = LeaveRoom()  # so that it begins as if it had just come in
 
     def configure(self, settings: Settings) -> None:
         self._settings = settings
         self._courier.configure(settings)
 
     def decide(self, senses: Senses, cue: TwistyPercept) -> tuple[float, float]:
-        if isinstance(self.deed, Leave):
+        if isinstance(self.deed, LeaveRoom):
             self._enter(senses, cue)
         self.deed = None
         self._courier.navigator.observe(senses)
         x, y = (senses.x - self._centre[0]) / self._radius, (senses.y - self._centre[1]) / self._radius
-        if self._step == _TO_STAND and math.dist((x, y), STAND) < ARM:
-            self.deed, self._step = Reach(self._move.drop, self._move.take), _LOOKING
+        if self._step == _TO_STAND and math.dist((x, y), TOKEN_SPOT) < TOKEN_REACH:
+            self.deed, self._step = HandleToken(self._move.drop, self._move.take), _LOOKING
             self._held += self._move.take - (self._move.drop is not None)
             return 0.0, 0.0
         if self._step == _LOOKING:
             if request := self._look_round(senses):
                 return request
             self._step = _LEAVING
-            self._courier.send(self._goal_at(toward(self._move.exit, THROUGH + 1.5)))
-        if self._step == _LEAVING and math.hypot(x, y) > THROUGH and door_at(x, y) == self._move.exit:
-            self.deed, self._turns_left = Leave(), self._turns_left - 1
+            self._courier.send(self._goal_at(toward(self._move.exit, EXIT_DISTANCE + 1.5)))
+        if self._step == _LEAVING and math.hypot(x, y) > EXIT_DISTANCE and door_at(x, y) == self._move.exit:
+            self.deed, self._turns_left = LeaveRoom(), self._turns_left - 1
             return 0.0, 0.0
         return self._courier.drive(senses)
 
@@ -96,7 +96,7 @@ class ChamberWalker:
     def _enter(self, senses: Senses, cue: TwistyPercept) -> None:
         self._move = self._planner.decide(cue)
         self._step = _TO_STAND if self._move.take or self._move.drop is not None else _LOOKING
-        self._courier = Courier(self._settings, senses, self._goal_at(STAND))
+        self._courier = Courier(self._settings, senses, self._goal_at(TOKEN_SPOT))
         self._turned = 0.0
 
     def _look_round(self, senses: Senses) -> tuple[float, float] | None:

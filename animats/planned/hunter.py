@@ -8,9 +8,8 @@ from animats.planned.courier import Courier
 from animats.planned.pilot import Senses
 from planners.base import Planner
 from planners.frontier.planner import Goal
-from world.beliefs.hunt import Hunt, hunt_of
+from world.beliefs.hunt import ROOM, Hunt, centre_of, hunt_of
 from world.beliefs.model import Model
-from world.beliefs.rooms import ROOM, centre_of
 from world.overlays import Overlay, Prop, Thing
 from world.parameters import Settings
 from world.percepts import Thought

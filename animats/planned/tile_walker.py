@@ -9,7 +9,7 @@ from world.occupancy import RESOLUTION, OccupancyGrid
 from world.overlays import Mark, Overlay
 from world.parameters import Settings
 from world.percepts import Thought
-from world.tiles.moves import OFFSETS, TILE_IN_RADII, Action, TilePercept, heading_after
+from world.tiles.moves import OFFSETS, TILE_IN_RADII, TileAction, TilePercept, heading_after
 
 _INSIDE, _CENTRED = 0.45, 0.15  # distances from a tile's centre, in tiles
 _FACING = 0.25  # radians
@@ -18,14 +18,14 @@ _ACTION_NAMES = ("move", "turn left", "turn right", "grab", "stop", "shoot")
 
 class TileWalker:
     def __init__(
-        self, planner: Planner[TilePercept, Action], rules: object, settings: Settings, senses: Senses
+        self, planner: Planner[TilePercept, TileAction], rules: object, settings: Settings, senses: Senses
     ) -> None:
         self._planner = planner
         self._tile = TILE_IN_RADII * settings[body.RADIUS]
         self._grid = OccupancyGrid(min(settings[RESOLUTION], self._tile / 4), self._tile, senses.x, senses.y)
         self._start = self._centre = self._last_centre = senses.x, senses.y
         self._heading = round(senses.heading / (math.pi / 2)) % 4
-        self._action: Action | None = None
+        self._action: TileAction | None = None
         self._cue = TilePercept()
         self.deed: object = None
         self.configure(settings)
@@ -37,7 +37,7 @@ class TileWalker:
         self._grid.add_scan(*senses[:6])
         if self._action is None or self.deed is not None:
             self._begin_action(cue)
-        moving, handling = self._action is Action.MOVE, self._handling
+        moving, handling = self._action is TileAction.MOVE, self._handling
         distance = math.dist(self._centre, (senses.x, senses.y))
         # A wall is tried with the whiskers, not with the body. The referee has the last word on it.
         blocked = moving and (senses.bumped or self._sees_wall_ahead())
@@ -61,7 +61,7 @@ class TileWalker:
             self._centre = self._last_centre
         self._cue, self._action = cue, self._planner.decide(cue)
         self._heading, self._last_centre = heading_after(self._action, self._heading), self._centre
-        if self._action is Action.MOVE:
+        if self._action is TileAction.MOVE:
             up, across = OFFSETS[self._heading]
             self._centre = self._centre[0] + across * self._tile, self._centre[1] + up * self._tile
 

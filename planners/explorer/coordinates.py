@@ -3,7 +3,7 @@
 from typing import NamedTuple, TypeVar
 
 from world.arrays import Ints
-from world.tiles.moves import OFFSETS, Action, heading_after
+from world.tiles.moves import OFFSETS, TileAction, heading_after
 
 Tile = int
 OneOrMany = TypeVar("OneOrMany", int, Ints)
@@ -42,8 +42,8 @@ class TilePose(NamedTuple):
     def ahead(self) -> Tile:
         return self.tile + STEPS[self.heading]
 
-    def after(self, action: Action) -> "TilePose":
+    def after(self, action: TileAction) -> "TilePose":
         """The pose that an action leads to if nothing is in the way."""
-        if action is Action.MOVE:
+        if action is TileAction.MOVE:
             return TilePose(self.ahead, self.heading)
         return TilePose(self.tile, heading_after(action, self.heading))

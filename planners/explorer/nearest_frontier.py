@@ -6,7 +6,7 @@ from planners.explorer.coordinates import STEPS, Tile, TilePose
 from planners.explorer.planner import ExplorationPlan
 from planners.explorer.search import ActionCosts, Route, UniformCostSearch
 from planners.explorer.tile_map import TileMap, UnknownArea
-from world.tiles.moves import RIGHT_OF, Action
+from world.tiles.moves import RIGHT_OF, TileAction
 
 
 @dataclass(frozen=True)
@@ -37,14 +37,16 @@ class NearestFrontier:
         reason = "finishing the smallest unknown area" if has_choice else "to the nearest unknown tile"
         return ExplorationPlan(search.route_into(tile, heading), reason)
 
-    def override(self, tile_map: TileMap, pose: TilePose, last_motion: Action) -> ExplorationPlan | None:
+    def override(self, tile_map: TileMap, pose: TilePose, last_motion: TileAction) -> ExplorationPlan | None:
         # Were it to apply after a turn too, it would spin forever among unknown tiles.
-        if self.right_rule and last_motion is Action.MOVE:
+        if self.right_rule and last_motion is TileAction.MOVE:
             right = pose.tile + STEPS[RIGHT_OF[pose.heading]]
             if right not in tile_map.known and self.rank(tile_map.areas.area_of(right)) == self._best_rank(
                 tile_map
             ):
-                return ExplorationPlan(Route((Action.RIGHT, Action.MOVE)), "the tile to the right is unknown")
+                return ExplorationPlan(
+                    Route((TileAction.RIGHT, TileAction.MOVE)), "the tile to the right is unknown"
+                )
         return None
 
     def rank(self, area: UnknownArea) -> float:

@@ -11,7 +11,7 @@ from planners.explorer.idle_tasks import IdleTasks
 from planners.explorer.search import ActionCosts, Route, UniformCostSearch
 from planners.explorer.tile_map import TileMap, UnknownArea
 from world.overlays import Mark, Overlay
-from world.tiles.moves import START_HEADING, Action, TilePercept
+from world.tiles.moves import START_HEADING, TileAction, TilePercept
 
 
 class ExplorationPlan(NamedTuple):
@@ -30,7 +30,7 @@ class ExplorationStrategy(Protocol):
     def plan(self, tile_map: TileMap, pose: TilePose) -> ExplorationPlan:
         """A route that ends with a move into an unknown tile. The map must have a frontier."""
 
-    def override(self, tile_map: TileMap, pose: TilePose, last_motion: Action) -> ExplorationPlan | None:
+    def override(self, tile_map: TileMap, pose: TilePose, last_motion: TileAction) -> ExplorationPlan | None:
         """A plan that replaces the current one, or None. This is called before every move and turn."""
 
     def rank(self, area: UnknownArea) -> float:
@@ -38,7 +38,7 @@ class ExplorationStrategy(Protocol):
 
 
 def _draw_overlay(
-    tile_map: TileMap, rank: Callable[[UnknownArea], float], pose: TilePose, route: Iterable[Action]
+    tile_map: TileMap, rank: Callable[[UnknownArea], float], pose: TilePose, route: Iterable[TileAction]
 ) -> Overlay:
     """The map, its ranked frontiers and the route."""
     outer = Mark.UNREACHABLE if tile_map.edge_found else Mark.UNKNOWN
@@ -76,15 +76,15 @@ class TilePlanner:
         self._idle_tasks = IdleTasks(self.tile_map, pruning)
         self._pose = TilePose(START, START_HEADING)
         self._plan = ExplorationPlan(Route(), "")
-        self._last_motion = Action.RIGHT
+        self._last_motion = TileAction.RIGHT
         self._moving = False
         """Whether the last action was a move whose result is still to be observed."""
 
-    def decide(self, percept: TilePercept) -> Action:
+    def decide(self, percept: TilePercept) -> TileAction:
         self._observe(percept)
         if percept.item:
             self.reason = "an item is here"
-            return Action.GRAB
+            return TileAction.GRAB
         if override := self._strategy.override(self.tile_map, self._pose, self._last_motion):
             self._plan = override
         elif not self._plan.route:
@@ -92,9 +92,9 @@ class TilePlanner:
             self._plan = self._next_plan()
         self.reason = self._plan.reason
         if not self._plan.route:
-            return Action.STOP
+            return TileAction.STOP
         self._last_motion = action = self._plan.route.popleft()
-        if action is Action.MOVE:
+        if action is TileAction.MOVE:
             self._moving = True
         else:
             self._pose = self._pose.after(action)
@@ -106,7 +106,7 @@ class TilePlanner:
 
     def overlay(self) -> Overlay:
         """The map and route in tiles, x east and y north, with the centre of the start at (0, 0)."""
-        under_way = [Action.MOVE] if self._moving else []
+        under_way = [TileAction.MOVE] if self._moving else []
         return _draw_overlay(self.tile_map, self._strategy.rank, self._pose, [*under_way, *self._plan.route])
 
     def _observe(self, percept: TilePercept) -> None:

@@ -6,9 +6,9 @@ from heapq import heappop, heappush
 from typing import NamedTuple
 
 from planners.explorer.coordinates import STEPS, Tile, TilePose
-from world.tiles.moves import LEFT_OF, RIGHT_OF, Action, Costs
+from world.tiles.moves import LEFT_OF, RIGHT_OF, Costs, TileAction
 
-Route = deque[Action]
+Route = deque[TileAction]
 
 _UNITS_PER_POINT = 1_000_000
 
@@ -71,14 +71,14 @@ class UniformCostSearch:
         pose = 4 * tile + heading
         while (parent := self._parents[pose]) != pose:
             if parent & 3 == pose & 3:
-                route.appendleft(Action.MOVE)
+                route.appendleft(TileAction.MOVE)
             else:
-                route.appendleft(Action.LEFT if LEFT_OF[parent & 3] == pose & 3 else Action.RIGHT)
+                route.appendleft(TileAction.LEFT if LEFT_OF[parent & 3] == pose & 3 else TileAction.RIGHT)
             pose = parent
         return route
 
     def route_into(self, tile: Tile, heading: int) -> Route:
         """`route_to`, followed by a move into the tile ahead."""
         route = self.route_to(tile, heading)
-        route.append(Action.MOVE)
+        route.append(TileAction.MOVE)
         return route

@@ -19,7 +19,7 @@ from planners.explorer.search import ActionCosts, UniformCostSearch
 from planners.explorer.tile_map import TileMap, UnknownArea
 from world.arrays import Bools
 from world.overlays import Mark
-from world.tiles.moves import OFFSETS, Action
+from world.tiles.moves import OFFSETS, TileAction
 
 REACH = 12
 """How many tiles a window shows each way from its centre."""
@@ -175,7 +175,7 @@ class WeightedFrontier:
         reason = "to the nearest unknown tile" if is_nearest else "to a tile that would cost more later"
         return ExplorationPlan(search.route_into(*approach), reason)
 
-    def override(self, tile_map: TileMap, pose: TilePose, last_motion: Action) -> None:
+    def override(self, tile_map: TileMap, pose: TilePose, last_motion: TileAction) -> None:
         return None
 
     def rank(self, area: UnknownArea) -> float:

@@ -9,7 +9,7 @@ from planners.explorer.coordinates import START, Tile, TilePose
 from planners.wumpus.agent_state import tile_name
 from planners.wumpus.base import CavePlanner
 from world.errors import UserError, unknown
-from world.tiles.moves import Action, TilePercept
+from world.tiles.moves import TileAction, TilePercept
 
 CODES = {"breeze": 1, "stench": 2, "glimmer": 4, "gold": 8}
 """A tile's signal is the sum of the codes of all that is sensed there."""
@@ -51,7 +51,7 @@ def _as_percept(signal: int, home: bool) -> TilePercept:
 class Advice(NamedTuple):
     """The actions up to the next tile that is new, or to the end of the game."""
 
-    steps: tuple[tuple[Action, TilePose], ...]
+    steps: tuple[tuple[TileAction, TilePose], ...]
     """Each action, and the pose that it leads to."""
     reason: str
 
@@ -102,15 +102,15 @@ class Adviser:
             self.player.decide(percept)  # a grab, which the robot has made already
         actions = [self.player.decide(percept._replace(item=False))]
         pose, reason = state.pose, self.player.reason
-        while Action.STOP not in (actions[-1], *self.player.route):
+        while TileAction.STOP not in (actions[-1], *self.player.route):
             if (tile := state.pose.after(actions[-1]).tile) not in self.signals:
                 break
             actions.append(self.player.decide(state.sensed[tile]))
-        if Action.STOP in self.player.route:
+        if TileAction.STOP in self.player.route:
             actions += self.player.route
         poses = list(accumulate(actions, TilePose.after, initial=pose))[1:]
         self.advice = Advice(tuple(zip(actions, poses, strict=True)), reason)
-        self.waiting_at = None if actions[-1] is Action.STOP else poses[-1].tile
+        self.waiting_at = None if actions[-1] is TileAction.STOP else poses[-1].tile
 
     def _is_consistent(self, signals: dict[Tile, int]) -> bool:
         posterior = self.player.state.posterior

@@ -6,7 +6,7 @@ from planners.explorer.coordinates import START, STEPS, Tile, TilePose, row_and_
 from planners.wumpus.bitboard import Bitboard
 from planners.wumpus.knowledge_base import CaveLogic, initial_bitboard
 from planners.wumpus.posterior import Posterior
-from world.tiles.moves import Action, TilePercept
+from world.tiles.moves import TileAction, TilePercept
 from world.tiles.rules import TileRules
 
 _MARGIN = 8
@@ -40,7 +40,7 @@ class AgentState:
         self.stale: set[Tile] = set()
         """Tiles whose stench may have vanished with a kill, since they were last visited."""
         self.shots: list[TilePose] = []
-        self.last_action: Action | None = None
+        self.last_action: TileAction | None = None
 
     def observe(self, percept: TilePercept) -> bool:
         """Update from the percept that followed `last_action`.
@@ -48,11 +48,11 @@ class AgentState:
         Returns whether it may have told anything new.
         """
         logic, (tile, heading) = self.posterior.logic, self.pose
-        if self.last_action is Action.MOVE and percept.bump:
+        if self.last_action is TileAction.MOVE and percept.bump:
             self.walls.add(self.pose.ahead)
             self.known = logic.after_bump(self.known, logic.bitboard.bit(self.pose.ahead))
             return True
-        if self.last_action is Action.SHOOT:
+        if self.last_action is TileAction.SHOOT:
             self.known = logic.after_shot(self.known, logic.bitboard.bit(tile), heading, percept.scream)
             self.shots.append(self.pose)
             self.stale.add(tile)

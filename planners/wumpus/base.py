@@ -14,7 +14,7 @@ from planners.wumpus import explanations
 from planners.wumpus.agent_state import AgentState
 from planners.wumpus.bitboard import TileSet
 from world.overlays import Mark, Overlay, Prop, Thing
-from world.tiles.moves import Action, TilePercept
+from world.tiles.moves import TileAction, TilePercept
 from world.tiles.rules import TileRules
 
 Marginals = dict[Thing, dict[TileSet, float]]
@@ -27,7 +27,7 @@ def _tiles_shown(state: AgentState) -> TileSet:
     return logic.bitboard.all if state.rules.size_is_known else logic.frontier(state.known)
 
 
-def _draw_overlay(state: AgentState, route: Iterable[Action], marginals: Marginals) -> Overlay:
+def _draw_overlay(state: AgentState, route: Iterable[TileAction], marginals: Marginals) -> Overlay:
     bitboard = state.posterior.logic.bitboard
     rows, columns = row_and_column(np.fromiter(state.sensed or [START], np.int64))
     bottom, left, top, right = rows.min() - 1, columns.min() - 1, rows.max() + 1, columns.max() + 1
@@ -100,10 +100,10 @@ class CavePlanner(ABC):
         """The actions that it means to take after the latest one, unless it learns something."""
         return self._plan.route
 
-    def decide(self, percept: TilePercept) -> Action:
+    def decide(self, percept: TilePercept) -> TileAction:
         news = self.state.observe(percept)
         if percept.item:
-            self._plan = CavePlan(Route([Action.GRAB]), partial(explanations.explain_grab, self.state))
+            self._plan = CavePlan(Route([TileAction.GRAB]), partial(explanations.explain_grab, self.state))
         elif news or not self._plan.route:
             self._plan = self._next_plan()
         self.state.last_action = action = self._plan.route.popleft()

@@ -8,11 +8,11 @@ from planners.wumpus.bitboard import TileSet
 from planners.wumpus.constraints import Constraints, ObjectModel
 from world.errors import UserError
 from world.overlays import Thing
-from world.tiles.moves import DIRECTIONS, EAST, NORTH, SOUTH, WEST, Action, TilePercept
+from world.tiles.moves import DIRECTIONS, EAST, NORTH, SOUTH, WEST, TileAction, TilePercept
 from world.tiles.rules import TileRules
 
 _PREFERENCE = (NORTH, EAST, WEST, SOUTH)
-_TURNS = ((), (Action.LEFT,), (Action.LEFT, Action.LEFT), (Action.RIGHT,))
+_TURNS = ((), (TileAction.LEFT,), (TileAction.LEFT, TileAction.LEFT), (TileAction.RIGHT,))
 """By the number of quarter turns to the left."""
 
 
@@ -29,9 +29,9 @@ class BoardRobot(CavePlanner):
         self._moves: list[int] = []
         """The heading of each move so far, less adjacent opposite pairs."""
 
-    def decide(self, percept: TilePercept) -> Action:
+    def decide(self, percept: TilePercept) -> TileAction:
         action, heading = super().decide(percept), self.state.pose.heading
-        if action is Action.MOVE:
+        if action is TileAction.MOVE:
             if self._moves[-1:] == [_opposite(heading)]:
                 self._moves.pop()
             else:
@@ -72,7 +72,7 @@ class BoardRobot(CavePlanner):
         pose = self.state.pose
         for heading in _PREFERENCE:
             if self._is_safe_and_new(tile := pose.tile + STEPS[heading]):
-                route = Route([*_turns(pose.heading, heading), Action.MOVE])
+                route = Route([*_turns(pose.heading, heading), TileAction.MOVE])
                 return _plan(route, f"{DIRECTIONS[heading]} to {tile_name(tile)}, which is safe and new")
         return None
 
@@ -87,9 +87,9 @@ class BoardRobot(CavePlanner):
     def _retrace(self, reason: str) -> CavePlan:
         route, facing = Route(), self.state.pose.heading
         for heading in map(_opposite, reversed(self._moves)):
-            route += [*_turns(facing, heading), Action.MOVE]
+            route += [*_turns(facing, heading), TileAction.MOVE]
             facing = heading
-        return _plan(route + Route([*_turns(facing, NORTH), Action.STOP]), reason)
+        return _plan(route + Route([*_turns(facing, NORTH), TileAction.STOP]), reason)
 
     def _is_safe_and_new(self, tile: Tile) -> bool:
         state = self.state
@@ -106,7 +106,7 @@ def _plan(route: Route, reason: str) -> CavePlan:
     return CavePlan(route, lambda: reason)
 
 
-def _turns(facing: int, heading: int) -> tuple[Action, ...]:
+def _turns(facing: int, heading: int) -> tuple[TileAction, ...]:
     return _TURNS[(heading - facing) % 4]
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from planners.wumpus.bitboard import Bitboard, TileSet, single_bits
 from planners.wumpus.model_counting import Component, components, convolve, count_models
-from world.tiles.rules import Spread
+from world.tiles.rules import PlacementPrior
 
 LOG_ZERO = -math.inf
 """The log probability of an impossible event."""
@@ -55,10 +55,14 @@ class ObjectModel:
     Its methods return new constraints. An impossible event gives constraints of zero likelihood.
     """
 
-    def __init__(self, bitboard: Bitboard, spread: Spread, allowed: TileSet, lingers: bool = False) -> None:
+    def __init__(
+        self, bitboard: Bitboard, spread: PlacementPrior, allowed: TileSet, lingers: bool = False
+    ) -> None:
         """Objects lie only on `allowed` tiles. If `lingers`, one is still sensed after it is taken."""
         self.bitboard, self.spread, self.allowed, self._lingers = bitboard, spread, allowed, lingers
-        self.initial = self._propagate(Constraints(0 if spread == Spread(chance=0) else allowed, 0, 0))
+        self.initial = self._propagate(
+            Constraints(0 if spread == PlacementPrior(chance=0) else allowed, 0, 0)
+        )
         self.log_likelihood = lru_cache(cache_size(bitboard))(self._log_likelihood)
 
     def exclude(self, constraints: Constraints, tiles: TileSet) -> Constraints:

@@ -14,7 +14,7 @@ from planners.wumpus.expectimax import Expectimax, UncertainAction
 from planners.wumpus.knowledge_base import KnowledgeBase
 from planners.wumpus.posterior import Posterior
 from world.overlays import Thing
-from world.tiles.moves import Action
+from world.tiles.moves import TileAction
 from world.tiles.rules import TileRules
 
 _PER_OPEN_SIDE = 0.6
@@ -106,7 +106,7 @@ class Reasoner(CavePlanner):
             return None
         gain, pose, option = best
         route = search.route_to(*pose)
-        route.append(Action.MOVE if option.heading is None else Action.SHOOT)
+        route.append(TileAction.MOVE if option.heading is None else TileAction.SHOOT)
         return CavePlan(route, partial(explanations.explain_risk_or_shot, state, option, gain))
 
     def _paying_options(self, search: UniformCostSearch) -> Iterator[tuple[float, TilePose, UncertainAction]]:
@@ -145,7 +145,7 @@ class Reasoner(CavePlanner):
             passable.update(bitboard.tiles(state.known.safe))
         search, homes = UniformCostSearch(state.pose, passable, self._costs), state.homes or {START}
         route = next(search.route_to(tile, heading) for _, tile, heading in search if tile in homes)
-        route.append(Action.STOP)
+        route.append(TileAction.STOP)
         return CavePlan(route, partial(explanations.explain_leaving, state, self._max_risk))
 
 

@@ -6,7 +6,7 @@ from planners.explorer.coordinates import row_and_column
 from planners.wumpus.adviser import Adviser, in_words
 from planners.wumpus.agent_state import tile_name
 from world.overlays import Mark, Thing
-from world.tiles.moves import DIRECTIONS, Action
+from world.tiles.moves import DIRECTIONS, TileAction
 
 LEGEND = (
     "@ robot   . visited   b s g breeze, stench, glimmer   ok proven safe   ? unknown\n"
@@ -17,7 +17,12 @@ _LETTERS = {
     **{Thing.PIT: "P", Thing.ENEMY: "W", Thing.ITEM: "G"},
     **{Thing.BREEZE: "b", Thing.STENCH: "s", Thing.GLIMMER: "g"},
 }
-_WORDS = {Action.MOVE: "forward", Action.LEFT: "turn left", Action.RIGHT: "turn right", Action.STOP: "stop"}
+_WORDS = {
+    TileAction.MOVE: "forward",
+    TileAction.LEFT: "turn left",
+    TileAction.RIGHT: "turn right",
+    TileAction.STOP: "stop",
+}
 
 
 def describe_board(adviser: Adviser) -> str:
@@ -40,7 +45,7 @@ def describe_advice(adviser: Adviser) -> str:
     moves = [
         f"{DIRECTIONS[pose.heading]} to {tile_name(pose.tile)}"
         for action, pose in steps
-        if action is Action.MOVE
+        if action is TileAction.MOVE
     ]
     return "\n".join(
         [

@@ -21,7 +21,7 @@ from world.tiles.floors import Floor, floor_of
 from world.tiles.game import TileGame
 from world.tiles.venue import TileVenue
 
-_ACTIONS = tuple(moves.Action)
+_ACTIONS = tuple(moves.TileAction)
 _NAMES = tuple(action.name.lower() for action in _ACTIONS)
 
 
@@ -47,11 +47,11 @@ def overlay_of(planner: Planner[Any, Any], settings: Settings, x: float, y: floa
     return planner.overlay().placed(x, y, moves.TILE_IN_RADII * settings[body.RADIUS])
 
 
-def action_from(game: TileGame, given: object) -> moves.Action:
+def action_from(game: TileGame, given: object) -> moves.TileAction:
     return _ACTIONS[number_of(given, _NAMES)]
 
 
-def name_of(game: TileGame, action: moves.Action) -> str:
+def name_of(game: TileGame, action: moves.TileAction) -> str:
     return action.name.lower()
 
 

@@ -12,7 +12,7 @@ from world.beliefs.game import BeliefGame
 from world.errors import UserError
 from world.games import Game
 from world.tiles.game import TileGame
-from world.tiles.moves import Action, TilePercept
+from world.tiles.moves import TileAction, TilePercept
 from world.twisty.game import TwistyGame
 from world.twisty.moves import EXITS, RoomKind, TwistyMove
 
@@ -61,18 +61,18 @@ class _Tiles(Encoding[TileGame]):
     """Every action is legal. The mask leaves out those that the player can tell will do nothing."""
 
     def __init__(self, game: TileGame) -> None:
-        super().__init__(len(TilePercept._fields), len(Action))
+        super().__init__(len(TilePercept._fields), len(TileAction))
 
     def _signs_in(self, game: TileGame) -> list[int]:
         return [number for number, sign in enumerate(game.percept) if sign]
 
     def _open_in(self, game: TileGame) -> list[int]:
         works = {
-            Action.GRAB: game.percept.item,
-            Action.STOP: game.percept.home or not game.rules.quest,
-            Action.SHOOT: game.arrows > 0,
+            TileAction.GRAB: game.percept.item,
+            TileAction.STOP: game.percept.home or not game.rules.quest,
+            TileAction.SHOOT: game.arrows > 0,
         }
-        return [action.value for action in Action if works.get(action, True)]
+        return [action.value for action in TileAction if works.get(action, True)]
 
     def _move_for(self, game: TileGame, number: int) -> int:
         return number

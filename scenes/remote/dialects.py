@@ -14,7 +14,7 @@ from world.beliefs.model import Model
 from world.errors import UserError
 from world.formats.models_json import document_text, model_in
 from world.tiles.moves import Costs, TilePercept
-from world.tiles.rules import MAX_CAVE_SIDE, MAX_ROOM_SIDE, Room, Spread, TileRules
+from world.tiles.rules import MAX_CAVE_SIDE, MAX_ROOM_SIDE, PlacementPrior, Room, TileRules
 from world.twisty.maze import MAX_TURNS
 from world.twisty.moves import MAX_TOKENS, RoomKind, TwistyPercept, TwistyRules
 
@@ -70,7 +70,7 @@ def _write_tile_rules(rules: TileRules) -> Fields:
 def _read_tile_rules(fields: Fields) -> TileRules:
     given = _TileRules.parse(fields)
     told: Fields = dict(given) | {"room": given.room.room() if given.room else None}
-    told |= {name: Spread(**dict(told[name])) for name in ("pits", "enemies", "items")}
+    told |= {name: PlacementPrior(**dict(told[name])) for name in ("pits", "enemies", "items")}
     return TileRules(**told)
 
 

@@ -15,9 +15,9 @@ from tests.planners.tile_play import board_from, never, play, reachable, small_b
 from world.parameters import Settings
 from world.tiles.board import generate_board
 from world.tiles.game import TileGame
-from world.tiles.moves import Action, Costs, TilePercept
+from world.tiles.moves import Costs, TileAction, TilePercept
 
-MOVE, LEFT, RIGHT, GRAB, STOP, _ = Action
+MOVE, LEFT, RIGHT, GRAB, STOP, _ = TileAction
 each_planner = pytest.mark.parametrize("name", TILE_PLANNERS)
 
 

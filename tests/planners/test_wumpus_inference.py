@@ -18,21 +18,25 @@ from world.tiles.board import Board
 from world.tiles.cave_games import CAVE_GAMES
 from world.tiles.game import TileGame
 from world.tiles.moves import OFFSETS
-from world.tiles.rules import Room, Spread
+from world.tiles.rules import PlacementPrior, Room
 
 WUMPUS, BOARD = (CAVE_GAMES[name].rules(Settings()) for name in ("wumpus", "board"))
-NO_PITS = replace(WUMPUS, pits=Spread(0.0), room=Room.sized(3, 3))
+NO_PITS = replace(WUMPUS, pits=PlacementPrior(0.0), room=Room.sized(3, 3))
 
 RULES = {
-    "independent pits": replace(WUMPUS, room=Room.sized(3, 3), enemies=Spread(count=0)),
+    "independent pits": replace(WUMPUS, room=Room.sized(3, 3), enemies=PlacementPrior(count=0)),
     "pits and a wumpus": replace(WUMPUS, room=Room.sized(4, 2)),
     "unknown width": replace(WUMPUS, room=Room(range(2, 4), range(2, 3))),
-    "unknown size": replace(NO_PITS, room=Room(range(2, 5), range(2, 4)), pits=Spread(count=1)),
-    "three wumpuses that stink on": replace(NO_PITS, enemies=Spread(count=3), arrows=3),
-    "three whose stench vanishes": replace(NO_PITS, enemies=Spread(count=3), arrows=3, dead_stink=False),
-    "enemies by chance": replace(NO_PITS, enemies=Spread(0.2), arrows=2, arrow_range=2, dead_stink=False),
+    "unknown size": replace(NO_PITS, room=Room(range(2, 5), range(2, 4)), pits=PlacementPrior(count=1)),
+    "three wumpuses that stink on": replace(NO_PITS, enemies=PlacementPrior(count=3), arrows=3),
+    "three whose stench vanishes": replace(
+        NO_PITS, enemies=PlacementPrior(count=3), arrows=3, dead_stink=False
+    ),
+    "enemies by chance": replace(
+        NO_PITS, enemies=PlacementPrior(0.2), arrows=2, arrow_range=2, dead_stink=False
+    ),
     "enemies by chance, part by part": replace(
-        NO_PITS, room=Room.sized(5, 2), enemies=Spread(0.25), arrows=3, dead_stink=False
+        NO_PITS, room=Room.sized(5, 2), enemies=PlacementPrior(0.25), arrows=3, dead_stink=False
     ),
     "a count of pits, and glimmer": replace(BOARD, room=Room.sized(3, 3), solvable=False),
     "the board's promises": replace(BOARD, room=Room.sized(4, 3)),

@@ -13,7 +13,7 @@ from world.overlays import Mark, Thing
 from world.parameters import Settings
 from world.tiles.board import WumpusWorld
 from world.tiles.cave_games import CAVE_GAMES
-from world.tiles.moves import DIRECTIONS, NORTH, Action, TilePercept
+from world.tiles.moves import DIRECTIONS, NORTH, TileAction, TilePercept
 
 CAREFUL = {"risk.max": 0}
 
@@ -66,7 +66,7 @@ def test_a_miss_clears_the_line_of_fire():
 
 def test_a_shot_that_costs_more_than_it_can_bring_is_not_fired():
     assert actions(start("wumpus", ".... .... W... SG..", {"cost.shot": 900}), chosen=CAREFUL) == [
-        Action.STOP
+        TileAction.STOP
     ]
 
 
@@ -75,7 +75,7 @@ def test_a_stench_that_vanishes_clears_all_neighbours():
     state = agent_state.AgentState(game.rules)
     state.observe(game.percept)
     safe = []
-    for state.last_action in (Action.MOVE, Action.MOVE, Action.SHOOT):
+    for state.last_action in (TileAction.MOVE, TileAction.MOVE, TileAction.SHOOT):
         game.act(state.last_action)
         state.observe(game.percept)
         bitboard = state.posterior.logic.bitboard
@@ -142,7 +142,7 @@ def test_under_any_settings_what_is_called_safe_is_safe(name):
         game = CAVE_GAMES[name].start(Settings(chosen), seed)
         for player, action in turns(game, chosen=CAREFUL):
             assert player.reason
-            if action is Action.STOP or game.last_shot:
+            if action is TileAction.STOP or game.last_shot:
                 overlay = player.overlay()
                 assert all(0 < prop.chance <= 1 for prop in overlay.props)
                 for place in np.argwhere(overlay.marks == Mark.SAFE) + overlay.origin[::-1] + 0.5:
@@ -191,7 +191,7 @@ def test_no_action_depends_on_caches_or_on_being_watched():
 def test_signals_that_break_the_rules_send_it_home():
     rules = CAVE_GAMES["wumpus"].rules(Settings({"cave.pits": 0}))
     player = CAVE_PLANNERS["reasoner"].build(replace(rules, arrows=0), Settings(), 0)
-    assert player.decide(TilePercept(home=True, breeze=True, stench=True)) is Action.STOP
+    assert player.decide(TilePercept(home=True, breeze=True, stench=True)) is TileAction.STOP
     assert player.reason == "climbing out: the signals contradict the rules"
     assert {prop.thing for prop in player.overlay().props} == {Thing.BREEZE, Thing.STENCH}
 
@@ -229,7 +229,7 @@ def test_real_worlds(data, file, outcome, kills):
 
 def robots_moves(game):
     moves = turns(game, "board-robot")
-    return " ".join(DIRECTIONS[game.heading] for _, action in moves if action is Action.MOVE)
+    return " ".join(DIRECTIONS[game.heading] for _, action in moves if action is TileAction.MOVE)
 
 
 def test_the_robot_prefers_up_then_right_and_retraces_its_moves():

@@ -14,7 +14,7 @@ from tests.planners.cave_play import turns
 from world.errors import UserError
 from world.parameters import Settings
 from world.tiles.cave_games import CAVE_GAMES
-from world.tiles.moves import Action
+from world.tiles.moves import TileAction
 
 COMMAND = [sys.executable, "-m", "scenes", "board"]
 
@@ -106,7 +106,7 @@ def test_following_the_advice_is_playing_the_game(brain):
             sensed = game.percept
             assert row_and_column(adviser.waiting_at) == (game.row, game.column)
             adviser.tell(sensed.breeze + 2 * sensed.stench + 4 * sensed.glimmer + 8 * sensed.item)
-            for action in [Action.GRAB] * sensed.item + [action for action, _ in adviser.advice.steps]:
+            for action in [TileAction.GRAB] * sensed.item + [action for action, _ in adviser.advice.steps]:
                 game.act(action)
         list(turns(twin, brain))
         assert (game.outcome, game.score) == (twin.outcome, twin.score)

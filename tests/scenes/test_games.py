@@ -83,8 +83,7 @@ def test_a_token_is_put_on_the_stand_by_a_body_that_is_there():
 
 
 def test_the_house_has_the_models_doors_and_no_others():
-    from world.beliefs.hunt import hunt_of
-    from world.beliefs.rooms import PITCH
+    from world.beliefs.hunt import PITCH, hunt_of
 
     scene = load_scene("hunt-large")
     hunt, terrain = hunt_of(scene.settings), Match(scene, 0).venue.placement.terrain

@@ -6,9 +6,9 @@ from world.errors import UserError
 from world.parameters import Settings
 from world.tiles.board import board_on, generate_board
 from world.tiles.game import TileGame
-from world.tiles.moves import Action, Costs, TilePercept
+from world.tiles.moves import Costs, TileAction, TilePercept
 
-MOVE, LEFT, RIGHT, GRAB, STOP, _ = Action
+MOVE, LEFT, RIGHT, GRAB, STOP, _ = TileAction
 COSTS = Costs.of(
     Settings(
         {

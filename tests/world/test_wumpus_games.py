@@ -10,10 +10,10 @@ from world.parameters import Settings
 from world.tiles.board import WumpusWorld, generate_board
 from world.tiles.cave_games import CAVE_GAMES
 from world.tiles.game import TileGame
-from world.tiles.moves import EAST, NORTH, Action, Costs, TilePercept
-from world.tiles.rules import Room, Spread
+from world.tiles.moves import EAST, NORTH, Costs, TileAction, TilePercept
+from world.tiles.rules import PlacementPrior, Room
 
-MOVE, LEFT, RIGHT, GRAB, STOP, SHOOT = Action
+MOVE, LEFT, RIGHT, GRAB, STOP, SHOOT = TileAction
 
 
 def after(game, *actions):
@@ -143,7 +143,9 @@ def test_a_file_that_breaks_the_promises_is_not_played_under_them():
     world = WumpusWorld(3, 2, wumpus=(1, 0), gold=(0, 2), pits=frozenset({(0, 1)}))
     told = CAVE_GAMES["board"].start(Settings(), 0, world).rules
     usual = CAVE_GAMES["board"].rules(Settings())
-    assert told == replace(usual, room=Room.sized(3, 2), pits=Spread(count=1), safe=(), solvable=False)
+    assert told == replace(
+        usual, room=Room.sized(3, 2), pits=PlacementPrior(count=1), safe=(), solvable=False
+    )
 
 
 @pytest.mark.parametrize(

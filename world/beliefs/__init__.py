@@ -1,1 +1,3 @@
-"""Partly hidden worlds: their models, the game that plays one, and the hunt."""
+"""Partially observable Markov decision processes (POMDPs): their models, the game that plays one, and the
+hunt.
+"""

@@ -1,16 +1,19 @@
-"""Playing a model."""
+"""The simulation of a POMDP as a game."""
 
 import numpy as np
 
 from world.arrays import Floats
-from world.beliefs.model import Model, Sparse
+from world.beliefs.model import Model, SparseRows
 from world.errors import UserError
 from world.games import Outcome
 from world.streams import stream
 
 
 class BeliefGame:
-    """One play of a model. Its player is shown `rules`, and `percept`, the index of the visible state."""
+    """A `Game` that samples a model's states. A planner is shown only `rules`, the model, and `percept`.
+
+    A percept is the index of a visible state. An illegal action raises UserError.
+    """
 
     def __init__(self, model: Model, seed: int) -> None:
         self.rules = model
@@ -42,7 +45,7 @@ class BeliefGame:
         self.score += model.discount**self.actions * float(model.payoffs[transition])
         self.actions += 1
 
-    def _draw_entry(self, table: Sparse, action: int) -> int:
+    def _draw_entry(self, table: SparseRows, action: int) -> int:
         span = table.span(self.rules.row(self._state, action))
         return int(span.start) + self._draw(table.chances[span])
 

@@ -1,12 +1,11 @@
-"""The hunt as a place for a body."""
+"""The hunt laid out in metres, for a player with a body."""
 
 from functools import lru_cache
 
 import numpy as np
 
 from world.beliefs.game import BeliefGame
-from world.beliefs.hunt import Hunt
-from world.beliefs.rooms import PITCH, ROOM, WALL, centre_of
+from world.beliefs.hunt import PITCH, ROOM, WALL, Hunt, centre_of
 from world.grid import Grid
 from world.overlays import Prop, Thing
 from world.placement import Placement
@@ -19,6 +18,8 @@ _PREY_CORNER = 3.5, -3.5
 
 
 class House:
+    """The hunt's terrain, a grid of rooms joined by doors, with the prey as a secret prop."""
+
     def __init__(self, game: BeliefGame, hunt: Hunt, radius: float) -> None:
         self._game, self._hunt, self._radius = game, hunt, radius
         self.placement = Placement(_terrain(hunt, radius), np.array([self.pose()]), np.empty((0, 2)), NOWHERE)
@@ -48,7 +49,7 @@ class House:
 
 @lru_cache(maxsize=8)
 def _terrain(hunt: Hunt, radius: float) -> Terrain:
-    """The model says only which rooms are joined. Where in the wall each door is, the body must find out."""
+    """The walls. The model says only which rooms are joined, so a body must find each door for itself."""
     inside = np.arange(PITCH) >= WALL
     free = np.pad(np.tile(np.outer(inside, inside), (hunt.rows, hunt.columns)), (0, WALL))
     offsets = stream(0, "doors").integers(1, ROOM - _DOOR, len(hunt.doors)).tolist()

@@ -1,15 +1,26 @@
-"""The hunt: finding a hidden, moving prey in a house by the noise that it makes."""
+"""The hunt: a POMDP about finding a hidden, moving prey in a house by the noise that it makes."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from world.beliefs.model import Model
-from world.beliefs.modelling import Description, Effect, State
-from world.beliefs.variables import Changes, values_in
+from world.beliefs.modelling import Changes, Description, Effect, State, values_in
 from world.errors import UserError
 from world.parameters import Parameter, Settings, Value
 from world.streams import stream
+
+# The layout for a hunter with a body, in body radii.
+ROOM = 14
+WALL = 1
+PITCH = ROOM + WALL
+
+
+def centre_of(room: int, columns: int) -> tuple[float, float]:
+    """The x and y of a room's centre, in body radii."""
+    row, column = divmod(room, columns)
+    return WALL + column * PITCH + ROOM / 2, WALL + row * PITCH + ROOM / 2
+
 
 COLUMNS = Parameter("hunt.columns", 4, "Rooms across the house", "", 1, 10, live=False)
 ROWS = Parameter("hunt.rows", 3, "Rooms up the house", "", 1, 8, live=False)
@@ -31,14 +42,17 @@ _CATCH_REWARD = 50.0
 _MISS_COST = 50.0
 _CALL_COST = 3.0
 _CALL_PULL = 0.4
-_BOLTING = 0.8
+_FLEE_CHANCE = 0.8
 _NOISE_LEFT_WHEN_LISTENING = 0.25
-_CLOSENESS_KEPT_A_DOOR = 0.8
+_CLOSENESS_PER_DOOR = 0.8
 
 
 @dataclass(frozen=True)
 class Hunt:
-    """Room `row * columns + column` has row 0 at the bottom. The hunter starts in room 0."""
+    """A house and its prey's habits, from which `model` is built.
+
+    Room `row * columns + column` has row 0 at the bottom. The hunter starts in room 0.
+    """
 
     columns: int
     rows: int
@@ -71,7 +85,7 @@ class Hunt:
         return int(values_in(self.model.visible[visible])["room"])
 
     def cue_of(self, visible: int) -> str:
-        """One of "quiet", "faint", "loud" and "caught"."""
+        """What the hunter senses in a visible state: "quiet", "faint", "loud" or "caught"."""
         return "caught" if visible in self.model.goals else values_in(self.model.visible[visible])["cue"]
 
     def prey_room(self, visible: int, hidden: int) -> int:
@@ -112,13 +126,13 @@ class Hunt:
         if action == "pounce" and prey == room:
             return Effect({"caught": "yes"}, _CATCH_REWARD)
         distances, exits = self._distances[room], self._neighbours[prey]
-        leaving = max(self.restlessness, _BOLTING if action in _MOVES and prey == room else 0)
+        leaving = max(self.restlessness, _FLEE_CHANCE if action in _MOVES and prey == room else 0)
         moves = {prey: 1 - leaving} | dict.fromkeys(exits, leaving / len(exits))
         if action == "call" and distances[prey] <= self.earshot:
             moves = {place: chance * (1 - _CALL_PULL) for place, chance in moves.items()}
             moves[min(moves, key=distances.__getitem__)] += _CALL_PULL
         # A turn costs more the further off the prey is, which guides a search too shallow to reach it.
-        cost = 2 - _CLOSENESS_KEPT_A_DOOR ** distances[prey]
+        cost = 2 - _CLOSENESS_PER_DOOR ** distances[prey]
         cost += {"pounce": _MISS_COST, "call": _CALL_COST}.get(action, 0)
         return Effect({"room": room, "prey": moves}, -round(cost, 3))
 
@@ -129,14 +143,17 @@ class Hunt:
         distance = self._distances[state["room"]][state["prey"]]
         chances = dict.fromkeys(_CUES, 0.0) | {"quiet": noise}
         for error, chance in ((-1, noise / 2), (0, 1 - noise), (1, noise / 2)):
-            seeming = distance + error
-            cue = "loud" if seeming <= 0 else "faint" if seeming <= self.earshot else "quiet"
+            apparent = distance + error
+            cue = "loud" if apparent <= 0 else "faint" if apparent <= self.earshot else "quiet"
             chances[cue] += (1 - noise) * chance
         return {"cue": chances}
 
 
 def hunt_of(settings: Settings) -> Hunt:
-    """The hunt does not depend on a run's seed, so one table serves all runs."""
+    """The hunt that the settings describe.
+
+    It does not depend on a run's seed, so one table serves all runs.
+    """
     return _hunt_of(tuple((parameter.key, settings[parameter]) for parameter in PARAMETERS))
 
 

@@ -1,4 +1,4 @@
-"""What a player knows of a partly hidden world."""
+"""A POMDP as tables of probabilities, and the checks that its file formats share."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,16 +20,19 @@ MAX_PAYOFF = 1e100
 _TOLERANCE = 1.001e-5
 
 
-class Sparse(NamedTuple):
-    """Rows of probabilities without their zeros. Row r runs from `starts[r]` to `starts[r + 1]`."""
+class SparseRows(NamedTuple):
+    """A matrix of probabilities in compressed sparse row form.
+
+    The entries of row r run from `starts[r]` to `starts[r + 1]`.
+    """
 
     starts: Ints
     columns: Ints
     chances: Floats
 
     @classmethod
-    def of(cls, rows: Sequence[tuple[Sequence[int] | Ints, Sequence[float] | Floats]]) -> "Sparse":
-        """From each row's columns and probabilities."""
+    def of(cls, rows: Sequence[tuple[Sequence[int] | Ints, Sequence[float] | Floats]]) -> "SparseRows":
+        """Build one from each row's columns and probabilities."""
         return cls(
             np.cumsum([0, *(len(columns) for columns, _ in rows)], dtype=np.int64),
             np.concatenate([columns for columns, _ in rows]).astype(np.int64),
@@ -47,30 +50,31 @@ class Sparse(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """An action leads from one state to the next, and then shows the player a visible state.
+    """A POMDP: all that a planner knows of a partly hidden world. Models with the same content are equal.
 
-    The states that can lie behind a visible state are its hidden states, and a belief is an array of
-    probabilities over those. Visible states can share states, so noisy cues do not multiply the transitions.
+    An action leads from one state to the next, and the player then observes a visible state. The states that
+    can produce a visible state are its hidden states, and a belief is an array of probabilities over those.
+    Visible states can share states, so noisy cues do not multiply the transitions.
     """
 
     states: tuple[str, ...]
     visible: tuple[str, ...]
     actions: tuple[str, ...]
     legal: tuple[tuple[int, ...], ...]
-    """Each visible state's actions, in rising order. With none, the game ends there."""
+    """Each visible state's actions, in rising order. One with no actions is terminal."""
     goals: frozenset[int]
-    """The endings that count as success."""
-    transitions: Sparse
-    """From `row(state, action)` to the next state."""
+    """The terminal visible states that count as success."""
+    transitions: SparseRows
+    """The transition model, from `row(state, action)` to the next state."""
     payoffs: Floats
-    """One for each entry of `transitions`."""
-    sightings: Sparse
-    """From `row(next state, action)` to the visible state."""
+    """The reward for each entry of `transitions`."""
+    sightings: SparseRows
+    """The observation model, from `row(next state, action)` to the visible state."""
     discount: float
     start: int
     """The visible state at the start."""
     start_chances: Floats
-    """For each of `states`."""
+    """The initial probability of each of `states`."""
 
     def __post_init__(self) -> None:
         for payoff in self.payoffs[~(abs(self.payoffs) <= MAX_PAYOFF)]:
@@ -98,13 +102,13 @@ class Model:
 
     @cached_property
     def typical_payoff(self) -> float:
-        """The median size of those that are not zero."""
+        """The median magnitude of the payoffs that are not zero."""
         sizes = abs(self.payoffs[self.payoffs != 0])
         return float(np.median(sizes)) if len(sizes) else 0.0
 
     @cached_property
     def fingerprint(self) -> str:
-        """The same for models with the same names and numbers, wherever they came from."""
+        """A hash of the model's names and numbers, which does not depend on its file format."""
         names = (self.states, self.visible, self.actions, self.legal, sorted(self.goals), self.start)
         digest = blake2b(repr(names).encode(), digest_size=16)
         for numbers in (*self.transitions, self.payoffs, *self.sightings, self.start_chances, self.discount):
@@ -119,7 +123,7 @@ class Model:
 
 
 def check_chances(chances: Sequence[float] | Floats) -> float:
-    """The sum of some probabilities, which must be one but for rounding."""
+    """Return the sum of some probabilities. Raises UserError if one is negative or the sum is not about 1."""
     if len(chances) and (least := min(chances)) < 0:
         raise UserError(f"the probability {least:g} is negative")
     total = float(sum(chances))
@@ -135,6 +139,7 @@ def check_discount(discount: float) -> float:
 
 
 def check_size(states: int, actions: int, entries: int = 0) -> None:
+    """Raise UserError if a model of this size is over a limit."""
     for count, limit, what in (
         (actions, MAX_ACTIONS, "actions"),
         (states * actions, MAX_ROWS, "pairs of state and action"),
@@ -145,7 +150,10 @@ def check_size(states: int, actions: int, entries: int = 0) -> None:
 
 
 class Names:
-    """Distinct names of one kind, and their indices."""
+    """A list of distinct names, with look-up of their indices.
+
+    A repeated or unknown name raises UserError.
+    """
 
     def __init__(self, what: str, names: Sequence[object]) -> None:
         self.what = what

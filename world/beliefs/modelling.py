@@ -1,16 +1,102 @@
-"""Writing a model in Python, with named variables and values."""
+"""Describing a POMDP by named variables and Python functions, and compiling that into a `Model`."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import itertools
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from world.beliefs.model import Model, Names, Sparse, check_discount, check_size
-from world.beliefs.variables import Changes, Code, Domains, Effect, Variables
-from world.errors import UserError, located
+from world.beliefs.model import MAX_ROWS, Model, Names, SparseRows, check_chances, check_discount, check_size
+from world.errors import UserError, located, unknown
 
-__all__ = ["Description", "Effect", "State"]
+Domains = Mapping[str, Sequence[Any]]
+"""Each variable's values: words, whole numbers or booleans."""
+Changes = Mapping[str, Any]
+"""For some variables: a value, a list of equally likely values, or a mapping from values to probabilities."""
+Code = tuple[int, ...]
+"""An assignment: for each variable, the index of its value."""
+
+
+class Effect(NamedTuple):
+    """One way in which an action can turn out. Its variables change independently of each other."""
+
+    then: Changes
+    payoff: float = 0.0
+    chance: float = 1.0
+
+
+class Variables:
+    """Named variables with finite domains. It converts assignments to names, and applies effects to them."""
+
+    def __init__(self, domains: Domains, what: str = "variable") -> None:
+        self._what = what
+        self._domains = {name: tuple(values) for name, values in domains.items()}
+        self._places = {name: place for place, name in enumerate(domains)}
+        self._values: dict[str, Names] = {}
+        for name, values in domains.items():
+            with located(name):
+                self._values[name] = Names("value", values)
+        self.first: Code = (0,) * len(domains)
+
+    def values(self, name: str) -> Names:
+        if not self._values:
+            raise UserError(f"unknown {self._what} '{name}'; the model has none")
+        if name not in self._values:
+            raise unknown(self._what, name, self._values)
+        return self._values[name]
+
+    def decode(self, code: Code) -> dict[str, Any]:
+        """The values of as many variables as `code` covers."""
+        return {
+            name: values[index] for (name, values), index in zip(self._domains.items(), code, strict=False)
+        }
+
+    def label(self, code: Code) -> str:
+        return " ".join(f"{name}={value}" for name, value in self.decode(code).items())
+
+    def distribution(self, name: str, change: Any) -> list[tuple[int, float]]:
+        """The indices of the values that a change can give, with their probabilities."""
+        values = self.values(name)
+        if isinstance(change, str) or not isinstance(change, Sized):
+            change = {change: 1.0}
+        with located(name):
+            if isinstance(change, Mapping):
+                total = check_chances(list(change.values()))
+                pairs = [(values.index(value), chance / total) for value, chance in change.items()]
+                return [pair for pair in pairs if pair[1]]
+            if not len(change):
+                raise UserError("the list of values is empty")
+            return [(values.index(value), 1 / len(change)) for value in change]
+
+    def joint_outcomes(self, before: Code, changes: Changes) -> Iterable[tuple[Code, float]]:
+        """Each assignment that `changes` can make of `before`, with its probability."""
+        distributions = [[(index, 1.0)] for index in before]
+        for name, change in changes.items():
+            distributions[self._places[name]] = self.distribution(name, change)
+        if math.prod(map(len, distributions)) > MAX_ROWS:
+            raise UserError(f"the variables can turn out in more than the limit of {MAX_ROWS:,} ways")
+        for drawn in itertools.product(*distributions):
+            yield tuple(index for index, _ in drawn), math.prod(chance for _, chance in drawn)
+
+    def outcomes(self, before: Code, effects: Sequence[Effect]) -> dict[Code, tuple[float, float]]:
+        """Each state that can follow, with its probability and mean payoff."""
+        total = check_chances([effect.chance for effect in effects])
+        found: dict[Code, tuple[float, float]] = {}
+        for effect in effects:
+            for after, share in self.joint_outcomes(before, effect.then):
+                if chance := share * effect.chance / total:
+                    earlier, payoff = found.get(after, (0.0, effect.payoff))
+                    both = earlier + chance
+                    found[after] = both, payoff + (effect.payoff - payoff) * chance / both
+        return found
+
+
+def values_in(label: str) -> dict[str, str]:
+    """The variables and values in the name of a state, if none of them holds a space."""
+    return dict(pair.split("=", 1) for pair in label.split())
+
 
 State = Mapping[str, Any]
 Ending = Literal["goal", "done"] | None
@@ -18,7 +104,10 @@ Ending = Literal["goal", "done"] | None
 
 @dataclass(frozen=True, kw_only=True)
 class Description:
-    """A partly hidden world. A visible state is the values of the visible variables and of the cues."""
+    """A factored POMDP, which `build` compiles.
+
+    A visible state is the values of the visible variables and of the cues.
+    """
 
     actions: Sequence[str]
     visible: Domains = field(default_factory=dict)
@@ -27,7 +116,7 @@ class Description:
     """What is sensed after each action. A cue has its first value at the start and whenever it is not set."""
     discount: float = 1.0
     start: Changes | Sequence[Effect]
-    """It sets every visible and hidden variable, and the visible ones for certain."""
+    """The initial distribution. It sets every visible and hidden variable, the visible ones for certain."""
     step: Callable[[State, str], Effect | Iterable[Effect]]
     """What an action does in a state. Variables that it does not set keep their values."""
     sense: Callable[[State, str], Changes] = field(default=lambda state, action: {})
@@ -39,20 +128,22 @@ class Description:
 
     def build(self) -> Model:
         """The model of all the states that can be reached from the start."""
-        return _Walk(self).model()
+        return _ModelBuilder(self).model()
 
 
-class _Walk:
-    """A visit to each state that can be reached."""
+class _ModelBuilder:
+    """A search of all states that can be reached from the start, which tabulates their probabilities."""
 
-    def __init__(self, world: Description) -> None:
-        self._world = world
-        self._discount = check_discount(world.discount)
-        self._actions = Names("action", world.actions).names
-        Names("variable", [*world.visible, *world.hidden, *world.cues])  # refuses one that is given twice
-        self._variables = Variables({**world.visible, **world.hidden})
-        self._cues = Variables(world.cues, "cue")
-        self._shown = len(world.visible)
+    def __init__(self, description: Description) -> None:
+        self._description = description
+        self._discount = check_discount(description.discount)
+        self._actions = Names("action", description.actions).names
+        Names(
+            "variable", [*description.visible, *description.hidden, *description.cues]
+        )  # refuses one that is given twice
+        self._variables = Variables({**description.visible, **description.hidden})
+        self._cues = Variables(description.cues, "cue")
+        self._shown = len(description.visible)
         self._steps: dict[tuple[Code, int], dict[Code, tuple[float, float]]] = {}
         self._sightings: dict[tuple[Code, int], dict[tuple[Code, Code], float]] = {}
         self._entries = 0
@@ -64,10 +155,10 @@ class _Walk:
             waiting += self._visit(waiting.pop())
 
     def _start_chances(self) -> dict[Code, float]:
-        start = self._world.start
+        start = self._description.start
         effects = [Effect(start)] if isinstance(start, Mapping) else start
         outcomes = self._variables.outcomes(self._variables.first, effects)
-        for name in (*self._world.visible, *self._world.hidden):
+        for name in (*self._description.visible, *self._description.hidden):
             if any(name not in effect.then for effect in effects):
                 raise UserError(f"the variable '{name}' needs a value")
         if len({state[: self._shown] for state in outcomes}) > 1:
@@ -76,16 +167,18 @@ class _Walk:
 
     def _legal(self, shown: Code) -> tuple[int, ...]:
         values = self._variables.decode(shown)
-        if self._world.ending(values):
+        if self._description.ending(values):
             return ()
-        return tuple(index for index, name in enumerate(self._actions) if self._world.legal(values, name))
+        return tuple(
+            index for index, name in enumerate(self._actions) if self._description.legal(values, name)
+        )
 
     def _visit(self, state: Code) -> list[Code]:
-        """Note what each action does in a state, and give the states that are new."""
+        """Tabulate what each action does in a state. Returns the states that are new."""
         values, label, new = self._variables.decode(state), self._variables.label(state), []
         for action in self._legal(state[: self._shown]):
             with located(f"'{self._actions[action]}' at '{label}'"):
-                effects = self._world.step(values, self._actions[action])
+                effects = self._description.step(values, self._actions[action])
                 outcomes = self._variables.outcomes(
                     state, [effects] if isinstance(effects, Effect) else [*effects]
                 )
@@ -103,7 +196,7 @@ class _Walk:
     def _sense(self, state: Code, action: int) -> None:
         sightings = self._sightings[state, action] = {}
         with located(f"the cues after '{self._actions[action]}' at '{self._variables.label(state)}'"):
-            changes = self._world.sense(self._variables.decode(state), self._actions[action])
+            changes = self._description.sense(self._variables.decode(state), self._actions[action])
             for cues, (chance, _) in self._cues.outcomes(self._cues.first, [Effect(changes)]).items():
                 sightings[state[: self._shown], cues] = chance
         self._entries += len(sightings)
@@ -112,7 +205,7 @@ class _Walk:
         start = next(iter(self._start))[: self._shown], self._cues.first
         states = {state: index for index, state in enumerate(sorted(self._states))}
         seen = sorted({start}.union(*self._sightings.values()))
-        visible = {sight: index for index, sight in enumerate(seen)}
+        visible = {observation: index for index, observation in enumerate(seen)}
         rows = [(state, action) for state in states for action in range(len(self._actions))]
         steps = [sorted(self._steps.get(row, {}).items()) for row in rows]
         sightings = [sorted(self._sightings.get(row, {}).items()) for row in rows]
@@ -127,14 +220,17 @@ class _Walk:
             goals=frozenset(
                 index
                 for (shown, _), index in visible.items()
-                if self._world.ending(self._variables.decode(shown)) == "goal"
+                if self._description.ending(self._variables.decode(shown)) == "goal"
             ),
-            transitions=Sparse.of(
+            transitions=SparseRows.of(
                 [([states[after] for after, _ in row], [chance for _, (chance, _) in row]) for row in steps]
             ),
             payoffs=np.array([payoff for row in steps for _, (_, payoff) in row], dtype=np.float64),
-            sightings=Sparse.of(
-                [([visible[sight] for sight, _ in row], [chance for _, chance in row]) for row in sightings]
+            sightings=SparseRows.of(
+                [
+                    ([visible[observation] for observation, _ in row], [chance for _, chance in row])
+                    for row in sightings
+                ]
             ),
             discount=self._discount,
             start=visible[start],

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from world.beliefs.model import Model, Names, Sparse, check_chances, check_discount, check_size
+from world.beliefs.model import Model, Names, SparseRows, check_chances, check_discount, check_size
 from world.errors import UserError, located
 from world.files import check_version, composed, read_filled_text, syntax_error
 from world.schema import Schema
@@ -87,7 +87,7 @@ def _is_rows(value: object) -> bool:
 
 
 def _spelled_out(model: Model) -> dict[str, object]:
-    def rows(table: Sparse, names: tuple[str, ...], **more: Any) -> Iterable[dict[str, object]]:
+    def rows(table: SparseRows, names: tuple[str, ...], **more: Any) -> Iterable[dict[str, object]]:
         for row in np.flatnonzero(np.diff(table.starts)).tolist():
             (state, action), span = divmod(row, len(model.actions)), table.span(row)
             yield {
@@ -156,12 +156,12 @@ def _by_row(key: str, rows: Iterable[Row], states: Names, actions: Names) -> lis
     return placed
 
 
-def _sparse(key: str, rows: Iterable[_Row | None], names: Names) -> Sparse:
+def _sparse(key: str, rows: Iterable[_Row | None], names: Names) -> SparseRows:
     entries: list[tuple[list[int], list[float]]] = []
     for row in rows:
         with located(f"{key}: '{row.action}' at '{row.state}'" if row else key):
             entries.append(_entries(row.to, row.chances, names) if row else ([], []))
-    return Sparse.of(entries)
+    return SparseRows.of(entries)
 
 
 def _entries(listed: list[str], chances: list[float], names: Names) -> tuple[list[int], list[float]]:

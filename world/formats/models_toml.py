@@ -9,8 +9,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from world.beliefs.model import MAX_ENTRIES, MAX_ROWS, Model, Names, check_chances
-from world.beliefs.modelling import Description, Effect, Ending, State
-from world.beliefs.variables import Changes, Variables
+from world.beliefs.modelling import Changes, Description, Effect, Ending, State, Variables
 from world.errors import UserError, located
 from world.files import composed, read_toml
 from world.schema import Schema
@@ -174,7 +173,7 @@ class _World:
 def _check(all_changes: Sequence[Changes], variables: Variables) -> None:
     for changes in all_changes:
         for name, change in changes.items():
-            variables.draws(name, change)
+            variables.distribution(name, change)
 
 
 def _first_wins(all_changes: Sequence[Changes]) -> Changes:

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from world.arrays import Floats
-from world.beliefs.model import Model, Names, Sparse, check_chances, check_discount, check_size
+from world.beliefs.model import Model, Names, SparseRows, check_chances, check_discount, check_size
 from world.errors import UserError, located, unknown
 from world.files import composed, read_filled_text
 from world.formats.pomdp_entries import Entries, index_in
@@ -66,7 +66,7 @@ def _model(headers: dict[str, Statement], entries: list[Statement]) -> Model:
         tables[statement.keyword].add(statement)
 
     pairs = [(action, state) for state in range(len(states)) for action in range(len(actions))]
-    sightings = Sparse.of([tables["o"].chances(*pair, start) for pair in pairs])
+    sightings = SparseRows.of([tables["o"].chances(*pair, start) for pair in pairs])
     observed = np.zeros((len(states), len(actions), len(observations)))
     observed.reshape(len(pairs), -1)[sightings.rows, sightings.columns] = sightings.chances
     transitions, payoffs, size = [], [], len(sightings.columns)
@@ -81,7 +81,7 @@ def _model(headers: dict[str, Statement], entries: list[Statement]) -> Model:
         actions=actions.names,
         legal=(tuple(range(len(actions))),) * (len(observations) + 1),
         goals=frozenset(),
-        transitions=Sparse.of(transitions),
+        transitions=SparseRows.of(transitions),
         payoffs=sign * np.concatenate(payoffs),
         sightings=sightings,
         discount=discount,

@@ -1,1 +1,1 @@
-"""The tile world: a game of walls, items, homes and dangers. Planners may import only `moves` and `rules`."""
+"""The tile games, with walls, items, homes and dangers. Planners may import only `moves` and `rules`."""

@@ -23,7 +23,7 @@ Place = tuple[int, int]
 
 
 class WumpusWorld(NamedTuple):
-    """A room as a file gives it. The start is at the bottom left."""
+    """The layout in a wumpus world file. The start is at the bottom left."""
 
     width: int
     height: int
@@ -34,13 +34,16 @@ class WumpusWorld(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Board:
-    """Arrays by `[row, column]`, with row 0 at the bottom. Everything outside them is wall."""
+    """The true layout of a tile world, as arrays by `[row, column]`.
+
+    Row 0 is at the bottom, and everything outside the arrays is wall.
+    """
 
     walls: Bools
     items: Bools
     homes: Bools
     start: tuple[int, int]
-    """Row and column. North is toward higher rows."""
+    """The row and column of the start. North is toward higher rows."""
     pits: Bools = field(default_factory=lambda: np.empty(0, bool))
     enemies: Bools = field(default_factory=lambda: np.empty(0, bool))
     heading: int = START_HEADING
@@ -56,31 +59,32 @@ class Board:
 
 
 def generate_board(settings: Settings, seed: int) -> Board:
-    """A border of walls round tiles that are each drawn on their own."""
+    """A random board with a border of walls. Each inner tile is drawn independently."""
     random = stream(seed, "world")
     inner = random.random((settings[HEIGHT] - 2, settings[WIDTH] - 2)) >= settings[WALLS]
     if not inner.any():
         raise UserError(f"every tile is a wall; lower {WALLS.key} or use a larger world")
-    return _furnish(np.pad(inner, 1), settings, random, start=None)
+    return _populate(np.pad(inner, 1), settings, random, start=None)
 
 
 def board_on(free: Bools, settings: Settings, seed: int, start: Place | Bools | None = None) -> Board:
-    """A board whose clear tiles are a map's free cells. Items, homes and a missing start come by seed.
+    """A board whose clear tiles are a map's free cells. The seed places items, homes and a missing start.
 
     `start` is a tile, or the tiles among which to draw one.
     """
     if not free.any():
         raise UserError("the map has no free cell")
-    board = _furnish(free, settings, stream(seed, "world"), start)
+    board = _populate(free, settings, stream(seed, "world"), start)
     if not board.is_clear(*board.start):
         row, column = board.start
         raise UserError(f"the start, in row {row} and column {column}, is inside a wall or off the map")
     return board
 
 
-def _furnish(
+def _populate(
     free: Bools, settings: Settings, random: np.random.Generator, start: Place | Bools | None
 ) -> Board:
+    """Add items and homes, and a start in the largest connected region unless a tile is given."""
     items = free & (random.random(free.shape) < settings[ITEMS])
     homes = free & (random.random(free.shape) < settings[HOMES])
     if not isinstance(start, tuple):

@@ -7,7 +7,7 @@ from world.parameters import Numbers, Parameter, Settings, Value
 from world.tiles import board, moves
 from world.tiles.rules import MAX_CAVE_SIDE, MAX_ROOM_SIDE
 
-_MOST_SIDES_IN_A_RANGE = 12
+_MAX_LENGTHS_IN_RANGE = 12
 
 WIDTH: Parameter[Numbers] = Parameter(
     "cave.width",
@@ -58,6 +58,6 @@ def sides(settings: Settings, parameter: Parameter[Numbers]) -> range:
     given = settings[parameter]
     if len(given) not in (1, 2) or given[0] > given[-1]:
         raise UserError(f"{parameter.key}: should be one number, or the least and the most, such as [4, 7]")
-    if given[-1] - given[0] >= _MOST_SIDES_IN_A_RANGE:
-        raise UserError(f"{parameter.key}: a range may hold at most {_MOST_SIDES_IN_A_RANGE} lengths")
+    if given[-1] - given[0] >= _MAX_LENGTHS_IN_RANGE:
+        raise UserError(f"{parameter.key}: a range may hold at most {_MAX_LENGTHS_IN_RANGE} lengths")
     return range(round(given[0]), round(given[-1]) + 1)

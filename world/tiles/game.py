@@ -1,15 +1,17 @@
-"""The rules of the tile world."""
+"""The state of a tile game, and what each action does to it."""
 
 from typing import NamedTuple
 
 from world.arrays import Bools
 from world.games import Outcome
 from world.tiles.board import Board
-from world.tiles.moves import OFFSETS, Action, Costs, TilePercept, heading_after
+from world.tiles.moves import OFFSETS, Costs, TileAction, TilePercept, heading_after
 from world.tiles.rules import TileRules
 
 
 class Shot(NamedTuple):
+    """Where an arrow was fired from, and how far it flew."""
+
     row: int
     column: int
     heading: int
@@ -17,10 +19,10 @@ class Shot(NamedTuple):
 
 
 class TileGame:
-    """One play of a board, which it leaves unchanged. A player is shown `rules` and `percept`, no more."""
+    """A `Game` on a board, which it leaves unchanged. A planner is shown only `rules` and `percept`."""
 
     def __init__(self, board: Board, rules: TileRules | Costs) -> None:
-        """Costs alone make the plain game, in which the player is told nothing else and has no arrow."""
+        """Given only costs, this is the plain game, whose player is told nothing else and has no arrow."""
         self.board = board
         self.rules = rules if isinstance(rules, TileRules) else TileRules(rules, board.heading)
         self.costs = self.rules.costs
@@ -47,22 +49,22 @@ class TileGame:
     def stopped_at_home(self) -> bool:
         return self.stopped and self.outcome != "dead" and self.percept.home
 
-    def act(self, action: Action) -> None:
+    def act(self, action: TileAction) -> None:
         """Carry out an action and charge for it, even if it is a bump or a grab at nothing."""
         if self.stopped:
             raise RuntimeError("the game is over")
         bump = scream = False
         self.last_shot = None
         match action:
-            case Action.MOVE:
+            case TileAction.MOVE:
                 bump = not self._move()
-            case Action.LEFT | Action.RIGHT:
-                self._turn(Action(action))
-            case Action.GRAB:
+            case TileAction.LEFT | TileAction.RIGHT:
+                self._turn(TileAction(action))
+            case TileAction.GRAB:
                 self._grab()
-            case Action.STOP:
+            case TileAction.STOP:
                 self._stop()
-            case Action.SHOOT:
+            case TileAction.SHOOT:
                 scream = self._shoot()
             case _:
                 raise ValueError(f"{action!r} is not an action")
@@ -70,7 +72,7 @@ class TileGame:
         self.percept = self._sense(bump, scream)
 
     def _move(self) -> bool:
-        """Whether the way was clear."""
+        """Move forward. Returns whether the way was clear."""
         self.score -= self.costs.move
         up, across = OFFSETS[self.heading]
         here = self.row + up, self.column + across
@@ -82,7 +84,7 @@ class TileGame:
             self._end("dead")
         return True
 
-    def _turn(self, action: Action) -> None:
+    def _turn(self, action: TileAction) -> None:
         self.score -= self.costs.turn
         self.heading = heading_after(action, self.heading)
 
@@ -103,7 +105,7 @@ class TileGame:
             self._end("goal" if self.items_grabbed else "done")
 
     def _shoot(self) -> bool:
-        """Whether an enemy died. Without an arrow it is as idle, and as dear, as a grab at nothing."""
+        """Fire an arrow. Returns whether an enemy died. With none left, it only costs as much as a grab."""
         if not self.arrows:
             self.score -= self.costs.grab
             return False

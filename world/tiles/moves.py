@@ -1,4 +1,4 @@
-"""What a player of the tile world knows: its actions, its percepts and what they cost."""
+"""The tile games' actions, percepts, headings and costs. Planners may import this."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -6,21 +6,27 @@ from typing import NamedTuple
 
 from world.parameters import Parameter, Settings
 
-_MOST = 1_000_000
+_MAX_POINTS = 1_000_000
 
-MOVE_COST = Parameter("cost.move", 1.0, "The cost of a move, bump or not", low=0, high=_MOST, live=False)
-TURN_COST = Parameter("cost.turn", 1.0, "The cost of a quarter turn", low=0, high=_MOST, live=False)
-GRAB_COST = Parameter("cost.grab", 1.0, "The cost of a grab", low=0, high=_MOST, live=False)
-STOP_COST = Parameter("cost.stop", 1.0, "The cost of stopping", low=0, high=_MOST, live=False)
-ITEM_REWARD = Parameter("reward.item", 100.0, "The reward for an item", low=0, high=_MOST, live=False)
+MOVE_COST = Parameter(
+    "cost.move", 1.0, "The cost of a move, bump or not", low=0, high=_MAX_POINTS, live=False
+)
+TURN_COST = Parameter("cost.turn", 1.0, "The cost of a quarter turn", low=0, high=_MAX_POINTS, live=False)
+GRAB_COST = Parameter("cost.grab", 1.0, "The cost of a grab", low=0, high=_MAX_POINTS, live=False)
+STOP_COST = Parameter("cost.stop", 1.0, "The cost of stopping", low=0, high=_MAX_POINTS, live=False)
+ITEM_REWARD = Parameter("reward.item", 100.0, "The reward for an item", low=0, high=_MAX_POINTS, live=False)
 HOME_REWARD = Parameter(
-    "reward.home", 100.0, "The reward for stopping on a home", low=0, high=_MOST, live=False
+    "reward.home", 100.0, "The reward for stopping on a home", low=0, high=_MAX_POINTS, live=False
 )
 PARAMETERS = (MOVE_COST, TURN_COST, GRAB_COST, STOP_COST, ITEM_REWARD, HOME_REWARD)
 
-SHOT_COST = Parameter("cost.shot", 10.0, "The whole cost of firing an arrow", low=0, high=_MOST, live=False)
-DEATH_COST = Parameter("cost.death", 1000.0, "The cost of dying", low=0, high=_MOST, live=False)
-KILL_REWARD = Parameter("reward.kill", 0.0, "The reward for hitting an enemy", low=0, high=_MOST, live=False)
+SHOT_COST = Parameter(
+    "cost.shot", 10.0, "The whole cost of firing an arrow", low=0, high=_MAX_POINTS, live=False
+)
+DEATH_COST = Parameter("cost.death", 1000.0, "The cost of dying", low=0, high=_MAX_POINTS, live=False)
+KILL_REWARD = Parameter(
+    "reward.kill", 0.0, "The reward for hitting an enemy", low=0, high=_MAX_POINTS, live=False
+)
 
 EAST, NORTH, WEST, SOUTH = range(4)
 """Headings, in quarter turns anticlockwise."""
@@ -37,7 +43,9 @@ OFFSETS = ((0, 1), (1, 0), (0, -1), (-1, 0))
 """The change of row and column that a move makes, by heading."""
 
 
-class Action(IntEnum):
+class TileAction(IntEnum):
+    """An action in a tile game. MOVE goes one tile forward, and LEFT and RIGHT are quarter turns."""
+
     MOVE = 0
     LEFT = 1
     RIGHT = 2
@@ -50,16 +58,18 @@ LEFT_OF = (NORTH, WEST, SOUTH, EAST)
 RIGHT_OF = (SOUTH, EAST, NORTH, WEST)
 
 
-def heading_after(action: Action, heading: int) -> int:
-    if action is Action.LEFT:
+def heading_after(action: TileAction, heading: int) -> int:
+    """The heading after an action. Only turns change it."""
+    if action is TileAction.LEFT:
         return LEFT_OF[heading]
-    return RIGHT_OF[heading] if action is Action.RIGHT else heading
+    return RIGHT_OF[heading] if action is TileAction.RIGHT else heading
 
 
 class TilePercept(NamedTuple):
-    """Whether the last action was a move into a wall, what is on the player's tile, and what is beside it."""
+    """A percept in a tile game: the last action's result, and what is on the player's tile and beside it."""
 
     bump: bool = False
+    """The last action was a move into a wall."""
     item: bool = False
     home: bool = False
     breeze: bool = False

@@ -1,4 +1,4 @@
-"""All that a player of a tile game is told before it starts."""
+"""The rules of a tile game: all that its planner is told before it starts. Planners may import this."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,20 +10,21 @@ MAX_CAVE_SIDE = 640
 
 
 @dataclass(frozen=True)
-class Spread:
-    """How things of one kind are placed: `count` of them on different tiles, or else each by `chance`."""
+class PlacementPrior:
+    """How objects of one kind are placed: `count` on different tiles, or else on each tile by `chance`."""
 
     chance: float = 0.0
     count: int | None = None
 
 
-NONE = Spread(count=0)
+NONE = PlacementPrior(count=0)
 
 
 class Room(NamedTuple):
-    """A rectangle with no wall inside and the start, its only home, at the bottom left.
+    """The possible sizes of a rectangular world with no inner walls, whose start and only home is at the
+    bottom left.
 
-    Each side is drawn evenly from its range, so the size is known if both ranges hold one number.
+    Each side is drawn uniformly from its range, so the size is known if both ranges hold one number.
     """
 
     widths: range
@@ -36,7 +37,10 @@ class Room(NamedTuple):
 
 @dataclass(frozen=True)
 class TileRules:
-    """Pits, enemies and items are placed independently of one another, but for the promise `solvable`."""
+    """The costs of a tile game, and the prior over its boards.
+
+    Pits, enemies and items are placed independently of one another, unless `solvable` is set.
+    """
 
     costs: Costs
     heading: int = START_HEADING
@@ -44,9 +48,9 @@ class TileRules:
     """None if nothing is told of the world's size or of the start's place in it."""
     walls: float = 0.0
     """Outside a room, the chance that a tile without a danger is a wall."""
-    pits: Spread = NONE
-    enemies: Spread = NONE
-    items: Spread = NONE
+    pits: PlacementPrior = NONE
+    enemies: PlacementPrior = NONE
+    items: PlacementPrior = NONE
     safe: tuple[tuple[int, int], ...] = ()
     """The tiles that, like the start, hold no danger, as rows and columns from the start."""
     quest: bool = False
@@ -59,6 +63,7 @@ class TileRules:
     arrow_range: int = 0
     """How many tiles an arrow flies unless it meets a wall or an enemy, or 0 for no limit."""
     dead_stink: bool = False
+    """Whether a dead enemy still gives a stench."""
 
     @property
     def size_is_known(self) -> bool:

@@ -1,4 +1,4 @@
-"""A board as a place for a body."""
+"""A tile game laid out in metres, for a player with a body."""
 
 import math
 
@@ -10,11 +10,13 @@ from world.overlays import Prop, Thing
 from world.placement import Placement
 from world.terrain import NOWHERE, Terrain
 from world.tiles.game import TileGame
-from world.tiles.moves import TILE_IN_RADII, Action
+from world.tiles.moves import TILE_IN_RADII, TileAction
 from world.venues import Pose
 
 
 class TileVenue:
+    """A tile game's terrain and props, with tiles that are `TILE_IN_RADII` body radii wide."""
+
     def __init__(self, game: TileGame, radius: float, secret: bool) -> None:
         """If `secret`, pictures show what lies on the board only when asked to."""
         self._game, self._tile, self._secret = game, TILE_IN_RADII * radius, secret
@@ -22,12 +24,12 @@ class TileVenue:
         self.placement = Placement(terrain, np.array([self.pose()]), np.empty((0, 2)), NOWHERE)
         self._props: tuple[Prop, ...] | None = None
 
-    def action_for(self, deed: Action, x: float, y: float) -> Action:
+    def action_for(self, deed: TileAction, x: float, y: float) -> TileAction:
         return deed
 
-    def follow(self, action: Action) -> None:
+    def follow(self, action: TileAction) -> None:
         shows_arrow = self._props and self._props[-1].thing is Thing.ARROW
-        if shows_arrow or action in (Action.GRAB, Action.SHOOT):
+        if shows_arrow or action in (TileAction.GRAB, TileAction.SHOOT):
             self._props = None
 
     def pose(self) -> Pose:

@@ -1,4 +1,4 @@
-"""The token maze as a place for a body: one chamber, which stands for every room."""
+"""The token maze laid out in metres, for a player with a body."""
 
 import math
 from functools import lru_cache
@@ -10,7 +10,16 @@ from world.overlays import Graph, Prop, Thing
 from world.placement import Placement
 from world.terrain import NOWHERE, Terrain
 from world.twisty import doorways
-from world.twisty.doorways import DOOR_WIDTH, DOORWAY_END, STAND, WALL, Leave, Reach, bearing, toward
+from world.twisty.doorways import (
+    DOOR_WIDTH,
+    DOORWAY_END,
+    TOKEN_SPOT,
+    WALL,
+    HandleToken,
+    LeaveRoom,
+    bearing,
+    toward,
+)
 from world.twisty.game import TwistyGame
 from world.twisty.moves import EXITS, RoomKind, TwistyMove, letter
 from world.venues import Pose
@@ -20,6 +29,8 @@ _NUMBERS_AT = DOORWAY_END + 1.5
 
 
 class Chamber:
+    """One ten-sided chamber that stands for every room. A body that leaves is put back at its centre."""
+
     _graph: Graph | None
 
     def __init__(self, game: TwistyGame, radius: float) -> None:
@@ -34,20 +45,20 @@ class Chamber:
         )
         self._enter()
 
-    def action_for(self, deed: Reach | Leave, x: float, y: float) -> TwistyMove | None:
-        """The exit taken is the one that the body is in."""
-        if isinstance(deed, Reach):
-            self._reach, self._props = deed, self._furniture(token=deed.drop)
+    def action_for(self, deed: HandleToken | LeaveRoom, x: float, y: float) -> TwistyMove | None:
+        """The move through the doorway that the body is in, or None if it has only handled a token."""
+        if isinstance(deed, HandleToken):
+            self._token_move, self._props = deed, self._room_props(token=deed.drop)
             return None
         middle = _HALF_SIDE * self._radius
-        return TwistyMove(doorways.door_at(x - middle, y - middle), *self._reach)
+        return TwistyMove(doorways.door_at(x - middle, y - middle), *self._token_move)
 
     def follow(self, action: TwistyMove) -> Terrain:
         self._enter()
         return self._terrain()
 
     def pose(self) -> Pose:
-        """The same after every door."""
+        """The chamber's centre, facing door 0. It is the same after every move, and so reveals nothing."""
         return *self._at(0, 0), bearing(0)
 
     def props(self) -> tuple[Prop, ...]:
@@ -59,8 +70,8 @@ class Chamber:
         return self._graph
 
     def _enter(self) -> None:
-        self._reach = Reach(None, False)
-        self._props = self._furniture(self._game.percept.token)
+        self._token_move = HandleToken(None, False)
+        self._props = self._room_props(self._game.percept.token)
         self._graph = None
 
     def _terrain(self) -> Terrain:
@@ -69,7 +80,7 @@ class Chamber:
     def _at(self, x: float, y: float) -> tuple[float, float]:
         return (_HALF_SIDE + x) * self._radius, (_HALF_SIDE + y) * self._radius
 
-    def _furniture(self, token: int | None) -> tuple[Prop, ...]:
+    def _room_props(self, token: int | None) -> tuple[Prop, ...]:
         kind, width = self._game.percept.room, DOOR_WIDTH * self._radius
         props = [
             Prop(Thing.SIGN, *self._at(*toward(door, _NUMBERS_AT)), width, label=str(door))
@@ -84,7 +95,7 @@ class Chamber:
                 Prop(Thing.HOME if kind is RoomKind.START else Thing.ITEM, *self._at(0, 4.5), 2 * width)
             )
         label = "" if token is None else letter(token)
-        return (*props, Prop(Thing.TOKEN, *self._at(*STAND), 2.5 * self._radius, label=label))
+        return (*props, Prop(Thing.TOKEN, *self._at(*TOKEN_SPOT), 2.5 * self._radius, label=label))
 
 
 @lru_cache(maxsize=16)

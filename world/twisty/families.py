@@ -1,4 +1,4 @@
-"""Seeded mazes. In each, every room can be reached."""
+"""Random generators for the families of token maze. In each maze, every room can be reached."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -15,8 +15,8 @@ TURNS_A_ROOM = 10
 CLUSTER_ROOMS = 6
 
 
-class _Site:
-    """A maze being dug. The start and the treasure room are its first and last rooms."""
+class _MazeBuilder:
+    """A maze under construction. The start and the treasure room are its first and last rooms."""
 
     def __init__(self, rooms: int, random: np.random.Generator) -> None:
         self.exits: list[list[int]] = [[] for _ in range(rooms)]
@@ -35,15 +35,15 @@ class _Site:
     def pick(self, rooms: Sequence[int]) -> int:
         return rooms[int(self.random.integers(len(rooms)))]
 
-    def span(self, rooms: Sequence[int]) -> None:
+    def join_by_tree(self, rooms: Sequence[int]) -> None:
         """Join `rooms` by a random tree with at most four branches at a room."""
         first, *others = self.random.permutation(rooms).tolist()
-        buds = [first] * 4
+        free_ends = [first] * 4
         for room in others:
-            self.join(buds.pop(self.random.integers(len(buds))), room)
-            buds += [room] * 3
+            self.join(free_ends.pop(self.random.integers(len(free_ends))), room)
+            free_ends += [room] * 3
 
-    def pair_off(self, rooms: Sequence[int], exits: int = EXITS) -> None:
+    def join_randomly(self, rooms: Sequence[int], exits: int = EXITS) -> None:
         """Join `rooms` at random until each has about this many exits."""
         doors = [room for room in rooms for _ in range(exits - len(self.exits[room]))]
         self.random.shuffle(doors)
@@ -51,49 +51,49 @@ class _Site:
             self.join(one, other)
 
     def finish(self, turns: int) -> Maze:
-        """Every exit that is left over leads back into its own room."""
+        """The finished maze, in which each exit that was left over leads back into its own room."""
         for room in self.ordinary:
             self.exits[room] += [room] * (EXITS - len(self.exits[room]))
         return Maze(tuple(map(tuple, self.exits)), turns)
 
 
-def _random(site: _Site, exits: int = EXITS) -> None:
-    site.span(site.ordinary)
-    site.join_ends(site.pick(site.ordinary), site.pick(site.ordinary))
-    site.pair_off(site.ordinary, exits)
+def _random(builder: _MazeBuilder, exits: int = EXITS) -> None:
+    builder.join_by_tree(builder.ordinary)
+    builder.join_ends(builder.pick(builder.ordinary), builder.pick(builder.ordinary))
+    builder.join_randomly(builder.ordinary, exits)
 
 
-def _loops(site: _Site) -> None:
-    _random(site, exits=3)
+def _loops(builder: _MazeBuilder) -> None:
+    _random(builder, exits=3)
 
 
-def _chain(site: _Site) -> None:
-    for one, other in pairwise(range(len(site.exits))):
-        site.join(one, other)
+def _chain(builder: _MazeBuilder) -> None:
+    for one, other in pairwise(range(len(builder.exits))):
+        builder.join(one, other)
 
 
-def _clusters(site: _Site) -> None:
-    count = math.ceil(len(site.ordinary) / CLUSTER_ROOMS)
-    clusters = [part.tolist() for part in np.array_split(site.ordinary, count)]
-    site.join_ends(site.pick(clusters[0]), site.pick(clusters[-1]))
+def _clusters(builder: _MazeBuilder) -> None:
+    count = math.ceil(len(builder.ordinary) / CLUSTER_ROOMS)
+    clusters = [part.tolist() for part in np.array_split(builder.ordinary, count)]
+    builder.join_ends(builder.pick(clusters[0]), builder.pick(clusters[-1]))
     for one, other in pairwise(clusters):
-        site.join(site.pick(one), site.pick(other))
+        builder.join(builder.pick(one), builder.pick(other))
     for cluster in clusters:
-        site.span(cluster)
-        site.pair_off(cluster)
+        builder.join_by_tree(cluster)
+        builder.join_randomly(cluster)
 
 
-def _grid(site: _Site) -> None:
-    width = math.ceil(math.sqrt(len(site.ordinary)))
-    site.join_ends(site.ordinary[0], site.ordinary[-1])
-    for index, room in enumerate(site.ordinary):
+def _grid(builder: _MazeBuilder) -> None:
+    width = math.ceil(math.sqrt(len(builder.ordinary)))
+    builder.join_ends(builder.ordinary[0], builder.ordinary[-1])
+    for index, room in enumerate(builder.ordinary):
         beside = [room - 1] if index % width else []
         above = [room - width] if index >= width else []
         for neighbour in 2 * (beside + above):
-            site.join(room, neighbour)
+            builder.join(room, neighbour)
 
 
-FAMILIES: dict[str, Callable[[_Site], None]] = {
+FAMILIES: dict[str, Callable[[_MazeBuilder], None]] = {
     "random": _random,
     "loops": _loops,
     "chain": _chain,
@@ -121,6 +121,7 @@ PARAMETERS = (FAMILY, ROOMS, TURNS, TOKENS)
 
 
 def generate(settings: Settings, seed: int) -> Maze:
-    site = _Site(settings[ROOMS], stream(seed, "world"))
-    FAMILIES[settings[FAMILY]](site)
-    return site.finish(settings[TURNS] or TURNS_A_ROOM * settings[ROOMS])
+    """A maze of the family and size in the settings."""
+    builder = _MazeBuilder(settings[ROOMS], stream(seed, "world"))
+    FAMILIES[settings[FAMILY]](builder)
+    return builder.finish(settings[TURNS] or TURNS_A_ROOM * settings[ROOMS])

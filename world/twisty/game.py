@@ -1,4 +1,4 @@
-"""The rules of the token maze."""
+"""The state of a game in the token maze, and what each move does to it."""
 
 import numpy as np
 
@@ -12,13 +12,16 @@ from world.twisty.moves import ROOM_POINTS, RoomKind, TwistyMove, TwistyPercept,
 
 
 class TwistyGame:
-    """One play of a maze, whose exits it relabels at random."""
+    """A `Game` in a maze, whose exits it renumbers at random.
+
+    A planner is shown only `rules` and `percept`.
+    """
 
     def __init__(self, maze: Maze, rules: TwistyRules, random: np.random.Generator) -> None:
         self.rules = rules
         self._original = maze
         self._listings = [random.permutation(len(row)).tolist() for row in maze.exits]
-        """Each exit's position in the original, by which passages pair up: labels give nothing away."""
+        """Each exit's position in the original maze. Passages pair up by these, so numbers reveal nothing."""
         exits = (
             tuple(row[at] for at in order) for row, order in zip(maze.exits, self._listings, strict=True)
         )
@@ -43,7 +46,7 @@ class TwistyGame:
         return "done" if self.actions >= self.rules.turns else None
 
     def act(self, move: TwistyMove) -> None:
-        """Raises ValueError, and changes nothing, if the move is illegal."""
+        """Make a move. An illegal one raises ValueError and changes nothing."""
         if fault := self.fault_in(move):
             raise ValueError(f"illegal move {move}: {fault}")
         if move.take:
@@ -60,9 +63,11 @@ class TwistyGame:
         self.score = (len(self.crossed) + ROOM_POINTS * len(self.visited)) * (1.0 + self.treasure_found)
 
     def graph(self) -> Graph:
+        """The true maze, for drawing."""
         return graph_of(self.maze, self.room, self.token_in)
 
     def fault_in(self, move: TwistyMove) -> str | None:
+        """Why a move is illegal now, or None if it is legal."""
         if self.outcome:
             return "the game is over"
         if move.exit not in range(len(self.maze.exits[self.room])):

@@ -1,4 +1,4 @@
-"""A maze as it truly is."""
+"""The true graph of a token maze, and the check of a planner's map against it."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -11,12 +11,15 @@ MAX_ROOMS = 100_000
 MAX_TURNS = 1_000_000
 
 Passage = tuple[int, int, int]
-"""The rooms that it joins, the lower first, and how many passages between them come before it."""
+"""A passage's identity: its two rooms, the lower first, and its index among the passages between them."""
 
 
 @dataclass(frozen=True)
 class Maze:
-    """Rooms count from 0. The first is the start and the last holds the treasure."""
+    """A maze's exits and turn limit.
+
+    Rooms count from 0: the first is the start and the last has the treasure.
+    """
 
     exits: tuple[tuple[int, ...], ...]
     """For each room, where each of its exits leads."""

@@ -1,4 +1,4 @@
-"""What a player of the token maze is told, what it may do, and what it may come to believe."""
+"""The token maze's rules, percepts and moves, and the type of a planner's map. Planners may import this."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -15,6 +15,8 @@ ROOM_POINTS = 10
 
 
 class RoomKind(IntEnum):
+    """What a player can see of a room. The start and the treasure room have one exit each."""
+
     ORDINARY = 0
     START = 1
     TREASURE = 2
@@ -25,13 +27,15 @@ class RoomKind(IntEnum):
 
 
 class TwistyPercept(NamedTuple):
+    """A percept in the token maze: the kind of room, and any token in it."""
+
     room: RoomKind
     token: int | None
     """The token that lies in the room. They count from 0, which is A."""
 
 
 class TwistyMove(NamedTuple):
-    """Drop a token or take the one in the room, if either, and then leave."""
+    """A turn in the token maze: optionally drop a token or take the one in the room, then leave by `exit`."""
 
     exit: int
     drop: int | None = None
@@ -40,6 +44,8 @@ class TwistyMove(NamedTuple):
 
 @dataclass(frozen=True)
 class TwistyRules:
+    """All that a planner is told beforehand: the turn limit, and how many tokens it starts with."""
+
     turns: int
     tokens: int
 
@@ -50,7 +56,7 @@ def letter(token: int) -> str:
 
 @dataclass(frozen=True)
 class BelievedMap:
-    """A player's picture of the maze. Rooms count from 0, the start, in the order of their discovery."""
+    """A planner's map of the maze. Rooms count from 0, the start, in the order of their discovery."""
 
     kinds: tuple[RoomKind, ...]
     exits: tuple[tuple[int | None, ...], ...]
@@ -62,7 +68,7 @@ class BelievedMap:
     """The rooms that may yet turn out to be one of the others."""
 
     def graph(self) -> Graph:
-        """A passage is drawn once, whether it is known from one end or from both."""
+        """The map for drawing. Each passage occurs once, whether it is known from one end or from both."""
         labels = ["" if kind is RoomKind.ORDINARY else kind.name.lower() for kind in self.kinds]
         for token, room in self.tokens:
             labels[room] = labels[room] or letter(token)

@@ -17,7 +17,7 @@ from scenes.scene_file import load_scene
 from scenes.simulation import Run, Simulation
 from world.errors import UserError
 from world.streams import stream_seed
-from world.tiles.moves import Action, TilePercept
+from world.tiles.moves import TileAction, TilePercept
 from world.twisty.moves import RoomKind, TwistyPercept
 
 ROOT = Path(__file__).parents[3]
@@ -139,7 +139,7 @@ def test_a_planner_that_sees_only_observations_earns_its_usual_score(name, playe
 
 def test_a_game_goes_the_same_way_with_a_body():
     def played(body):
-        actions = iter([Action.LEFT, Action.RIGHT, Action.SHOOT, Action.STOP])
+        actions = iter([TileAction.LEFT, TileAction.RIGHT, TileAction.SHOOT, TileAction.STOP])
         return episode(make("Wumpus", body=body), lambda *_: next(actions))
 
     (bodiless, _, short), (embodied, _, long) = played(False), played(True)
@@ -166,12 +166,12 @@ def test_any_action_is_taken_but_only_those_in_the_mask_as_they_are(name):
 def test_a_tile_games_mask_leaves_out_what_does_nothing():
     env = make("Wumpus", settings={"cave.pits": 0, "cave.enemy_count": 0, "cave.width": 20})
     assert env.reset(seed=0)[1]["action_mask"].tolist() == [1, 1, 1, 0, 1, 1]
-    env.step(Action.SHOOT)
-    assert env.step(Action.MOVE)[4]["action_mask"].tolist() == [1, 1, 1, 0, 0, 0]
+    env.step(TileAction.SHOOT)
+    assert env.step(TileAction.MOVE)[4]["action_mask"].tolist() == [1, 1, 1, 0, 0, 0]
 
 
 def test_a_player_that_never_stops_is_cut_off_with_a_result():
-    total, truncated, result = episode(make("Wumpus"), lambda *_: Action.LEFT)
+    total, truncated, result = episode(make("Wumpus"), lambda *_: TileAction.LEFT)
     assert (total, truncated, result["outcome"], result["actions"]) == (-200, True, "timeout", 200)
 
 
