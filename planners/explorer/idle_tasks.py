@@ -12,6 +12,9 @@ from dataclasses import dataclass
 from planners.explorer.coordinates import STEPS, Tile
 from planners.explorer.tile_map import TileMap
 
+# `find_dead_ends` visits every passable tile. Waiting in proportion bounds its cost per action.
+_MOVES_PER_TILE_BETWEEN_SEARCHES = 0.5
+
 
 def mouth_of_tip(tile_map: TileMap, tile: Tile) -> Tile | None:
     """The mouth of a passable tile that is a prunable dead end by itself, or else None."""
@@ -81,10 +84,6 @@ def find_dead_ends(tile_map: TileMap, root: Tile) -> Iterator[list[Tile]]:
                 dead_end = stack[frame.first :]
                 del stack[frame.first :]
         yield dead_end
-
-
-# `find_dead_ends` visits every passable tile. Waiting in proportion bounds its cost per action.
-_MOVES_PER_TILE_BETWEEN_SEARCHES = 0.5
 
 
 class IdleTasks:

@@ -27,6 +27,7 @@ SPECIAL = {RoomKind.START: START, RoomKind.TREASURE: TREASURE}
 HERE = len(SPECIAL)
 FIRST_TOKEN = HERE + 1
 FIRST_PLACE = FIRST_TOKEN + MAX_TOKENS
+"""The other anchors: the player's room, then each token's, then each replayed place's."""
 NO_ANCHORS = np.empty(0, np.int64)
 
 
@@ -42,7 +43,7 @@ class MazeBelief:
         self._particles = ParticleSet.allocate(FIRST_PLACE + MAX_PLACES)
         self._scratch = FilterScratch.allocate(seed)
         self._anchored_tokens: set[int] = set()
-        """A token that was dropped before the replayed history has no anchor until it is seen again."""
+        """A token that lies outside the replayed history has no anchor until it is seen again."""
         self._next_replay = 0
         self.reinitialise()
 
@@ -76,10 +77,8 @@ class MazeBelief:
             if percept.token is not None:
                 self._anchor_token(percept.token, HERE)
         else:
-            self._filter(
-                ExitObservation(HERE, move.exit, seen, anchored=True, marked=marked, corrects=True),
-                NO_ANCHORS,
-            )
+            observation = ExitObservation(HERE, move.exit, seen, anchored=True, marked=marked, corrects=True)
+            self._filter(observation, NO_ANCHORS)
             anchors[:, HERE] = anchors[:, seen]
         if self._known.turn >= self._next_replay and self._particles.contradictions[self._best_row]:
             self.reinitialise()
@@ -105,11 +104,8 @@ class MazeBelief:
             observation = ExitObservation(
                 anchor[origin], number, anchor[to], anchored, marked, corrects=False
             )
-            self._filter(
-                observation,
-                NO_ANCHORS if anchored else np.append([START, TREASURE], others),
-                places=reached + 1,
-            )
+            excluded = NO_ANCHORS if anchored else np.append([START, TREASURE], others)
+            self._filter(observation, excluded, places=reached + 1)
         self._particles.anchors[:, HERE] = self._particles.anchors[:, anchor[known.here]]
         self._anchored_tokens.clear()
         for token, interval in known.dropped_tokens.items():
@@ -119,10 +115,8 @@ class MazeBelief:
 
     def likeliest_map(self) -> BelievedMap:
         """The map of the heaviest particle."""
-        maze, anchors = (
-            self._particles.mazes[self._best_row],
-            self._particles.anchors[self._best_row].tolist(),
-        )
+        maze = self._particles.mazes[self._best_row]
+        anchors = self._particles.anchors[self._best_row].tolist()
         rooms = [room for room in self._rooms_by_age() if room != TREASURE or self._known.treasure_found]
         index = {room: at for at, room in enumerate(rooms)}
         kind_of = {room: kind for kind, room in SPECIAL.items()}
@@ -154,8 +148,8 @@ class MazeBelief:
         particles.weights[:] = 0
         particles.weights[0], particles.contradictions[0], particles.counts[0] = 1, 0, PRIOR_COUNTS
         particles.rooms[0] = max(room + 1, FIRST_ORDINARY)
-        for known in range(particles.rooms[0]):
-            init_room(particles.mazes[0], known)
+        for row in range(particles.rooms[0]):
+            init_room(particles.mazes[0], row)
         particles.anchors[0] = room
         particles.anchors[0, [START, TREASURE]] = START, TREASURE
 

@@ -39,6 +39,13 @@ CANDIDATE = np.dtype(
 """
 Candidates = NDArray[Any]
 
+CONTRADICTION_PENALTY = 1e-5
+"""The factor on a contradicted particle's weight. It is not 0, in case all are contradicted."""
+NEGLIGIBLE = 1e-7
+FOLLOWED, CONTRADICTED = -1, -2
+"""The kinds of candidate that take a tried exit, or that fit no exit."""
+RULED_OUT = -1.0
+
 
 class ParticleSet(NamedTuple):
     """The weighted particles, as arrays with one row each. A row with no weight is free."""
@@ -87,14 +94,6 @@ class FilterScratch(NamedTuple):
             queue=np.empty(MAX_ROOMS + 1, np.int64),
             random_state=np.array([seed], np.uint64),
         )
-
-
-CONTRADICTION_PENALTY = 1e-5
-"""The factor on a contradicted particle's weight. It is not 0, in case all are contradicted."""
-NEGLIGIBLE = 1e-7
-FOLLOWED, CONTRADICTED = -1, -2
-"""The kinds of candidate that take a tried exit, or that fit no exit."""
-RULED_OUT = -1.0
 
 
 class ExitObservation(NamedTuple):
@@ -216,13 +215,11 @@ def _add_candidate(
     scratch: FilterScratch, count: int, row: int, to: int, weight: float, kind: int, new_passage: float
 ) -> int:
     candidate = scratch.candidates[count]
-    candidate.row, candidate.to, candidate.weight, candidate.kind, candidate.new_passage = (
-        row,
-        to,
-        weight,
-        kind,
-        new_passage,
-    )
+    candidate.row = row
+    candidate.to = to
+    candidate.weight = weight
+    candidate.kind = kind
+    candidate.new_passage = new_passage
     return count + 1
 
 
@@ -260,10 +257,8 @@ def _resample(candidates: Candidates, keep: int, draw: float) -> int:
 
 @inlined
 def _copy(particles: ParticleSet, row: int, free: int, anchors: int) -> None:
-    particles.rooms[free], particles.contradictions[free] = (
-        particles.rooms[row],
-        particles.contradictions[row],
-    )
+    particles.rooms[free] = particles.rooms[row]
+    particles.contradictions[free] = particles.contradictions[row]
     _copy_row(particles.mazes, row, free, particles.rooms[row] * COLUMNS)
     _copy_row(particles.anchors, row, free, anchors)
     _copy_row(particles.counts, row, free, particles.counts[row].size)

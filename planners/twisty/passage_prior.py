@@ -67,9 +67,10 @@ def loop_chance(maze: ParticleMaze, counts: Floats, room: int, spares: int) -> f
 def compute_exposures(
     maze: ParticleMaze, counts: Floats, room: int, spares: int, kinds: Ints, queue: Ints, exposures: Floats
 ) -> float:
-    """Fill `kinds` with the kind of a passage from `room` to each room and a new one, and `exposures`.
+    """Fill `exposures` for each kind of passage from `room`. Returns the exposure of a single spare door.
 
-    The exposures are scaled so that rate times exposure is a chance. Returns that of a single spare door.
+    They are scaled so that rate times exposure is a chance. `kinds` gets the kind of passage that would lead
+    to each room, and to a new one.
     """
     kinds[: len(maze)] = FAR
     kinds[room], kinds[len(maze)], queue[0] = LOOP, NEW_ROOM, room
@@ -107,7 +108,7 @@ def count_passage(counts: Floats, kind: int, exposures: Floats, share: float) ->
 
 @inlined
 def count_loop_by_degree(maze: ParticleMaze, counts: Floats, room: int, kind: int, share: float) -> None:
-    """Add it to the counts for the room's degree too. This needs a token, to recognise loops surely."""
+    """Add a new passage to the counts for the room's degree. Only a token shows loops surely enough."""
     column = LOOP_BY_DEGREE + degree(maze, room)
     counts[SEEN, column] += share * (kind == LOOP)
     counts[EXPECTED, column] += share

@@ -9,7 +9,7 @@ from world.twisty.moves import EXITS, RoomKind, TwistyMove, TwistyPercept
 JITTER = 0.015
 """Relative noise on the exits' values, since a fixed choice among near-equal exits could go in circles."""
 REVISIT_PENALTY = 0.2
-"""An exit's value is divided by this power of the visits to the place behind it, which are certain."""
+"""An exit's value is divided by this power of the visits to the place behind it, a count that is certain."""
 OUTWARD = 1.75
 """The factor on a room's value for each passage further from the start, when a token locates the player."""
 DROP_ABOVE = 0.07

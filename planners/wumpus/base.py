@@ -110,7 +110,7 @@ class CavePlanner(ABC):
         return action
 
     def idle(self, interrupted: Callable[[], bool]) -> None:  # noqa: B027
-        """Nothing can be done before the next percept."""
+        """Do nothing: no work can be done before the next percept."""
 
     def overlay(self) -> Overlay:
         """Its beliefs and route in tiles, x east and y north, with the centre of the start at (0, 0)."""

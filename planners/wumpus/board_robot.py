@@ -98,7 +98,7 @@ class BoardRobot(CavePlanner):
 
 def _located(model: ObjectModel, constraints: Constraints) -> list[TileSet]:
     """The tiles that alone can explain a signal, or alone are left for a thing that must be somewhere."""
-    choices = [*model.clauses(constraints), constraints.maybe if model.spread.count else 0]
+    choices = [*model.clauses(constraints), constraints.maybe if model.prior.count else 0]
     return [tiles for tiles in choices if tiles.bit_count() == 1]
 
 

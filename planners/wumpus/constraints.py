@@ -13,7 +13,7 @@ LOG_ZERO = -math.inf
 """The log probability of an impossible event."""
 
 MAX_EXACT_COMPONENT = 48
-"""In tiles."""
+"""The most tiles in a component whose models are counted exactly."""
 
 _CACHED_BITS = 50_000_000
 
@@ -56,13 +56,11 @@ class ObjectModel:
     """
 
     def __init__(
-        self, bitboard: Bitboard, spread: PlacementPrior, allowed: TileSet, lingers: bool = False
+        self, bitboard: Bitboard, prior: PlacementPrior, allowed: TileSet, lingers: bool = False
     ) -> None:
         """Objects lie only on `allowed` tiles. If `lingers`, one is still sensed after it is taken."""
-        self.bitboard, self.spread, self.allowed, self._lingers = bitboard, spread, allowed, lingers
-        self.initial = self._propagate(
-            Constraints(0 if spread == PlacementPrior(chance=0) else allowed, 0, 0)
-        )
+        self.bitboard, self.prior, self.allowed, self._lingers = bitboard, prior, allowed, lingers
+        self.initial = self._propagate(Constraints(0 if prior == PlacementPrior(chance=0) else allowed, 0, 0))
         self.log_likelihood = lru_cache(cache_size(bitboard))(self._log_likelihood)
 
     def exclude(self, constraints: Constraints, tiles: TileSet) -> Constraints:
@@ -84,13 +82,8 @@ class ObjectModel:
         """The constraints after an object is taken from a tile, which are as likely as one being there."""
         if not constraints.maybe & bit:
             return _CONTRADICTION
-        return self._propagate(
-            Constraints(
-                constraints.maybe ^ bit,
-                constraints.taken | bit,
-                constraints.signals & ~self.bitboard.neighbours(bit),
-            )
-        )
+        unexplained = constraints.signals & ~self.bitboard.neighbours(bit)
+        return self._propagate(Constraints(constraints.maybe ^ bit, constraints.taken | bit, unexplained))
 
     def is_plausible(self, constraints: Constraints) -> bool:
         """A quick consistency test. It misses some contradictions."""
@@ -124,7 +117,7 @@ class ObjectModel:
         )
 
     def _remaining(self, constraints: Constraints) -> int | None:
-        return None if self.spread.count is None else self.spread.count - constraints.taken.bit_count()
+        return None if self.prior.count is None else self.prior.count - constraints.taken.bit_count()
 
     def _propagate(self, constraints: Constraints) -> Constraints:
         """Propagate a fixed count. With none left no tile holds one. The last one explains every signal."""
@@ -144,16 +137,16 @@ class ObjectModel:
         if 0 in clauses or constraints.taken & ~floor:
             return LOG_ZERO
         split, taken = components(clauses), constraints.taken.bit_count()
-        if self.spread.count is None:
+        if self.prior.count is None:
             empty = allowed - maybe.bit_count() - taken
             return self._log_of_each(taken, empty) + sum(map(self._log_of_component, split))
-        left = self.spread.count - taken
+        left = self.prior.count - taken
         free = maybe.bit_count() - sum(component.tiles.bit_count() for component in split)
         counts: tuple[int, ...] = (1,)
         for component in split:
             counts = convolve(counts, count_models(component))[: left + 1]
         total = sum(count * math.comb(free, left - placed) for placed, count in enumerate(counts))
-        return math.log(total) - math.log(math.comb(allowed, self.spread.count)) if total else LOG_ZERO
+        return math.log(total) - math.log(math.comb(allowed, self.prior.count)) if total else LOG_ZERO
 
     def _log_of_component(self, component: Component) -> float:
         size = component.tiles.bit_count()
@@ -165,7 +158,7 @@ class ObjectModel:
 
     def _log_of_each(self, filled: int, empty: int) -> float:
         """The log probability that `filled` given tiles hold an object and `empty` others do not."""
-        chance = self.spread.chance
+        chance = self.prior.chance
         if (filled and chance == 0) or (empty and chance == 1):
             return LOG_ZERO
         return (filled and filled * math.log(chance)) + (empty and empty * math.log1p(-chance))

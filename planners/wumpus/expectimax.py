@@ -15,10 +15,19 @@ from planners.wumpus.knowledge_base import CaveLogic, KnowledgeBase
 from planners.wumpus.posterior import Posterior
 
 _RINGS = 6
+"""How many rings of unknown tiles beyond the frontier the heuristic counts."""
 _PITS_THAT_BLOCK = 2.5
 """The number of new tiles beside a tile, any of which stops the way on if it is a pit."""
 _CHANCE_TO_FREE = 0.7
-"""That an arrow opens a tile which only an enemy may hold."""
+"""The heuristic's chance that an arrow opens a tile which only an enemy may hold."""
+
+_MAX_BUDGET = 12
+"""In half bits of surprisal: this follows a line of play down to a probability of 1 in 64."""
+_MAX_BUDGET_IF_SOLVABLE = 18
+"""Larger, since the heuristic does not know that the gold can be reached."""
+_BUDGET_TIMES_TILES = 300
+"""In a larger room each state costs more and recurs less often, so the search is shallower."""
+_MAX_BRANCHING = 4
 
 
 class LeafHeuristic:
@@ -69,15 +78,6 @@ class LeafHeuristic:
         return total / len(known.floors)
 
 
-_MAX_BUDGET = 12
-"""In half bits of surprisal: this follows a line of play down to a probability of 1 in 64."""
-_MAX_BUDGET_IF_SOLVABLE = 18
-"""Larger, since the heuristic does not know that the gold can be reached."""
-_BUDGET_TIMES_TILES = 300
-"""In a larger room each state costs more and recurs less often, so the search is shallower."""
-_MAX_BRANCHING = 4
-
-
 class UncertainAction(NamedTuple):
     """A step onto a tile that is not proven safe, or a shot at one."""
 
@@ -99,7 +99,7 @@ class Expectimax:
     """A memoised expectimax search. Call `evaluate`. No step riskier than `max_risk` is considered."""
 
     def __init__(self, posterior: Posterior, max_risk: float) -> None:
-        self._belief, self._logic, self._max_risk = posterior, posterior.logic, max_risk
+        self._posterior, self._logic, self._max_risk = posterior, posterior.logic, max_risk
         self._rules, self._bitboard = posterior.logic.rules, posterior.logic.bitboard
         self._heuristic = LeafHeuristic(posterior.logic, counts_on_arrows=posterior.is_small)
         costs, size = self._rules.costs, cache_size(self._bitboard)
@@ -119,7 +119,7 @@ class Expectimax:
         if option is None:
             return None
         budget = self._budget - round(math.log2(len(known.floors)))
-        return option, self._chance_node(self._belief.restrict(known, target)[0], option, budget)
+        return option, self._chance_node(self._posterior.restrict(known, target)[0], option, budget)
 
     def _risk(self, known: KnowledgeBase, target: TileSet) -> UncertainAction | None:
         if known.gold.taken or not self._max_risk:
@@ -128,18 +128,16 @@ class Expectimax:
         least_danger = rules.pits.chance if target & known.pits.maybe and len(known.floors) == 1 else 0
         if most <= least_danger * self._loss:
             return None
-        near, exact = self._belief.restrict(known, target)
-        danger = self._belief.danger(near, target) if exact else 1.0
+        near, exact = self._posterior.restrict(known, target)
+        danger = self._posterior.danger(near, target) if exact else 1.0
         pays = danger <= self._max_risk and (1 - danger) * most > danger * self._loss
         return UncertainAction(target, danger) if pays else None
 
     def _shot(self, known: KnowledgeBase, target: TileSet, heading: int) -> UncertainAction | None:
         if not (known.arrows and target & known.maybe_enemy):
             return None
-        costs, around = (
-            self._rules.costs,
-            self._bitboard.neighbours(self._bitboard.step(target, (heading + 2) % 4)),
-        )
+        costs = self._rules.costs
+        around = self._bitboard.neighbours(self._bitboard.step(target, (heading + 2) % 4))
         most = self._gain_bound(known, around & known.maybe_enemy & ~known.pits.maybe) + costs.kill_reward
         return UncertainAction(target, heading=heading) if most > costs.shot else None
 
@@ -147,7 +145,7 @@ class Expectimax:
         """A quick bound on what the search can find if some tiles of the frontier turn out to be safe."""
         if known.gold.taken:
             return 0.0
-        if self._belief.is_small:
+        if self._posterior.is_small:
             return self._heuristic.gold_value + known.arrows * self._rules.costs.kill_reward
         return 2 * self._heuristic.value(known, opened & known.floor)
 
@@ -171,10 +169,8 @@ class Expectimax:
         if not budget:
             return self._heuristic.value(known, safe)
         if safe:  # all of them will be entered, so their order changes only the walking
-            return max(
-                0.0,
-                self._chance_node(known, UncertainAction(safe & -safe), budget) - self._heuristic.tile_cost,
-            )
+            step = UncertainAction(safe & -safe)
+            return max(0.0, self._chance_node(known, step, budget) - self._heuristic.tile_cost)
         options = self._options(known)
         values = (self._chance_node(known, option, budget - len(options)) for option in options)
         return max(0.0, max(values, default=0.0) - self._heuristic.tile_cost)
@@ -184,13 +180,11 @@ class Expectimax:
         if option.heading is None:
             total, outcomes = -option.danger * self._loss, self._step_outcomes(known, option.target)
         else:
-            total, outcomes = (
-                -self._rules.costs.shot,
-                self._shot_outcomes(known, option.target, option.heading),
-            )
+            total = -self._rules.costs.shot
+            outcomes = self._shot_outcomes(known, option.target, option.heading)
         for chance, reward, after in outcomes:
-            surprise = max(1, round(-2 * math.log2(chance)))
-            total += chance * (reward + self._value(after, max(0, budget - surprise)))
+            surprisal = max(1, round(-2 * math.log2(chance)))
+            total += chance * (reward + self._value(after, max(0, budget - surprisal)))
         return total
 
     def _list_step_outcomes(self, known: KnowledgeBase, bit: TileSet) -> list[_ChanceBranch]:
@@ -236,5 +230,5 @@ class Expectimax:
         return [
             _ChanceBranch(chance, reward, after)
             for reward, after in results
-            if (chance := share * self._belief.conditional(known, after))
+            if (chance := share * self._posterior.conditional(known, after))
         ]

@@ -60,7 +60,7 @@ def explain_leaving(state: AgentState, max_risk: float) -> str:
 
 @lru_cache(maxsize=2)
 def _why_no_further(posterior: Posterior, known: KnowledgeBase, max_risk: float) -> str:
-    """Cached, since a viewer asks on every frame of the way home."""
+    """Why exploring has ended. This is cached, since a viewer asks on every frame of the way home."""
     if not posterior.is_possible(known):
         return "the signals contradict the rules"
     frontier = single_bits(posterior.logic.frontier(known))

@@ -16,6 +16,9 @@ from world.overlays import Thing
 SMALL_BITBOARD = 110
 """In bits: up to 10×10 tiles. There, every component can be counted and no signal is left out."""
 
+MAX_LAYOUTS = 100_000
+"""The most layouts of pits and enemies together that `SolvableWorlds` enumerates."""
+
 
 class Posterior:
     """Probabilities given a `KnowledgeBase`, cached for one game's rules and bitboard.
@@ -26,9 +29,9 @@ class Posterior:
     def __init__(self, logic: CaveLogic) -> None:
         self.logic = logic
         self.is_small = logic.bitboard.size <= SMALL_BITBOARD
-        counts = logic.rules.solvable and SolvableWorlds.can_count(logic)
-        self._solvable = SolvableWorlds(logic) if counts else None
-        self.uses_all_rules = counts or not logic.rules.solvable
+        is_enumerable = logic.rules.solvable and SolvableWorlds.can_count(logic)
+        self._solvable = SolvableWorlds(logic) if is_enumerable else None
+        self.uses_all_rules = is_enumerable or not logic.rules.solvable
         """False if the gold is known to be reachable, but there are too many layouts to use that."""
         self.log_weight = lru_cache(cache_size(logic.bitboard))(self._log_weight)
         self.deduce_safe = lru_cache(cache_size(logic.bitboard) // 10)(self._deduce_safe)
@@ -85,7 +88,7 @@ class Posterior:
         return tuple(kept), exact
 
     def _deduce_safe(self, known: KnowledgeBase) -> KnowledgeBase:
-        """The knowledge with the frontier tiles marked safe that only a count or solvability proves so."""
+        """Mark safe the frontier tiles whose safety follows only from a fixed count or from solvability."""
         rules, proven = self.logic.rules, 0
         is_linked = self._solvable or max(rules.pits.count or 0, rules.enemies.count or 0) > 1
         if not is_linked or not self.is_possible(known):
@@ -128,7 +131,7 @@ def _find_global_signals(model: ObjectModel, cases: Cases, one_floor: bool) -> t
     A fixed count or an unknown size links all components. Otherwise only the signals that tell the cases
     apart matter.
     """
-    if model.spread.count is not None or not one_floor:
+    if model.prior.count is not None or not one_floor:
         exact = all(map(model.is_tractable, cases))
         return [case.signals * exact for case in cases], exact
     differing = 0
@@ -143,22 +146,18 @@ def _find_global_signals(model: ObjectModel, cases: Cases, one_floor: bool) -> t
     return kept, exact
 
 
-MAX_LAYOUTS = 100_000
-"""The most layouts of pits and enemies together that `SolvableWorlds` enumerates."""
-
-
 class _Layouts:
     """Every placement of one kind of object. `consistent` gives the indices of those that fit constraints."""
 
     def __init__(self, model: ObjectModel) -> None:
-        self._hidden = model
-        choices = combinations(single_bits(model.allowed), model.spread.count or 0)
+        self._model = model
+        choices = combinations(single_bits(model.allowed), model.prior.count or 0)
         self.tiles = np.array([sum(choice) for choice in choices], np.uint64)
         self.consistent = lru_cache(cache_size(model.bitboard) // 10)(self._consistent)
 
     def _consistent(self, constraints: Constraints) -> Ints:
-        agrees = self.tiles & (self._hidden.bitboard.all & ~constraints.maybe) == constraints.taken
-        for clause in self._hidden.clauses(constraints):
+        agrees = self.tiles & (self._model.bitboard.all & ~constraints.maybe) == constraints.taken
+        for clause in self._model.clauses(constraints):
             agrees &= self.tiles & clause != 0
         return np.flatnonzero(agrees)
 
@@ -182,9 +181,7 @@ class SolvableWorlds:
     def can_count(logic: CaveLogic) -> bool:
         """Whether a game is small enough to enumerate."""
         layouts = math.prod(
-            math.inf
-            if model.spread.count is None
-            else math.comb(model.allowed.bit_count(), model.spread.count)
+            math.inf if model.prior.count is None else math.comb(model.allowed.bit_count(), model.prior.count)
             for model in (logic.pits, logic.enemies)
         )
         return logic.bitboard.size <= 64 and logic.rules.size_is_known and layouts <= MAX_LAYOUTS

@@ -22,6 +22,10 @@ _PER_OPEN_SIDE = 0.6
 _PER_TILE_FROM_GOLD = 2
 """A penalty in moves, in games where a glimmer can tell where the gold is."""
 
+_MAX_OPTIONS_COMPARED = 16
+
+_shared_expectimax = lru_cache(maxsize=4)(Expectimax)
+
 
 def _next_safe_route(state: AgentState, costs: ActionCosts) -> tuple[Route, Tile] | None:
     """The route to the best proven-safe tile that is new or worth smelling again, and that tile.
@@ -60,11 +64,6 @@ def _distance(bitboard: Bitboard, tiles: TileSet, goal: TileSet) -> int:
     return distance
 
 
-_MAX_OPTIONS_COMPARED = 16
-
-_shared_expectimax = lru_cache(maxsize=4)(Expectimax)
-
-
 class Reasoner(CavePlanner):
     """A planner that explores what is proven safe, then shoots, takes a risk or goes home, whichever pays.
 
@@ -89,14 +88,8 @@ class Reasoner(CavePlanner):
         if state.known.gold.taken or not (found := _next_safe_route(state, self._costs)):
             return None
         route, tile = found
-        return CavePlan(
-            route,
-            partial(
-                explanations.explain_revisit if tile in state.stale else explanations.explain_safe,
-                state,
-                tile,
-            ),
-        )
+        explain = explanations.explain_revisit if tile in state.stale else explanations.explain_safe
+        return CavePlan(route, partial(explain, state, tile))
 
     def _risk_or_shoot(self) -> CavePlan | None:
         state = self.state
@@ -125,8 +118,8 @@ class Reasoner(CavePlanner):
             if (ahead := tile + STEPS[heading]) not in tiles:
                 continue
             target = logic.bitboard.bit(ahead)
-            for aim, end in ((heading, tile), (None, ahead)):
-                if evaluation := expectimax.evaluate(known, target, aim):
+            for shot_heading, end in ((heading, tile), (None, ahead)):
+                if evaluation := expectimax.evaluate(known, target, shot_heading):
                     option, value = evaluation
                     if (gain := value - self._detour(cost, end)) > 0:
                         yield gain, TilePose(tile, heading), option
@@ -151,7 +144,7 @@ class Reasoner(CavePlanner):
 
 @lru_cache(maxsize=2)
 def _exact_marginals(posterior: Posterior, known: KnowledgeBase, shown: TileSet) -> Marginals:
-    """Cached, since a viewer asks many times between two percepts."""
+    """The probabilities to draw. They are cached, since a viewer asks many times between two percepts."""
     if not posterior.is_possible(known):
         return {}
     marginals = {

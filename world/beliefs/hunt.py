@@ -10,18 +10,6 @@ from world.errors import UserError
 from world.parameters import Parameter, Settings, Value
 from world.streams import stream
 
-# The layout for a hunter with a body, in body radii.
-ROOM = 14
-WALL = 1
-PITCH = ROOM + WALL
-
-
-def centre_of(room: int, columns: int) -> tuple[float, float]:
-    """The x and y of a room's centre, in body radii."""
-    row, column = divmod(room, columns)
-    return WALL + column * PITCH + ROOM / 2, WALL + row * PITCH + ROOM / 2
-
-
 COLUMNS = Parameter("hunt.columns", 4, "Rooms across the house", "", 1, 10, live=False)
 ROWS = Parameter("hunt.rows", 3, "Rooms up the house", "", 1, 8, live=False)
 HOUSE = Parameter("hunt.house", 0, "Picks where the doors are", "", 0, 1_000_000, live=False)
@@ -45,6 +33,17 @@ _CALL_PULL = 0.4
 _FLEE_CHANCE = 0.8
 _NOISE_LEFT_WHEN_LISTENING = 0.25
 _CLOSENESS_PER_DOOR = 0.8
+
+# The layout for a hunter with a body, in body radii.
+ROOM = 14
+WALL = 1
+PITCH = ROOM + WALL
+
+
+def centre_of(room: int, columns: int) -> tuple[float, float]:
+    """The x and y of a room's centre, in body radii."""
+    row, column = divmod(room, columns)
+    return WALL + column * PITCH + ROOM / 2, WALL + row * PITCH + ROOM / 2
 
 
 @dataclass(frozen=True)

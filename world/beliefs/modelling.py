@@ -18,6 +18,9 @@ Changes = Mapping[str, Any]
 Code = tuple[int, ...]
 """An assignment: for each variable, the index of its value."""
 
+State = Mapping[str, Any]
+Ending = Literal["goal", "done"] | None
+
 
 class Effect(NamedTuple):
     """One way in which an action can turn out. Its variables change independently of each other."""
@@ -96,10 +99,6 @@ class Variables:
 def values_in(label: str) -> dict[str, str]:
     """The variables and values in the name of a state, if none of them holds a space."""
     return dict(pair.split("=", 1) for pair in label.split())
-
-
-State = Mapping[str, Any]
-Ending = Literal["goal", "done"] | None
 
 
 @dataclass(frozen=True, kw_only=True)
