@@ -110,6 +110,7 @@ def _octile_distance(grid: _JumpGrid, cell: int, goal: int) -> float:
 @allocating_kernel
 def _a_star(grid: _JumpGrid, start: int, goal: int) -> float:
     """The length of the shortest route, or inf."""
+    # scipy.sparse.csgraph has no A* and cannot stop at a goal: on benchmark maps it is over 200 times slower.
     if not (grid.free[start] and grid.free[goal]):
         return math.inf
     shortest = {start: 0.0}

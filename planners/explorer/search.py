@@ -46,6 +46,8 @@ class UniformCostSearch:
         """Each expanded pose's predecessor. A pose is packed as 4 × tile + heading."""
 
     def __iter__(self) -> Iterator[tuple[int, Tile, int]]:
+        # Callers stop after a few poses and rely on the order of ties. scipy.sparse.csgraph allows neither,
+        # and its searches alone take longer than a whole game does with this one.
         passable, parents, (move, turn) = self._passable, self._parents, self._costs
         start = 4 * self._start.tile + self._start.heading
         queue, order = [(0, 0, start, start)], 0

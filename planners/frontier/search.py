@@ -31,6 +31,7 @@ def toll_of(tolls: Bytes, clearance: int, note: int) -> int:
     return int(np.int64(tolls[clearance])) or (_SQUEEZE_TOLL if note == TRODDEN else 0)
 
 
+# A heap in a preallocated array: with numba's heapq, `search` takes twice as long.
 @inlined
 def _push(heap: Ints, size: int, key: int) -> None:
     while size and heap[(size - 1) >> 1] > key:

@@ -81,6 +81,7 @@ def _nearest(area: BaseGeometry, point: Floats) -> Floats:
 @allocating_kernel
 def _search(free: Bools, arrived: Bools, first: int, moves: Ints) -> Ints:
     """Dijkstra's algorithm. Gives the cells, numbered along the rows, from `first` to the goal."""
+    # Building a graph for scipy.sparse.csgraph and searching it takes over five times as long.
     rows, columns = free.shape
     lengths, parents = np.full(free.size, np.inf), np.full(free.size, -1)
     lengths[first], queue = 0.0, [(0.0, first)]
