@@ -31,7 +31,7 @@ class Drive:
         )
 
     def apply(self, commands: Floats) -> None:
-        _push(commands, self._specifications, self._bodies.state, self._bodies.push)
+        _push(commands, self._specifications, self._bodies.state, self._bodies.forces)
 
 
 @kernel

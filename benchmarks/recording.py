@@ -10,7 +10,7 @@ import scenes
 from benchmarks.printing import heading, row
 from benchmarks.timing import seconds
 from scenes.recording.reader import Recording
-from scenes.viewer.replay import Replay
+from scenes.viewer.replay import ReplayedRun
 
 MINUTE, HOUR = 600, 36_000
 
@@ -37,9 +37,9 @@ def seeking(path: Path) -> None:
         seeks = {}
         for ticks, length in ((MINUTE, "a minute"), (HOUR, "an hour")):
             assert scenes.record(scenes.load(name, ticks=ticks), 0, path, overwrite=True).last == ticks
-            opening, replay = seconds(lambda: Replay(Recording(path))), Replay(Recording(path))
+            opening, replay = seconds(lambda: ReplayedRun(Recording(path))), ReplayedRun(Recording(path))
             seeks[ticks] = median(
-                seconds(lambda replay=replay, tick=tick: (replay.seek(tick), replay.survey.overlay))
+                seconds(lambda replay=replay, tick=tick: (replay.seek(tick), replay.snapshot.overlay))
                 for tick in np.random.default_rng(0).integers(ticks, size=200).tolist()
             )
             row(

@@ -97,7 +97,7 @@ class Simulation:
         if something_fell:
             self._end(bodies.run[np.flatnonzero(bodies.fallen[: bodies.animats])].tolist(), "dead")
         if len(self._goals.edges) and (
-            arrived := _arrived(self._goals, bodies.active, bodies.before, bodies.state)
+            arrived := _arrived(self._goals, bodies.active, bodies.previous_state, bodies.state)
         ):
             self._end(bodies.run[arrived].tolist(), "goal")
         for run, outcome in decided:
@@ -155,7 +155,7 @@ class Simulation:
                 continue
             match.act(action)
             if terrain := match.venue.follow(action):
-                self.physics.carry(run, terrain, *match.venue.pose())
+                self.physics.change_terrain(run, terrain, *match.venue.pose())
                 self.animats.smoothing.commands[run], self.carried_at = 0, self.ticks + 1
             self.animats.cues[run] = match.game.percept
             if outcome := match.game.outcome:
@@ -165,7 +165,7 @@ class Simulation:
     def _end(self, runs: Sequence[int], outcome: Outcome) -> None:
         for run in runs:
             if run not in self.results:
-                self.bodies.retire(run)
+                self.bodies.deactivate(run)
                 (scene, seed, placement, _), measured = self.runs[run], dict(self.measured(run))
                 if PATH_EFFICIENCY in scene.measures and not placement.goal.is_empty:
                     journey = scene.settings[body.RADIUS], measured["distance"] or 0, outcome == "goal"

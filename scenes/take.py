@@ -118,7 +118,7 @@ class BodyTake(Take):
         """Whether an animat can be dragged to a point."""
         bodies = self.simulation.bodies
         radius = float(bodies.size[animat])
-        gaps = np.hypot(bodies.state[:, X] - x, bodies.state[:, Y] - y) - bodies.reach - radius
+        gaps = np.hypot(bodies.state[:, X] - x, bodies.state[:, Y] - y) - bodies.bounding_radius - radius
         crowding = bodies.active & (gaps < 0)
         crowding[animat] = False
         return not crowding.any() and bool(
@@ -132,7 +132,7 @@ class BodyTake(Take):
                 self.scene = self.scene.with_values(values)
                 simulation.retune(0, self.scene)
             case Drag(animat, x, y):
-                simulation.physics.put(animat, x, y)
+                simulation.physics.teleport(animat, x, y)
                 simulation.animats.whiskers.sense()
             case Steer(animat, forward, left) if isinstance(simulation.animats.brain, HumanBrain):
                 simulation.animats.brain.steer(animat, forward, left)

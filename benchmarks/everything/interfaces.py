@@ -14,7 +14,7 @@ from scenes.remote.host import Host
 from scenes.remote.limits import Limits
 from scenes.remote.server import Server, listen
 from scenes.viewer import open_window
-from scenes.viewer.live import LiveLineup
+from scenes.viewer.live import LiveRunGroup
 
 Work = Callable[[], int]
 _FRAMES = 20
@@ -62,10 +62,10 @@ def gym(case: Case) -> Work:
 
 def viewer(case: Case) -> Work:
     """At true speed and 30 frames a second, from a tenth of the way through the run."""
-    lineup = LiveLineup([case.scene()], SEED)
+    group = LiveRunGroup([case.scene()], SEED)
     for _ in range(case.ticks // 10):
-        lineup.step()
-    window = open_window(lineup, "run this under xvfb-run")
+        group.step()
+    window = open_window(group, "run this under xvfb-run")
 
     def frame() -> None:
         window.update(1 / 30)

@@ -53,10 +53,10 @@ class Outputs:
         return [take.stop() for take in takes]
 
     def _run(self, take: "Take", number: int) -> "Figure | None":
-        from scenes.picture.figures import PathKeeper
+        from scenes.picture.figures import PathTracker
         from scenes.take import BodyTake
 
-        keeper = PathKeeper(take.simulation) if self._picture and isinstance(take, BodyTake) else None
+        keeper = PathTracker(take.simulation) if self._picture and isinstance(take, BodyTake) else None
         recorder = None
         with ExitStack() as stack:
             if self.recordings:

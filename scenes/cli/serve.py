@@ -96,10 +96,10 @@ def serve(
         address, window = address_text(*listener.getsockname()[:2]), None
         if gallery:
             from scenes.viewer import open_window
-            from scenes.viewer.served import ServedLineup
+            from scenes.viewer.served import ServedRunGroup
 
             window = open_window(
-                ServedLineup(runner, gallery, address), "add --headless to serve without one"
+                ServedRunGroup(runner, gallery, address), "add --headless to serve without one"
             )
         sys.setswitchinterval(_SWITCH_SECONDS)
         for stop in (signal.SIGINT, signal.SIGTERM):

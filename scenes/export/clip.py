@@ -1,4 +1,4 @@
-"""A stretch of a recording, and how it is to be shown."""
+"""The part of a recording that is to be exported, with the export's options."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -12,17 +12,21 @@ from world.errors import UserError
 from world.percepts import TICK
 
 Size = int | tuple[int, int]
+"""A picture's size in pixels: the longer side, or the width and height."""
 
 SIDES = 64, 4096
 FRAME_RATES = 1, 120
 SPEEDS = 0.01, 100_000
-_ACTIONS_A_SECOND = 3  # the pace of an abstract run at speed 1
-_LONGEST_GAME = 60  # seconds; a longer abstract run is sped up unless a speed is given
+_ACTIONS_PER_SECOND = 3  # the pace of an abstract run at speed 1
+_MAX_ABSTRACT_SECONDS = 60  # seconds; a longer abstract run is sped up unless a speed is given
 
 
 @dataclass(frozen=True)
 class Clip:
-    """Ticks run from `first` to `last`, both included. An option that is None is left to the format."""
+    """A range of ticks of a recording, from `first` to `last` inclusive, and the options for exporting it.
+
+    A `size` or `fps` of None means the format's default.
+    """
 
     recording: Recording
     first: int
@@ -41,20 +45,25 @@ class Clip:
         size: Size | None = None,
         fps: float | None = None,
         speed: float | None = None,
-        progress: Callable[[float], None] = lambda share: None,
+        progress: Callable[[float], None] = lambda fraction: None,
     ) -> "Clip":
+        """Check the options, and raise `UserError` for a bad one.
+
+        `start` and `end` are in seconds, or in actions if the run is abstract.
+        """
         for side in size if isinstance(size, tuple) else [size]:
-            _check("--size", side, *SIDES)
-        _check("--fps", fps, *FRAME_RATES)
-        _check("--speed", speed, *SPEEDS)
+            _check_range("--size", side, *SIDES)
+        _check_range("--fps", fps, *FRAME_RATES)
+        _check_range("--speed", speed, *SPEEDS)
         first, last = _ticks_between(recording, start, end)
         if speed is None:
-            watched = (last - first) / _ACTIONS_A_SECOND if recording.billing.abstract else 0
-            speed = max(math.ceil(watched / _LONGEST_GAME), 1)
+            seconds = (last - first) / _ACTIONS_PER_SECOND if recording.billing.abstract else 0
+            speed = max(math.ceil(seconds / _MAX_ABSTRACT_SECONDS), 1)
         return cls(recording, first, last, size, fps, speed, progress)
 
     @property
     def scenery(self) -> Scenery:
+        """The recording's scenery. Raises `UserError` if it has none to draw."""
         if not self.recording.scenery:
             raise UserError(
                 f"{self.recording.path}: this run's model has no floor to draw; export it as .csv or .parquet"
@@ -62,32 +71,32 @@ class Clip:
         return self.recording.scenery
 
     @property
-    def true_pace(self) -> float:
-        """Ticks in a second of watching at speed 1."""
-        return _ACTIONS_A_SECOND if self.recording.billing.abstract else 1 / TICK
+    def ticks_per_second(self) -> float:
+        """The ticks that one second of playback shows at speed 1."""
+        return _ACTIONS_PER_SECOND if self.recording.billing.abstract else 1 / TICK
 
     @cached_property
     def events(self) -> list[Event]:
         return [event for event in self.recording.events if self.first <= event.tick <= self.last]
 
-    def spread(self, count: int) -> list[int]:
-        """At most so many ticks, evenly from the first to the last."""
+    def sample_ticks(self, count: int) -> list[int]:
+        """At most `count` evenly spaced ticks, including the first and the last."""
         return sorted({self.first + (self.last - self.first) * step // (count - 1) for step in range(count)})
 
-    def counted(self, steps: Sequence[int]) -> Iterator[int]:
-        """The steps of the work, with its progress reported after each."""
+    def with_progress(self, steps: Sequence[int]) -> Iterator[int]:
+        """Iterate over `steps`, and report progress after each."""
         for step in steps:
             yield step
             self.progress(1 / len(steps))
 
 
-def _check(option: str, value: float | None, lowest: float, highest: float) -> None:
+def _check_range(option: str, value: float | None, lowest: float, highest: float) -> None:
     if value is not None and not lowest <= value <= highest:
         raise UserError(f"{option}: should be from {lowest:,} to {highest:,}, not {value}")
 
 
 def _ticks_between(recording: Recording, start: float | None, end: float | None) -> tuple[int, int]:
-    """A range that reaches past either end of the recording is cut to fit."""
+    """The first and last tick from `start` to `end`, clamped to the recording."""
     tick, unit = (1, "actions") if recording.billing.abstract else (TICK, "s")
     for option, value in (("--from", start), ("--to", end)):
         if value is not None and not 0 <= value < math.inf:

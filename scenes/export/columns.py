@@ -14,7 +14,7 @@ from world.percepts import FORWARD, TICK, TURN, Touch
 
 Columns = dict[str, NDArray[Any]]
 
-_MEANINGS = {
+_DESCRIPTIONS = {
     "tick": ("", "ticks since the start of the run; actions, if it is abstract"),
     "time": ("s", "0.1 s for each tick"),
     "animat": ("", "its number, from 0"),
@@ -40,8 +40,8 @@ _TOUCHES = np.array([*(touch.name.lower() for touch in Touch), ""], object)
 
 
 def describe(column: str) -> tuple[str, str]:
-    """Its unit, which is empty if it has none, and its meaning."""
-    return _MEANINGS[column.rstrip("_0123456789")]
+    """A column's unit, which is empty if it has none, and its description."""
+    return _DESCRIPTIONS[column.rstrip("_0123456789")]
 
 
 def columns(recording: Recording, start: float | None = None, end: float | None = None) -> Columns:
@@ -50,25 +50,25 @@ def columns(recording: Recording, start: float | None = None, end: float | None 
     A number that is absent is NaN, and text that is absent is empty.
     """
     clip = Clip.of(recording, start, end)
-    return _block(clip, range(clip.first, clip.last + 1), _most_whiskers(clip), _events(clip))
+    return _block(clip, range(clip.first, clip.last + 1), _max_whiskers(clip), _events(clip))
 
 
 def blocks(clip: Clip, cells: int) -> Iterator[Columns]:
-    """The table in parts of about so many cells, which all have the same columns."""
-    whiskers, events, end = _most_whiskers(clip), _events(clip), clip.last + 1
-    ticks = max(cells // (clip.recording.animats * (len(_MEANINGS) + 3 * whiskers)), 1)
-    for first in clip.counted(range(clip.first, end, ticks)):
+    """Yield the table in blocks of rows with about `cells` cells each. All have the same columns."""
+    whiskers, events, end = _max_whiskers(clip), _events(clip), clip.last + 1
+    ticks = max(cells // (clip.recording.animats * (len(_DESCRIPTIONS) + 3 * whiskers)), 1)
+    for first in clip.with_progress(range(clip.first, end, ticks)):
         yield _block(clip, range(first, min(first + ticks, end)), whiskers, events)
 
 
-def _most_whiskers(clip: Clip) -> int:
-    """Their number changes only when a parameter does."""
+def _max_whiskers(clip: Clip) -> int:
+    """The largest whisker count in the clip. It can change only at a retune event."""
     ticks = [clip.first, *(event.tick for event in clip.events if event.kind == "retune")]
     return max(int(clip.recording.fields(tick)["ranges"].shape[1]) for tick in ticks)
 
 
 def _events(clip: Clip) -> dict[tuple[int, int], list[str]]:
-    """By tick and animat."""
+    """The text of the clip's events, keyed by tick and animat."""
     events = defaultdict(list)
     for event in clip.events:
         events[event.tick, event.animat].append(f"{event.kind}: {event.text}")
@@ -82,7 +82,7 @@ def _block(clip: Clip, ticks: range, whiskers: int, events: dict[tuple[int, int]
     requests, commands, bumped = np.empty((*shape, 2)), np.empty((*shape, 2)), np.empty(shape, bool)
     ranges, angles = np.full((2, *shape, whiskers), np.nan)
     touched = np.full((*shape, whiskers), len(Touch), np.uint8)
-    rules, actions, reasons, happenings = np.empty((4, *shape), object)
+    rules, actions, reasons, event_texts = np.empty((4, *shape), object)
     for row, tick in enumerate(ticks):
         fields = recording.fields(tick)
         poses[row], speeds[row], bumped[row] = fields["poses"], fields["speeds"], fields["bumped"]
@@ -92,11 +92,11 @@ def _block(clip: Clip, ticks: range, whiskers: int, events: dict[tuple[int, int]
         actions[row], reasons[row] = fields["action"], fields["reason"]
         scores[row] = fields["measures"].get("score", np.nan)
         rules[row] = [fired_rule(fields, animat) for animat in animats]
-        happenings[row] = ["; ".join(events.get((tick, animat), ())) for animat in animats]
+        event_texts[row] = ["; ".join(events.get((tick, animat), ())) for animat in animats]
     if recording.billing.abstract:  # there is no body to have a speed
         speeds[:] = requests[:] = commands[:] = np.nan
     numbers = np.repeat(np.array(ticks, np.int64), len(animats))
-    found: Columns = {
+    table_columns: Columns = {
         "tick": numbers,
         "time": numbers / round(1 / TICK),  # multiplying would give 0.30000000000000004
         "animat": np.tile(np.array(animats, np.int64), len(ticks)),
@@ -111,9 +111,9 @@ def _block(clip: Clip, ticks: range, whiskers: int, events: dict[tuple[int, int]
         "action": actions,
         "reason": reasons,
         "score": scores,
-        "events": happenings,
+        "events": event_texts,
         **{f"range_{whisker}": ranges[..., whisker] for whisker in range(whiskers)},
         **{f"angle_{whisker}": angles[..., whisker] for whisker in range(whiskers)},
         **{f"touch_{whisker}": _TOUCHES[touched[..., whisker]] for whisker in range(whiskers)},
     }
-    return {name: column.ravel() for name, column in found.items()}
+    return {name: column.ravel() for name, column in table_columns.items()}

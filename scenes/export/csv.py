@@ -1,4 +1,4 @@
-"""A table that spreadsheets open."""
+"""Export as a CSV table, with text escaped so that a spreadsheet does not run it."""
 
 import csv
 import math

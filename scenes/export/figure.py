@@ -1,4 +1,4 @@
-"""A still of a clip, for a paper: the map, the beliefs at the end, and the whole path."""
+"""The still figure of a clip, in print colours: the map, the final beliefs and the whole path."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -9,66 +9,73 @@ import numpy as np
 
 from scenes.export import words
 from scenes.export.clip import Clip
-from scenes.export.sheet import MARGIN, Sheet
-from scenes.export.survey import extent_of
+from scenes.export.sheet import MARGIN, PageLayout
+from scenes.export.survey import clip_bounds
 from scenes.frame import Frame
 from scenes.picture import palette, paper
 from scenes.picture.camera import Bounds, Camera
 from scenes.picture.composition import (
-    MOST_PATH_POINTS,
-    OTHER_PATHS,
+    MAX_PATH_POINTS,
+    OTHER_PATH_COLOUR,
     belief_layer,
     ground_layer,
-    journey_layer,
+    path_layer,
     start_marks,
 )
-from scenes.picture.key import key_to
-from scenes.picture.legend import Entry
-from scenes.picture.lettering import fitted, width_of
+from scenes.picture.key import frame_legend
+from scenes.picture.legend import LegendEntry
+from scenes.picture.lettering import fit_text, text_width
 from scenes.picture.shapes import Colour, Shape, Strokes, Text
 from scenes.picture.world_view import body_shapes
 from world.arrays import Floats
 
 _NATURAL_SIDE = 640
 _HEADING = 26
-_RIM = 4  # of the ground around the outermost walls
+_BORDER = 4  # pixels of ground around the outermost walls
 
 
 class Surface(Protocol):
+    """Something that shapes can be painted on: a `Canvas` or a `Drawing`."""
+
     def paint(self, shapes: Sequence[Shape], camera: Camera, within: Bounds | None = None) -> None: ...
 
 
-Painted = TypeVar("Painted", bound=Surface)
+AnySurface = TypeVar("AnySurface", bound=Surface)
 
 
-def figure(
-    clip: Clip, surface_of: Callable[[int, int, Colour, float], Painted], default_side: int
-) -> Painted:
-    """`surface_of` takes a width, a height, a background and a scale."""
+def paint_figure(
+    clip: Clip, make_surface: Callable[[int, int, Colour, float], AnySurface], default_side: int
+) -> AnySurface:
+    """Paint the figure on a new surface, and return it.
+
+    `make_surface` takes a width, a height, a background and a scale.
+    """
     scenery, frame, overlay = clip.scenery, clip.recording.frame(clip.last), clip.recording.overlay(clip.last)
     frame = replace(
         frame, angles=frame.angles[:, :0], ranges=frame.ranges[:, :0], touched=frame.touched[:, :0]
     )
-    legend = [*_journey_legend(frame), *map(paper.entry_on_paper, key_to(scenery, frame, overlay))]
-    sheet = Sheet.of(clip.size or default_side, _NATURAL_SIDE, _HEADING, legend, extent_of(clip), step=1)
-    surface, camera = surface_of(*sheet.size, palette.WHITE, sheet.scale), sheet.camera
+    legend = [*_path_legend(frame), *map(paper.recolour_entry, frame_legend(scenery, frame, overlay))]
+    layout = PageLayout.of(
+        clip.size or default_side, _NATURAL_SIDE, _HEADING, legend, clip_bounds(clip), step=1
+    )
+    surface, camera = make_surface(*layout.size, palette.WHITE, layout.scale), layout.camera
     world = [
-        *paper.on_paper(ground_layer(scenery), paper.GROUND),
-        *paper.beliefs_on_paper(belief_layer(scenery, overlay, frame.graph)),
-        *paper.on_paper(journey_layer(frame, _path(clip)), {}),
+        *paper.recolour(ground_layer(scenery), paper.GROUND),
+        *paper.recolour_beliefs(belief_layer(scenery, overlay, frame.graph)),
+        *paper.recolour(path_layer(frame, _path(clip)), {}),
     ]
-    left, bottom, right, top = camera.to_screen(np.reshape(sheet.world, (2, 2))).ravel().tolist()
-    surface.paint(world, camera, (left - _RIM, bottom - _RIM, right + _RIM, top + _RIM))
-    labels = [*sheet.footer_shapes(), *(_caption(clip, sheet) if sheet.heading else [])]
-    surface.paint(paper.on_paper(labels, paper.LABELS), Camera())
+    left, bottom, right, top = camera.to_screen(np.reshape(layout.world, (2, 2))).ravel().tolist()
+    surface.paint(world, camera, (left - _BORDER, bottom - _BORDER, right + _BORDER, top + _BORDER))
+    labels = [*layout.footer_shapes(), *(_caption(clip, layout) if layout.heading else [])]
+    surface.paint(paper.recolour(labels, paper.LABELS), Camera())
     return surface
 
 
 def _path(clip: Clip) -> Floats:
-    """x and y by [step, animat], with a step of NaN wherever an animat was dragged."""
+    """The positions as [step, animat, x or y], with a step of NaN wherever an animat was dragged."""
     recording = clip.recording
     drags = sorted({event.tick for event in clip.events if event.kind == "drag"} - {clip.first})
-    stride = (clip.last - clip.first) * recording.animats // MOST_PATH_POINTS + 1
+    stride = (clip.last - clip.first) * recording.animats // MAX_PATH_POINTS + 1
     parts = []
     for first, end in pairwise([clip.first, *drags, clip.last + 1]):
         start, finish = (recording.fields(tick)["poses"][None, :, :2] for tick in (first, end - 1))
@@ -78,28 +85,35 @@ def _path(clip: Clip) -> Floats:
     return np.concatenate(parts[:-1])
 
 
-def _journey_legend(frame: Frame) -> list[Entry]:
-    def symbol(name: str, shapes: list[Shape]) -> Entry:
-        return Entry(name, palette.TRAIL, symbol=tuple(each for each in shapes if isinstance(each, Strokes)))
+def _path_legend(frame: Frame) -> list[LegendEntry]:
+    def symbol(name: str, shapes: list[Shape]) -> LegendEntry:
+        return LegendEntry(
+            name, palette.TRAIL, symbol=tuple(each for each in shapes if isinstance(each, Strokes))
+        )
 
     if frame.graph:
         return []
     pose = np.zeros((1, 3))
-    paths = [Entry("path", palette.TRAIL)]
+    paths = [LegendEntry("path", palette.TRAIL)]
     if len(frame.poses) > 1:
-        paths = [Entry("path of animat 0", palette.TRAIL), Entry("other paths", OTHER_PATHS)]
+        paths = [
+            LegendEntry("path of animat 0", palette.TRAIL),
+            LegendEntry("other paths", OTHER_PATH_COLOUR),
+        ]
     body = body_shapes(pose, np.zeros(1, bool), 6.5, selected=True)
     return [symbol("start", start_marks(pose)), *paths, symbol("end", body)]
 
 
-def _caption(clip: Clip, sheet: Sheet) -> list[Shape]:
-    recording, y = clip.recording, sheet.height - _HEADING / 2 - 2
-    span = words.span(recording, clip.first, clip.last)
+def _caption(clip: Clip, layout: PageLayout) -> list[Shape]:
+    recording, y = clip.recording, layout.height - _HEADING / 2 - 2
+    span = words.time_range(recording, clip.first, clip.last)
     if clip.last == recording.last and (ending := words.ending(recording)):
         span += f"  ·  {ending.lower()}"
-    (span,) = fitted(span, sheet.width / 2, 12)
-    room = sheet.width - 3 * MARGIN - width_of(span, 12)
+    (span,) = fit_text(span, layout.width / 2, 12)
+    room = layout.width - 3 * MARGIN - text_width(span, 12)
     return [
-        Text(MARGIN, y, fitted(recording.billing.caption, room, 13, bold=True)[0], paper.INK, 13, bold=True),
-        Text(sheet.width - MARGIN, y, span, paper.INK, 12, "right"),
+        Text(
+            MARGIN, y, fit_text(recording.billing.caption, room, 13, bold=True)[0], paper.INK, 13, bold=True
+        ),
+        Text(layout.width - MARGIN, y, span, paper.INK, 12, "right"),
     ]

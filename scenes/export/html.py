@@ -1,4 +1,4 @@
-"""One web page that plays a clip, and needs nothing else."""
+"""Export as one self-contained web page that plays the clip."""
 
 import json
 import zlib
@@ -11,23 +11,23 @@ from typing import TextIO
 
 from scenes.export import words
 from scenes.export.clip import Clip
-from scenes.export.reel import Reel
-from scenes.export.survey import legend_of
+from scenes.export.reel import HtmlFrames
+from scenes.export.survey import clip_legend
 from scenes.picture import palette
 from scenes.picture.camera import Camera
-from scenes.picture.legend import Entry, swatch
-from scenes.picture.lettering import FAMILIES, printable
-from scenes.picture.outlines import css
+from scenes.picture.legend import LegendEntry, swatch
+from scenes.picture.lettering import FONT_FAMILIES, printable
+from scenes.picture.outlines import css_colour
 from scenes.picture.svg import Drawing
 
 _BELIEF_BYTES = 2_500_000
-_TIMELINE_PLACES = 200
+_TIMELINE_SLOTS = 200
 _SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 16, 32, 64)
 _COLOURS = ("BACKDROP", "PANEL", "WELL", "INK", "DIM_INK", "ACCENT", "AMBER", "ALARM", "GOAL")
 
 
-class _Stream:
-    """Lines of JSON, which go into the page deflated and in base 64. So no name in them can be markup."""
+class _DeflatedLines:
+    """A writer of JSON lines into the page, deflated and in base 64 so that none of it can be markup."""
 
     def __init__(self, page: TextIO, name: str) -> None:
         self._page, self._name, self._compressor = page, name, zlib.compressobj()
@@ -53,18 +53,22 @@ def write(clip: Clip, path: Path) -> None:
 
 
 def write_page(clip: Clip, page: TextIO) -> None:
-    """Beliefs can be large, so they are renewed only as often as an even share of their bytes allows."""
-    reel, recording = Reel(clip), clip.recording
-    page.write(_markup(clip, reel.stride))
-    frames, beliefs = _Stream(page, "frames"), _Stream(page, "beliefs")
-    frames.add(reel.opening())
+    """Write the whole page to a text stream.
+
+    The belief layer can be large, so it is updated only as often as keeps it within `_BELIEF_BYTES`, spread
+    evenly over the clip.
+    """
+    encoder, recording = HtmlFrames(clip), clip.recording
+    page.write(_markup(clip, encoder.stride))
+    frames, beliefs = _DeflatedLines(page, "frames"), _DeflatedLines(page, "beliefs")
+    frames.add(encoder.header())
     shown = None
-    for tick in clip.counted(reel.ticks):
-        frame, allowed = reel.frame(tick), _BELIEF_BYTES * frames.lines / len(reel.ticks)
-        believed = recording.overlay(tick), recording.frame(tick).graph
-        if believed != shown and (beliefs.size <= allowed or tick == clip.last):
-            beliefs.add(reel.beliefs(*believed))
-            shown = believed
+    for tick in clip.with_progress(encoder.ticks):
+        frame, budget = encoder.frame(tick), _BELIEF_BYTES * frames.lines / len(encoder.ticks)
+        current = recording.overlay(tick), recording.frame(tick).graph
+        if current != shown and (beliefs.size <= budget or tick == clip.last):
+            beliefs.add(encoder.beliefs(*current))
+            shown = current
         frames.add(frame | {"beliefs": beliefs.lines - 1})
     frames.close()
     beliefs.close()
@@ -75,24 +79,29 @@ def _asset(name: str) -> str:
     return files(__package__).joinpath("player", name).read_text(encoding="utf-8")
 
 
-def _text(value: object) -> str:
+def _escaped(value: object) -> str:
     return escape(printable(str(value)))
 
 
 def _markup(clip: Clip, stride: int) -> str:
     recording = clip.recording
-    colours = "".join(f"--{name.lower()}: {css(getattr(palette, name))}; " for name in _COLOURS)
-    notes = [recording.billing.about, f"This page shows {words.span(recording, clip.first, clip.last)}."]
+    colours = "".join(f"--{name.lower()}: {css_colour(getattr(palette, name))}; " for name in _COLOURS)
+    notes = [
+        recording.billing.about,
+        f"This page shows {words.time_range(recording, clip.first, clip.last)}.",
+    ]
     if stride > 1:
         notes[-1] += f" To stay small, it holds one tick in {stride}."
     return Template(_asset("page.html")).substitute(
-        title=_text(recording.billing.caption),
-        style=f":root {{ {colours}--lettering: {FAMILIES}; }}\n{_asset('page.css')}",
-        notes="".join(f"<p>{_text(note)}</p>" for note in notes if note),
-        legend="".join(map(_legend_item, legend_of(clip))),
-        ending=_text(words.ending(recording) or "Stopped before the end"),
-        result="".join(f"<dt>{_text(name)}</dt><dd>{_text(value)}</dd>" for name, value in _result(clip)),
-        marks="".join(_marks(clip)),
+        title=_escaped(recording.billing.caption),
+        style=f":root {{ {colours}--lettering: {FONT_FAMILIES}; }}\n{_asset('page.css')}",
+        notes="".join(f"<p>{_escaped(note)}</p>" for note in notes if note),
+        legend="".join(map(_legend_item, clip_legend(clip))),
+        ending=_escaped(words.ending(recording) or "Stopped before the end"),
+        result="".join(
+            f"<dt>{_escaped(name)}</dt><dd>{_escaped(value)}</dd>" for name, value in _result_rows(clip)
+        ),
+        marks="".join(_timeline_marks(clip)),
         first=clip.first,
         last=clip.last,
         speeds="".join(
@@ -102,14 +111,14 @@ def _markup(clip: Clip, stride: int) -> str:
     )
 
 
-def _legend_item(entry: Entry) -> str:
+def _legend_item(entry: LegendEntry) -> str:
     drawing = Drawing(18, 18, None)
     drawing.paint(swatch(entry, 9, 9), Camera())
-    return f"<li>{drawing.markup()}{_text(entry.name)}</li>"
+    return f"<li>{drawing.markup()}{_escaped(entry.name)}</li>"
 
 
-def _result(clip: Clip) -> list[tuple[str, object]]:
-    """The names are left out, since they may hold the folders of whoever made the recording."""
+def _result_rows(clip: Clip) -> list[tuple[str, object]]:
+    """The result's measures, for display. Names are left out, since they may hold private folder names."""
     return [
         (name.replace("_", " "), f"{round(value, 3):.10g}" if isinstance(value, float) else value)
         for name, value in (clip.recording.result or {}).items()
@@ -117,14 +126,14 @@ def _result(clip: Clip) -> list[tuple[str, object]]:
     ]
 
 
-def _marks(clip: Clip) -> list[str]:
-    """One for each place on the timeline, where a rarer event hides a collision."""
+def _timeline_marks(clip: Clip) -> list[str]:
+    """The timeline's event buttons, at most one per slot. Any other event takes priority over a collision."""
     span, clock = max(clip.last - clip.first, 1), clip.recording.billing.clock
     events = sorted(clip.events, key=lambda event: event.kind != "collision")
-    places = {(event.tick - clip.first) * _TIMELINE_PLACES // span: event for event in events}
+    slots = {(event.tick - clip.first) * _TIMELINE_SLOTS // span: event for event in events}
     return [
-        f'<button class="{_text(event.kind)}" data-tick="{event.tick}" tabindex="-1" '
+        f'<button class="{_escaped(event.kind)}" data-tick="{event.tick}" tabindex="-1" '
         f'style="left: {(event.tick - clip.first) / span:.2%}" '
-        f'title="{clock(event.tick)}: {_text(f"{event.kind}: {event.text}")}"></button>'
-        for _, event in sorted(places.items())
+        f'title="{clock(event.tick)}: {_escaped(f"{event.kind}: {event.text}")}"></button>'
+        for _, event in sorted(slots.items())
     ]

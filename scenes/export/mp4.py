@@ -1,4 +1,4 @@
-"""H.264 video in 4:2:0, which every player and browser takes."""
+"""Export as H.264 video in 4:2:0, which every player and browser accepts."""
 
 from fractions import Fraction
 from pathlib import Path
@@ -8,7 +8,7 @@ import numpy as np
 from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc
 
 from scenes.export.clip import Clip
-from scenes.export.film import Film
+from scenes.export.film import VideoFrames
 from scenes.picture.raster import Pixels
 from world.arrays import Bytes
 from world.kernels import inlined, kernel
@@ -24,9 +24,12 @@ _X264 = {
 
 def write(clip: Clip, path: Path) -> None:
     rate = Fraction(clip.fps or _FPS).limit_denominator(1001)
-    film = Film(clip, float(rate), _SIDE, step=2)
-    width, height = film.size
-    planes, shown = np.empty((height * 3 // 2, width), np.uint8), np.full((height, width), 1 << 24, np.uint32)
+    video = VideoFrames(clip, float(rate), _SIDE, step=2)
+    width, height = video.size
+    planes, previous = (
+        np.empty((height * 3 // 2, width), np.uint8),
+        np.full((height, width), 1 << 24, np.uint32),
+    )
     luma, chroma = planes[:height], planes[height:].reshape(2, height // 2, width // 2)
     with av.open(str(path), "w", "mp4", options={"movflags": "faststart"}) as container:
         stream = container.add_stream("libx264", rate, _X264)
@@ -34,8 +37,8 @@ def write(clip: Clip, path: Path) -> None:
         codec = stream.codec_context
         codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
         codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
-        for number, pixels in enumerate(film.frames()):
-            _convert(pixels, shown, luma, chroma)
+        for number, pixels in enumerate(video.frames()):
+            _to_yuv420(pixels, previous, luma, chroma)
             frame = av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
             frame.pts = number
             container.mux(stream.encode(frame))
@@ -43,31 +46,31 @@ def write(clip: Clip, path: Path) -> None:
 
 
 @inlined
-def _weighed(pixel: int, red: float, green: float, blue: float) -> float:
+def _weighted_sum(pixel: int, red: float, green: float, blue: float) -> float:
     return (pixel & 255) * red + (pixel >> 8 & 255) * green + (pixel >> 16) * blue
 
 
 @kernel
-def _convert(pixels: Pixels, shown: Pixels, luma: Bytes, chroma: Bytes) -> None:
-    """To BT.709 in its limited range, but only the squares of four pixels that differ from those `shown`.
+def _to_yuv420(pixels: Pixels, previous: Pixels, luma: Bytes, chroma: Bytes) -> None:
+    """Convert RGB to limited-range BT.709, only in the 2×2 squares that differ from `previous`.
 
-    Converting each whole frame would take as long as encoding it.
+    `previous` is updated. Converting each whole frame would take as long as encoding it.
     """
     for y in range(0, pixels.shape[0], 2):
         differences = 0
         for x in range(pixels.shape[1]):
-            differences |= (pixels[y, x] ^ shown[y, x]) | (pixels[y + 1, x] ^ shown[y + 1, x])
+            differences |= (pixels[y, x] ^ previous[y, x]) | (pixels[y + 1, x] ^ previous[y + 1, x])
         for x in range(0, pixels.shape[1] if differences else 0, 2):
             square = (y, x), (y, x + 1), (y + 1, x), (y + 1, x + 1)
             differences = 0
             for at in square:
-                differences |= pixels[at] ^ shown[at]
+                differences |= pixels[at] ^ previous[at]
             if not differences:
                 continue
             blue = red = 0.0
             for at in square:
-                shown[at] = pixels[at]
-                luma[at] = int(16.5 + _weighed(pixels[at], 0.18259, 0.61423, 0.06201))
-                blue += _weighed(pixels[at], -0.10064, -0.33857, 0.43922)
-                red += _weighed(pixels[at], 0.43922, -0.39894, -0.04027)
+                previous[at] = pixels[at]
+                luma[at] = int(16.5 + _weighted_sum(pixels[at], 0.18259, 0.61423, 0.06201))
+                blue += _weighted_sum(pixels[at], -0.10064, -0.33857, 0.43922)
+                red += _weighted_sum(pixels[at], 0.43922, -0.39894, -0.04027)
             chroma[0, y // 2, x // 2], chroma[1, y // 2, x // 2] = int(128.5 + blue / 4), int(128.5 + red / 4)

@@ -1,4 +1,4 @@
-"""A table with types, and with each column's unit in its metadata."""
+"""Export as a Parquet table, with each column's unit and description in its metadata."""
 
 import json
 from dataclasses import asdict

@@ -1,7 +1,7 @@
-"""A clip as lines of JSON for the web page's player, which only paints the shapes in them.
+"""Encoding a clip as JSON for the web page's player, which only paints the shapes that it is given.
 
-Whatever moves as one piece is described in its own coordinates, beside its pose. So the player can ease it
-between ticks, and a body need be sent only once.
+Each rigid thing is sent as a sprite, in its own coordinates, and a pose. So the player can interpolate it
+between ticks, and a body's shapes need be sent only once.
 """
 
 import math
@@ -12,12 +12,12 @@ import numpy as np
 
 from scenes.export import words
 from scenes.export.clip import Clip
-from scenes.export.survey import extent_of
+from scenes.export.survey import clip_bounds
 from scenes.export.trail import Trail
 from scenes.frame import Frame
 from scenes.picture.camera import Camera
 from scenes.picture.composition import belief_layer, ground_layer
-from scenes.picture.outlines import Filled, css, outlines
+from scenes.picture.outlines import FilledPath, css_colour, svg_paths
 from scenes.picture.prop_view import prop_shapes
 from scenes.picture.shapes import Shape, Text, polyline
 from scenes.picture.world_view import TRAIL_PIXELS, body_shapes, crate_shapes, fan_shapes, trail_colours
@@ -27,103 +27,117 @@ from world.overlays import Graph, Overlay
 Json = dict[str, object]
 Packed = list[tuple[object, ...]]
 
-_STEPS = 4000  # of the coordinates, along the longer side
-_MOST_FRAMES = 6000
-_MOST_WHISKERS = 2_000_000  # in all frames together, where a body or a crate counts as 20
-_LONGEST_EASED_STRIDE = 3  # over more ticks, easing would cut corners
-_MOST_POINTS_A_STRIDE = 16
+_UNITS = 4000  # integer coordinates along the picture's longer side
+_MAX_FRAMES = 6000
+_MAX_WHISKERS = 2_000_000  # in all frames together, where a body or a crate counts as 20
+_MAX_INTERPOLATED_STRIDE = 3  # over more ticks, interpolating would cut corners
+_MAX_POINTS_PER_STRIDE = 16
 
 
-class Reel:
+class HtmlFrames:
+    """The JSON data of a clip's web page: a header, the frames and the belief layers.
+
+    There is a frame for each of `ticks`. They are `stride` apart, which is more than 1 for a long clip or a
+    large crowd.
+    """
+
     def __init__(self, clip: Clip) -> None:
         self._clip, self._recording = clip, clip.recording
-        left, bottom, right, top = extent_of(clip)
-        zoom = _STEPS / max(right - left, top - bottom)
-        self._camera, self._own_camera = Camera(left, top, zoom), Camera(zoom=zoom)
+        left, bottom, right, top = clip_bounds(clip)
+        zoom = _UNITS / max(right - left, top - bottom)
+        self._camera, self._local_camera = Camera(left, top, zoom), Camera(zoom=zoom)
         self._size = (right - left) * zoom, (top - bottom) * zoom
         frame, span = clip.recording.frame(clip.first), clip.last - clip.first
         weight = frame.ranges.size + 20 * (len(frame.poses) + len(frame.crates))
-        self.stride = max(math.ceil(span / min(_MOST_FRAMES, _MOST_WHISKERS / weight)), 1)
+        self.stride = max(math.ceil(span / min(_MAX_FRAMES, _MAX_WHISKERS / weight)), 1)
         self.ticks = [*range(clip.first, clip.last, self.stride), clip.last]
         self._trail = Trail(clip.recording)
         self._props: object = None
-        self._looks: list[Packed] = []
-        self._body: Callable[[float, bool, bool], Packed] = lru_cache(16)(self._packed_body)
-        self._crate: Callable[[float], Packed] = lru_cache(16)(self._packed_crate)
+        self._sprites: list[Packed] = []
+        self._body: Callable[[float, bool, bool], Packed] = lru_cache(16)(self._pack_body)
+        self._crate: Callable[[float], Packed] = lru_cache(16)(self._pack_crate)
 
-    def opening(self) -> Json:
-        metres = self._camera.round_length(_STEPS / 6)
+    def header(self) -> Json:
+        """What holds for all frames: the size, the ground, the trail's style, the scale bar and the pace."""
+        metres = self._camera.round_length(_UNITS / 6)
         return {
             "size": self._size,
-            "ground": _packed(ground_layer(self._clip.scenery), self._camera),
-            "trail": {"colours": list(map(css, trail_colours())), "pixels": TRAIL_PIXELS},
+            "ground": _pack(ground_layer(self._clip.scenery), self._camera),
+            "trail": {"colours": list(map(css_colour, trail_colours())), "pixels": TRAIL_PIXELS},
             "bar": {"length": metres * self._camera.zoom, "label": f"{metres:g} m"},
-            "pace": self._clip.true_pace,
+            "pace": self._clip.ticks_per_second,
         }
 
-    def beliefs(self, overlay: Overlay | None, truth: Graph | None) -> Packed:
-        return _packed(belief_layer(self._clip.scenery, overlay, truth), self._camera)
+    def beliefs(self, overlay: Overlay | None, true_graph: Graph | None) -> Packed:
+        return _pack(belief_layer(self._clip.scenery, overlay, true_graph), self._camera)
 
     def frame(self, tick: int) -> Json:
-        """For each of `ticks` in turn. Props and looks that are as in the frame before are null."""
+        """Encode one frame. Call it for each of `ticks` in order.
+
+        `looks` holds a sprite for each pose. It and `props` have null for what is as in the frame before.
+        `eased` says whether to interpolate from that frame, and `step` is the trail since then. `since` is
+        the tick at which the visible trail begins.
+        """
         recording, trail = self._recording, self._trail.up_to(tick)
         frame = recording.frame(tick)
-        poses, looks = self._pieces(frame)
+        poses, sprites = self._poses_and_sprites(frame)
         same_props, self._props = frame.props == self._props, frame.props
-        earlier, self._looks = self._looks if len(self._looks) == len(looks) else [], looks
+        earlier, self._sprites = self._sprites if len(self._sprites) == len(sprites) else [], sprites
         x, y = self._camera.to_screen(poses[:, :2]).round().astype(int).T
         return {
             "tick": tick,
-            "clock": words.standing(recording, tick),
-            "words": words.commentary(recording, tick),
-            "props": None if same_props else _packed(prop_shapes(frame.props), self._camera),
+            "clock": words.score_and_clock(recording, tick),
+            "words": words.status_line(recording, tick),
+            "props": None if same_props else _pack(prop_shapes(frame.props), self._camera),
             "poses": list(zip(x.tolist(), (-y).tolist(), (-poses[:, 2]).round(2).tolist(), strict=True)),
-            "looks": [None if earlier and look == earlier[at] else look for at, look in enumerate(looks)],
-            "eased": bool(earlier) and self.stride <= _LONGEST_EASED_STRIDE and len(trail) > self.stride,
-            "step": self._step(trail if tick == self._clip.first else trail[-self.stride - 1 :], tick),
+            "looks": [
+                None if earlier and sprite == earlier[at] else sprite for at, sprite in enumerate(sprites)
+            ],
+            "eased": bool(earlier) and self.stride <= _MAX_INTERPOLATED_STRIDE and len(trail) > self.stride,
+            "step": self._trail_step(trail if tick == self._clip.first else trail[-self.stride - 1 :], tick),
             "since": tick + 1 - len(trail),
         }
 
-    def _step(self, points: Floats, tick: int) -> str:
-        """The trail since the frame before."""
-        if tick > self._clip.first and len(points) > _MOST_POINTS_A_STRIDE:
-            points = points[np.linspace(0, len(points) - 1, _MOST_POINTS_A_STRIDE).astype(int)]
+    def _trail_step(self, points: Floats, tick: int) -> str:
+        """SVG path data for the trail since the frame before."""
+        if tick > self._clip.first and len(points) > _MAX_POINTS_PER_STRIDE:
+            points = points[np.linspace(0, len(points) - 1, _MAX_POINTS_PER_STRIDE).astype(int)]
         return "".join(
-            line.path for line in outlines([polyline(points, trail_colours()[0], 0)], self._camera)
+            line.path for line in svg_paths([polyline(points, trail_colours()[0], 0)], self._camera)
         )
 
-    def _pieces(self, frame: Frame) -> tuple[Floats, list[Packed]]:
-        """The poses and looks of the crates, the fans of whiskers and the bodies, with animat 0 on top."""
+    def _poses_and_sprites(self, frame: Frame) -> tuple[Floats, list[Packed]]:
+        """The poses and sprites of the crates, the whisker fans and the bodies, with animat 0 on top."""
         lines = np.zeros((*frame.ranges.shape, 4))
         lines[..., 2], lines[..., 3] = (
             frame.ranges * np.cos(frame.angles),
             frame.ranges * np.sin(frame.angles),
         )
-        fans = [_packed(fan_shapes(*fan), self._own_camera) for fan in zip(lines, frame.touched, strict=True)]
+        fans = [_pack(fan_shapes(*fan), self._local_camera) for fan in zip(lines, frame.touched, strict=True)]
         bodies = [
             self._body(frame.radius, bumped, not row) for row, bumped in enumerate(frame.bumped.tolist())
         ]
         poses = np.concatenate([frame.crates[:, :3], frame.poses, frame.poses[::-1]])
         return poses, [*map(self._crate, frame.crates[:, 3].tolist()), *fans, *reversed(bodies)]
 
-    def _packed_body(self, radius: float, bumped: bool, selected: bool) -> Packed:
-        return _packed(body_shapes(np.zeros((1, 3)), np.array([bumped]), radius, selected), self._own_camera)
+    def _pack_body(self, radius: float, bumped: bool, selected: bool) -> Packed:
+        return _pack(body_shapes(np.zeros((1, 3)), np.array([bumped]), radius, selected), self._local_camera)
 
-    def _packed_crate(self, side: float) -> Packed:
-        return _packed(crate_shapes(0, 0, 0, side), self._own_camera)
+    def _pack_crate(self, side: float) -> Packed:
+        return _pack(crate_shapes(0, 0, 0, side), self._local_camera)
 
 
-def _packed(shapes: Sequence[Shape], camera: Camera) -> Packed:
-    """Each as the name of a painter in player.js, and its arguments."""
+def _pack(shapes: Sequence[Shape], camera: Camera) -> Packed:
+    """Each shape as the name of a `Painter` method in painter.js, a colour and the method's arguments."""
     packed: Packed = [
-        ("fill", css(each.colour), each.path)
-        if isinstance(each, Filled)
-        else ("stroke", css(each.colour), each.path, round(each.width, 1), each.pixels)
-        for each in outlines(shapes, camera)
+        ("fill", css_colour(each.colour), each.path)
+        if isinstance(each, FilledPath)
+        else ("stroke", css_colour(each.colour), each.path, round(each.width, 1), each.pixels)
+        for each in svg_paths(shapes, camera)
     ]
     for text in shapes:
         if isinstance(text, Text):
             x, y = camera.to_screen(np.array([text.x, text.y])).round().tolist()
             style = text.size, round(text.height * camera.zoom), text.align, text.bold
-            packed.append(("text", css(text.colour), text.text, x, -y, *style))
+            packed.append(("text", css_colour(text.colour), text.text, x, -y, *style))
     return packed

@@ -1,4 +1,4 @@
-"""The grid that a planner has learned, as a map for ROS."""
+"""Export the grid that a planner has learned as a ROS map: a YAML file and a PGM image."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Dividing a picture between a heading, the world, and a footer with the legend and the scale bar."""
+"""The layout of an exported picture: a heading, the world, and a footer with the legend and scale bar."""
 
 import math
 from collections.abc import Sequence
@@ -6,26 +6,30 @@ from dataclasses import dataclass
 
 from scenes.export.clip import Size
 from scenes.picture.camera import Bounds, Camera
-from scenes.picture.legend import LINE_HEIGHT, Entry, stacked, wrapped
+from scenes.picture.legend import LINE_HEIGHT, LegendEntry, legend_lines, wrap_legend
 from scenes.picture.shapes import Shape
 from scenes.picture.terrain_view import scale_bar
 
 MARGIN = 14
-_SMALLEST_SCALE = 0.85  # keeps text legible
-_NARROWEST = 0.6  # of the longer side, when the width follows from the world
+_MIN_SCALE = 0.85  # keeps text legible
+_MIN_WIDTH_FRACTION = 0.6  # of the longer side, when the width follows from the world
 _SCALE_BAR_ROOM = 170
 _PADDING = 6
 
 
 @dataclass(frozen=True)
-class Sheet:
-    """`size` is in the picture's pixels. All else is in units of `scale` of those, so that text grows too."""
+class PageLayout:
+    """The division of a picture into heading, world and footer.
+
+    `size` is in output pixels. All other lengths on the page are in units of `scale` pixels, so that text
+    grows with the picture. `world` is in metres.
+    """
 
     size: tuple[int, int]
     scale: float
     heading: float
-    """The height that is kept free at the top. A very small picture has none, and no footer."""
-    legend: Sequence[Sequence[Entry]]
+    """The height that is kept free at the top. A very small picture has no heading and no footer."""
+    legend: Sequence[Sequence[LegendEntry]]
     world: Bounds
 
     @classmethod
@@ -34,26 +38,33 @@ class Sheet:
         size: Size,
         natural_side: float,
         heading: float,
-        legend: Sequence[Entry],
+        legend: Sequence[LegendEntry],
         world: Bounds,
         step: int,
-    ) -> "Sheet":
-        """The scale is 1 for a square of `natural_side`. Both sides are rounded up to a `step`."""
+    ) -> "PageLayout":
+        """Lay out a picture of `size`, with both sides rounded up to a multiple of `step`.
 
-        def laid_out(width: float, height: float, scale: float) -> Sheet:
+        The scale is 1 for a square of `natural_side`. If `size` is one number, the shorter side follows from
+        the world's shape.
+        """
+
+        def laid_out(width: float, height: float, scale: float) -> PageLayout:
             sides = math.ceil(width / step) * step, math.ceil(height / step) * step
-            return cls(sides, scale, heading, _lines(legend, sides[0] / scale), world)
+            return cls(sides, scale, heading, _wrap_footer(legend, sides[0] / scale), world)
 
         if isinstance(size, tuple):
-            sheet = laid_out(*size, max(math.sqrt(math.prod(size)) / natural_side, _SMALLEST_SCALE))
+            layout = laid_out(*size, max(math.sqrt(math.prod(size)) / natural_side, _MIN_SCALE))
         else:
-            sheet = laid_out(size, size, max(size / natural_side, _SMALLEST_SCALE))
-            spare_width, spare_height = (spare * sheet.scale for spare in sheet._spare())
-            width = max(size - spare_width, _NARROWEST * size, min(size, 560 * sheet.scale))
-            sheet = laid_out(width, size - spare_height, sheet.scale)
-        if sheet.heading + sheet.footer > 0.6 * sheet.height or sheet.width < _SCALE_BAR_ROOM + 2 * MARGIN:
-            return cls(sheet.size, sheet.scale, 0, (), world)
-        return sheet
+            layout = laid_out(size, size, max(size / natural_side, _MIN_SCALE))
+            spare_width, spare_height = (spare * layout.scale for spare in layout._unused_size())
+            width = max(size - spare_width, _MIN_WIDTH_FRACTION * size, min(size, 560 * layout.scale))
+            layout = laid_out(width, size - spare_height, layout.scale)
+        if (
+            layout.heading + layout.footer > 0.6 * layout.height
+            or layout.width < _SCALE_BAR_ROOM + 2 * MARGIN
+        ):
+            return cls(layout.size, layout.scale, 0, (), world)
+        return layout
 
     @property
     def width(self) -> float:
@@ -69,7 +80,7 @@ class Sheet:
 
     @property
     def view(self) -> Bounds:
-        """The part that shows the world."""
+        """The rectangle that shows the world."""
         return 0, self.footer, self.width, self.height - self.heading
 
     @property
@@ -81,10 +92,10 @@ class Sheet:
     def footer_shapes(self) -> list[Shape]:
         y = _PADDING + LINE_HEIGHT / 2
         bar = scale_bar(self.camera, self.width - MARGIN, y)
-        return [*stacked(self.legend, MARGIN, y), *bar] if self.legend else []
+        return [*legend_lines(self.legend, MARGIN, y), *bar] if self.legend else []
 
-    def _spare(self) -> tuple[float, float]:
-        """The width and the height that the world leaves unused."""
+    def _unused_size(self) -> tuple[float, float]:
+        """The width and the height of the view that the world leaves unused."""
         (x0, y0, x1, y1), (left, bottom, right, top), zoom = self.world, self.view, self.camera.zoom
         return (
             max(round(right - left - 2 * MARGIN - (x1 - x0) * zoom), 0),
@@ -92,10 +103,10 @@ class Sheet:
         )
 
 
-def _lines(legend: Sequence[Entry], width: float) -> list[list[Entry]]:
-    """The last line leaves room for the scale bar."""
+def _wrap_footer(legend: Sequence[LegendEntry], width: float) -> list[list[LegendEntry]]:
+    """Wrap the legend into lines, of which the last leaves room for the scale bar."""
     room = width - 2 * MARGIN
-    lines = wrapped(legend, room + MARGIN)
+    lines = wrap_legend(legend, room + MARGIN)
     if not lines or sum(entry.width for entry in lines[-1]) > room - _SCALE_BAR_ROOM:
         lines.append([])
     return lines

@@ -1,4 +1,4 @@
-"""Where the animats have just been, as a recording is played forwards."""
+"""The trails behind the animats in a video or a web page."""
 
 import numpy as np
 
@@ -8,6 +8,8 @@ from world.arrays import Floats
 
 
 class Trail:
+    """The animats' recent positions in a recording, which must be read in order of time."""
+
     def __init__(self, recording: Recording) -> None:
         self._recording, self._length = recording, trail_ticks(recording.animats)
         self._drags = {event.tick for event in recording.events if event.kind == "drag"}
@@ -15,13 +17,13 @@ class Trail:
         self._tick = recording.first - 1
 
     def breaks_at(self, tick: int) -> bool:
-        """Whether a body was set down at this tick, so that no line and no easing leads there."""
+        """Whether a body was teleported at this tick, so that no line or interpolation should lead there."""
         fields = self._recording.fields(tick)
         in_another_room = self._recording.billing.abstract and fields["rooms"]
         return bool(fields["carried"] or tick in self._drags or in_another_room)
 
     def up_to(self, tick: int) -> Floats:
-        """x and y by [tick, animat], ending with this tick, which must be no earlier than the last one."""
+        """The positions as [tick, animat, x or y], ending at `tick`. It must not decrease between calls."""
         parts = [self._points]
         for passed in range(max(self._tick, tick - self._length) + 1, tick + 1):
             if self.breaks_at(passed):

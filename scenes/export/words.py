@@ -1,4 +1,4 @@
-"""What exports say about a run."""
+"""The captions that exports share: the status line, the clock and the ending."""
 
 from scenes.recording.reader import Recording
 from scenes.recording.ticks import Fields
@@ -6,32 +6,34 @@ from world.percepts import TICK
 
 
 def fired_rule(fields: Fields, animat: int) -> str:
+    """The name of the rule that an animat fired at a tick, or an empty string."""
     firing = fields["firing"][animat]
     return str(fields["rules"][animat][firing]) if firing >= 0 else ""
 
 
-def commentary(recording: Recording, tick: int) -> str:
-    """The first animat's reason for what it does, or else the rule that fired. At the end, the ending."""
+def status_line(recording: Recording, tick: int) -> str:
+    """The first animat's reason for its action, or else its fired rule. At the last tick, the ending."""
     if tick == recording.last and ending(recording):
         return ending(recording)
     fields = recording.fields(tick)
     return str(fields["reason"][0]) or fired_rule(fields, 0)
 
 
-def standing(recording: Recording, tick: int) -> str:
-    """The clock, after the score if there is one."""
+def score_and_clock(recording: Recording, tick: int) -> str:
+    """The time at a tick, preceded by the score if there is one."""
     score = recording.measures(tick).get("score")
     return ("" if score is None else f"score {round(score, 2):.10g}  ·  ") + recording.billing.clock(tick)
 
 
 def ending(recording: Recording) -> str:
-    """How the recording ends, which is empty if it was stopped in mid-run."""
+    """How the recording ends, or an empty string if it was stopped in mid-run."""
     if not recording.result:
         return "The recording was cut short" if recording.cut_short else ""
     return recording.billing.ending(str(recording.result["outcome"]))
 
 
-def span(recording: Recording, first: int, last: int) -> str:
+def time_range(recording: Recording, first: int, last: int) -> str:
+    """A range of ticks as text: in seconds, or in actions if the run is abstract."""
     if recording.billing.abstract:
         return f"actions {first} to {last}"
     return f"{first * TICK:.10g} to {last * TICK:.10g} s"

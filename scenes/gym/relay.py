@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from scenes.simulation import Run, Simulation
-from world.physics.renewal import with_rows
+from world.physics.renewal import replace_zone_rows
 
 
 class Relay(Simulation):
@@ -26,10 +26,10 @@ class Relay(Simulation):
     def restart(self, numbers: list[int], runs: Sequence[Run]) -> None:
         """Put new runs in the place of these. Call it only when the animats are about to decide."""
         fresh = Simulation(runs)
-        rows = self.physics.adopt(numbers, fresh.bodies)
+        rows = self.physics.reset_runs(numbers, fresh.bodies)
         animats = rows[: fresh.bodies.animats]
         self.animats.adopt(animats, fresh.animats)
-        self._goals = with_rows(self._goals, animats, fresh._goals)
+        self._goals = replace_zone_rows(self._goals, animats, fresh._goals)
         for name, measure in self.measures.items():
             measure.adopt(numbers, rows, fresh.measures[name])
         self._began[numbers] = self.ticks

@@ -14,8 +14,8 @@ from scenes.picture.composition import belief_layer, ground_layer, moving_layer
 from scenes.picture.png import Canvas
 from scenes.take import Take
 from scenes.viewer import open_window, show_once
-from scenes.viewer.lineup import Lineup
-from scenes.viewer.playback import Playback, Survey
+from scenes.viewer.lineup import RunGroup
+from scenes.viewer.playback import LazySnapshot, Playback
 from world.arrays import Bytes
 from world.errors import UserError
 from world.parameters import Value
@@ -49,7 +49,7 @@ class _Onlooker(Playback):
         super().__init__(take.billing, take.scenery, foreign=False)
         self._take, self.gives_reasons = take, False
         self._refresh()
-        self._remember(self.frame)
+        self._add_to_history(self.frame)
 
     @property
     def settings(self) -> Mapping[str, Value]:
@@ -68,11 +68,11 @@ class _Onlooker(Playback):
     def _advance(self) -> None:
         """The environment has done so."""
 
-    def _present_frame(self) -> Frame:
+    def _current_frame(self) -> Frame:
         return self._take.frame(self.selected)
 
-    def _new_survey(self) -> Survey:
-        return Survey(self._take.ticks, lambda: None, self._take.measures)
+    def _new_snapshot(self) -> LazySnapshot:
+        return LazySnapshot(self._take.ticks, lambda: None, self._take.measures)
 
 
 class Pictures:
@@ -94,7 +94,7 @@ class Pictures:
         np.copyto(self._canvas.pixels, self._ground)
         shapes = [*belief_layer(onlooker.scenery, None, frame.graph), *moving_layer(frame, trail)]
         self._canvas.paint(shapes, self._camera)
-        return np.array(self._canvas.picture())
+        return np.array(self._canvas.image())
 
     def close(self) -> None:
         """It holds only memory."""
@@ -112,8 +112,8 @@ class Window:
         if not self._has_opened:
             self._open()
         elif self._viewer:
-            self._viewer.lineup.playbacks = [self._onlooker]
-            self._viewer.screen.views.frame_world(closely=False)
+            self._viewer.group.playbacks = [self._onlooker]
+            self._viewer.state.viewports.reset_view(closely=False)
         self._shown_at = time.perf_counter()
         self.render()
 
@@ -135,13 +135,13 @@ class Window:
     def _open(self) -> None:
         self._has_opened = True
         try:
-            self._viewer = open_window(Lineup([self._onlooker]), "render_mode='rgb_array' needs none")
+            self._viewer = open_window(RunGroup([self._onlooker]), "render_mode='rgb_array' needs none")
         except UserError as error:
             logging.getLogger(__name__).warning("animats: %s", error)
             return
-        screen = self._viewer.screen
-        screen.show_truth, screen.show_panels = True, False
-        screen.lay_out(screen.width, screen.height)
+        state = self._viewer.state
+        state.show_truth, state.show_panels = True, False
+        state.lay_out(state.width, state.height)
 
 
 RENDERERS: dict[str, type[Pictures | Window]] = {"human": Window, "rgb_array": Pictures}

@@ -58,7 +58,7 @@ class MapAccuracy(Measure):
         for row, felt in self._felt.items():
             if len(felt.points) - felt.count < SECTORS + whiskers.reaches.shape[1]:
                 felt.compact()
-            body = bodies.state, bodies.facing, bodies.size, bodies.touches, bodies.accompanied
+            body = bodies.state, bodies.facing, bodies.size, bodies.contact_sectors, bodies.multi_body
             felt.count = _add_felt(felt.points, felt.count, row, *body, *fan)
 
     def value(self, animats: slice, ticks: int) -> float | None:

@@ -26,7 +26,7 @@ class Distance(Measure):
         self._metres = np.zeros(bodies.animats)
 
     def update(self) -> None:
-        _add_steps(self._bodies.before, self._bodies.state, self._metres)
+        _add_steps(self._bodies.previous_state, self._bodies.state, self._metres)
 
     def value(self, animats: slice, ticks: int) -> float:
         return math.fsum(self._metres[animats])

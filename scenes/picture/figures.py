@@ -1,4 +1,4 @@
-"""Still pictures of a map or of a finished run."""
+"""Quick PNG figures of a map or of a finished run, which need no recording."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,19 +7,19 @@ import numpy as np
 
 from scenes.frame import Frame
 from scenes.picture import palette
-from scenes.picture.camera import Bounds, Camera, enclosing
+from scenes.picture.camera import Bounds, Camera, bounding_box
 from scenes.picture.composition import (
-    MOST_PATH_POINTS,
+    MAX_PATH_POINTS,
     belief_layer,
     ground_layer,
-    journey_layer,
+    path_layer,
     start_marks,
 )
-from scenes.picture.legend import LINE_HEIGHT, Entry, stacked, wrapped
-from scenes.picture.maze_cards import extent
+from scenes.picture.legend import LINE_HEIGHT, LegendEntry, legend_lines, wrap_legend
+from scenes.picture.maze_cards import picture_bounds
 from scenes.picture.overlay_view import overlay_legend
 from scenes.picture.png import Canvas, as_png
-from scenes.picture.shapes import Shape, Text, panel
+from scenes.picture.shapes import Shape, Text, rectangle
 from scenes.picture.terrain_view import scale_bar, terrain_shapes
 from scenes.picture.world_view import crate_shapes
 from scenes.scenery import Scenery
@@ -30,20 +30,25 @@ from world.placement import CRATE_SIZE
 from world.terrain import Terrain
 
 _LONGER_SIDE = 1100
-_NARROWEST = 640
+_MIN_WIDTH = 640
 _MARGIN = 24
 _CAPTION_HEIGHT = 32
 
 
 class Figure(NamedTuple):
+    """A still picture: shapes in metres, the bounds to show, a caption and a legend."""
+
     shapes: Sequence[Shape]
     bounds: Bounds
     caption: str
-    legend: Sequence[Entry] = ()
+    legend: Sequence[LegendEntry] = ()
 
 
-class PathKeeper:
-    """The path of a run's animats. It is thinned as it grows, so that a run of any length fits."""
+class PathTracker:
+    """A record of the animats' path in a simulation of one run. Call `update` after each tick.
+
+    The path is thinned as it grows, so memory stays bounded however long the run is.
+    """
 
     def __init__(self, simulation: Simulation) -> None:
         self._simulation = simulation
@@ -55,35 +60,36 @@ class PathKeeper:
         bodies = self._simulation.bodies
         if self._simulation.ticks % self._stride == 0:
             self._points.append(bodies.state[: bodies.animats, X : Y + 1].copy())
-            if len(self._points) * bodies.animats > MOST_PATH_POINTS:
+            if len(self._points) * bodies.animats > MAX_PATH_POINTS:
                 self._points, self._stride = self._points[::2], self._stride * 2
 
     def figure(self, caption: str) -> Figure:
-        """The world, any overlay, the path so far and the animats where they now stand."""
+        """A figure of the world, any overlay, the path so far and the animats' present poses."""
         scenery, frame = Scenery.of(self._simulation.runs[0].placement), Frame.of(self._simulation)
         overlay = self._simulation.animats.brain.overlay(0)
         shapes = [
             *ground_layer(scenery),
             *belief_layer(scenery, overlay, frame.graph),
-            *journey_layer(frame, np.array([*self._points, frame.poses[:, :2]])),
+            *path_layer(frame, np.array([*self._points, frame.poses[:, :2]])),
         ]
         legend = overlay_legend([overlay] if overlay else [])
-        return Figure(shapes, extent(scenery.terrain.bounds, frame.graph), caption, legend)
+        return Figure(shapes, picture_bounds(scenery.terrain.bounds, frame.graph), caption, legend)
 
 
 def map_figure(terrain: Terrain, caption: str) -> bytes:
+    """A PNG of a terrain with its goal, starts and crates."""
     crates = [shape for x, y in terrain.crates for shape in crate_shapes(x, y, 0, CRATE_SIZE.default)]
     shapes = [*terrain_shapes(terrain, terrain.goal), *start_marks(terrain.starts), *crates]
     return side_by_side([Figure(shapes, terrain.bounds, caption)])
 
 
 def side_by_side(figures: Sequence[Figure]) -> bytes:
-    """A PNG of one or more figures, all at the same scale."""
-    bounds = enclosing(figure.bounds for figure in figures)
-    extent = np.subtract(bounds[2:], bounds[:2])
-    width, height = (extent / extent.max() * _LONGER_SIDE).astype(int) + 2 * _MARGIN + 1
-    width = max(int(width), _NARROWEST)
-    legends = [wrapped(figure.legend, width - 2 * _MARGIN) for figure in figures]
+    """A PNG of one or more figures in a row, all at the same scale."""
+    bounds = bounding_box(figure.bounds for figure in figures)
+    sides = np.subtract(bounds[2:], bounds[:2])
+    width, height = (sides / sides.max() * _LONGER_SIDE).astype(int) + 2 * _MARGIN + 1
+    width = max(int(width), _MIN_WIDTH)
+    legends = [wrap_legend(figure.legend, width - 2 * _MARGIN) for figure in figures]
     footer = _CAPTION_HEIGHT + LINE_HEIGHT * max(map(len, legends))
     height = int(height) + footer
     camera = Camera.fitting(bounds, (_MARGIN, _MARGIN + footer, width - _MARGIN, height - _MARGIN))
@@ -91,9 +97,9 @@ def side_by_side(figures: Sequence[Figure]) -> bytes:
     for canvas, figure, lines in zip(canvases, figures, legends, strict=True):
         canvas.paint(figure.shapes, camera)
         labels = [
-            panel(0, 0, width, footer + _MARGIN / 2, palette.BACKDROP),  # an overlay may reach this far
+            rectangle(0, 0, width, footer + _MARGIN / 2, palette.BACKDROP),  # an overlay may reach this far
             Text(_MARGIN, _MARGIN, figure.caption, palette.INK, 15),
-            *stacked(lines, _MARGIN, _MARGIN + LINE_HEIGHT + 4),
+            *legend_lines(lines, _MARGIN, _MARGIN + LINE_HEIGHT + 4),
             *scale_bar(camera, width - _MARGIN, _MARGIN),
         ]
         canvas.paint(labels, Camera())

@@ -1,4 +1,4 @@
-"""Keys to the colours of a picture, in pixels."""
+"""Legends and scale bars: which entries a picture needs, and their shapes in pixels."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,20 +12,24 @@ from scenes.picture.shapes import Box, Colour, Shape, Strokes, Text
 LINE_HEIGHT = 20
 
 
-class Entry(NamedTuple):
+class LegendEntry(NamedTuple):
+    """One item of a legend: a name, and the colour or symbol that it explains."""
+
     name: str
     colour: Colour
     filled: bool = False
-    """Whether it stands for an area rather than a line."""
+    """Whether the swatch is a filled square, for an area, rather than a line."""
     symbol: tuple[Strokes, ...] = ()
-    """A small figure around (0, 0) that is shown instead."""
+    """A small drawing around (0, 0). If there is one, it replaces the swatch."""
 
     @property
     def width(self) -> float:
+        """The estimated width in pixels, with the swatch and the gap that follows."""
         return 38 + sum(4 if letter in " fijlrt" else 7.4 for letter in self.name)
 
 
-def swatch(entry: Entry, x: float, y: float) -> list[Shape]:
+def swatch(entry: LegendEntry, x: float, y: float) -> list[Shape]:
+    """The sample of an entry's colour or symbol, centred on (x, y)."""
     if entry.symbol:
         return [replace(part, lines=part.lines + np.array([x, y, x, y])) for part in entry.symbol]
     if entry.filled:
@@ -33,8 +37,8 @@ def swatch(entry: Entry, x: float, y: float) -> list[Shape]:
     return [Strokes(np.array([[x - 6, y, x + 6, y]]), entry.colour, pixels=3)]
 
 
-def legend(entries: Sequence[Entry], x: float, y: float) -> list[Shape]:
-    """One line, from x to the right."""
+def legend_line(entries: Sequence[LegendEntry], x: float, y: float) -> list[Shape]:
+    """The shapes of one line of entries, starting at x."""
     shapes: list[Shape] = []
     for entry in entries:
         shapes += [*swatch(entry, x + 6, y), Text(x + 19, y, entry.name, palette.DIM_INK, 12)]
@@ -42,9 +46,9 @@ def legend(entries: Sequence[Entry], x: float, y: float) -> list[Shape]:
     return shapes
 
 
-def wrapped(entries: Sequence[Entry], width: float) -> list[list[Entry]]:
-    """The entries as lines that fit into `width`."""
-    lines: list[list[Entry]] = []
+def wrap_legend(entries: Sequence[LegendEntry], width: float) -> list[list[LegendEntry]]:
+    """Break the entries into lines that are at most `width` pixels wide."""
+    lines: list[list[LegendEntry]] = []
     for entry in entries:
         if not lines or sum(earlier.width for earlier in lines[-1]) + entry.width > width:
             lines.append([])
@@ -52,8 +56,10 @@ def wrapped(entries: Sequence[Entry], width: float) -> list[list[Entry]]:
     return lines
 
 
-def stacked(lines: Sequence[Sequence[Entry]], x: float, y: float) -> list[Shape]:
-    """Several lines, the last of them at y."""
+def legend_lines(lines: Sequence[Sequence[LegendEntry]], x: float, y: float) -> list[Shape]:
+    """The shapes of several lines of entries, with the last line at y."""
     return [
-        shape for up, line in enumerate(reversed(lines)) for shape in legend(line, x, y + up * LINE_HEIGHT)
+        shape
+        for row, line in enumerate(reversed(lines))
+        for shape in legend_line(line, x, y + row * LINE_HEIGHT)
     ]

@@ -1,4 +1,4 @@
-"""Measuring and rendering text in DejaVu Sans, which matplotlib brings to every system."""
+"""Measuring, wrapping and rasterising text in DejaVu Sans, the font that matplotlib ships."""
 
 from functools import lru_cache
 from pathlib import Path
@@ -8,13 +8,13 @@ from PIL import Image, ImageDraw, ImageFont
 
 from world.arrays import Bytes
 
-FAMILIES = "'DejaVu Sans', Verdana, Helvetica, Arial, sans-serif"
-"""For pictures whose text is set by the program that shows them."""
+FONT_FAMILIES = "'DejaVu Sans', Verdana, Helvetica, Arial, sans-serif"
+"""The CSS font list for SVG and HTML, whose text is drawn by the program that shows them."""
 BASELINE = 0.36
-"""How far the baseline lies below the middle of a line, as a share of the text's size."""
+"""The distance from the middle of a line down to its baseline, as a fraction of the text size."""
 
 _ANCHORS = {"left": "ls", "center": "ms", "right": "rs"}
-_MOST_LETTERS = 400
+_MAX_CHARACTERS = 400
 
 
 @lru_cache(maxsize=64)
@@ -26,7 +26,7 @@ def _font(size: float, bold: bool) -> ImageFont.FreeTypeFont:
 
 
 def printable(text: str) -> str:
-    """On one line, and with none of the characters that XML forbids."""
+    """The text with a space for each unprintable character, so that it is one line and valid in XML."""
     return text if text.isprintable() else "".join(each if each.isprintable() else " " for each in text)
 
 
@@ -35,27 +35,28 @@ def _advance(letter: str, bold: bool) -> float:
     return _font(100, bold).getlength(letter) / 100
 
 
-def width_of(text: str, size: float, bold: bool = False) -> float:
+def text_width(text: str, size: float, bold: bool = False) -> float:
+    """The width of the text, in the units of `size`. Kerning is ignored."""
     return size * sum(_advance(letter, bold) for letter in text)
 
 
 @lru_cache(maxsize=64)
-def fitted(text: str, width: float, size: float, lines: int = 1, bold: bool = False) -> tuple[str, ...]:
-    """The text broken between words into at most so many lines. What is too much ends in an ellipsis."""
-    text = printable(text[:_MOST_LETTERS])
+def fit_text(text: str, width: float, size: float, lines: int = 1, bold: bool = False) -> tuple[str, ...]:
+    """Wrap the text between words into at most `lines` lines. Text that does not fit ends in an ellipsis."""
+    text = printable(text[:_MAX_CHARACTERS])
     ends = np.cumsum([size * _advance(letter, bold) for letter in text])
-    room = int(np.searchsorted(ends, width))
-    if room == len(text):
+    fitting = int(np.searchsorted(ends, width))
+    if fitting == len(text):
         return (text,)
-    if lines == 1 or (space := text.rfind(" ", 0, room + 1)) <= 0:
-        return (text[: max(room - 2, 0)].rstrip() + "…" * (room > 2),)
-    return (text[:space], *fitted(text[space + 1 :], width, size, lines - 1, bold))
+    if lines == 1 or (space := text.rfind(" ", 0, fitting + 1)) <= 0:
+        return (text[: max(fitting - 2, 0)].rstrip() + "…" * (fitting > 2),)
+    return (text[:space], *fit_text(text[space + 1 :], width, size, lines - 1, bold))
 
 
 @lru_cache(maxsize=256)
-def mask_of(text: str, size: float, bold: bool, align: str) -> tuple[Bytes, int, int]:
-    """How far the letters cover each pixel, and the offset of its top left corner from the baseline."""
-    text, font = printable(text[:_MOST_LETTERS]), _font(size, bold)
+def text_mask(text: str, size: float, bold: bool, align: str) -> tuple[Bytes, int, int]:
+    """The text's coverage mask, from 0 to 255, and the offset of its top left corner from the anchor."""
+    text, font = printable(text[:_MAX_CHARACTERS]), _font(size, bold)
     left, top, right, bottom = map(int, font.getbbox(text, anchor=_ANCHORS[align]))
     image = Image.new("L", (right - left, bottom - top))
     ImageDraw.Draw(image).text((-left, -top), text, 255, font, _ANCHORS[align])

@@ -11,20 +11,23 @@ import numpy as np
 import shapely
 
 from scenes.picture.camera import Camera
-from scenes.picture.shapes import Area, Box, Cells, Colour, Shape, Strokes
+from scenes.picture.shapes import Box, Cells, Colour, FilledArea, Shape, Strokes
 from world.arrays import Bools, Floats, Ints
 from world.grid import Grid, straight_runs
 
 
-class Filled(NamedTuple):
-    """By the even-odd rule."""
+class FilledPath(NamedTuple):
+    """SVG path data and the colour that fills it, by the even-odd rule."""
 
     path: str
     colour: Colour
 
 
-class Stroked(NamedTuple):
-    """With round ends and joints. Its width is in the path's units, and `pixels` are added on screen."""
+class StrokedPath(NamedTuple):
+    """SVG path data that is stroked with round caps and joins.
+
+    `width` is in the path's units, and `pixels` is added to it on screen.
+    """
 
     path: str
     colour: Colour
@@ -32,38 +35,44 @@ class Stroked(NamedTuple):
     pixels: float
 
 
-def outlines(shapes: Iterable[Shape], camera: Camera) -> list[Filled | Stroked]:
-    """All but the text."""
-    found: list[Filled | Stroked] = []
+def svg_paths(shapes: Iterable[Shape], camera: Camera) -> list[FilledPath | StrokedPath]:
+    """Convert all shapes but text to SVG path data, which a browser's canvas can paint too.
+
+    Coordinates are the camera's pixels, rounded to integers, with y negated so that it points down.
+    """
+    paths: list[FilledPath | StrokedPath] = []
     for shape in shapes:
         match shape:
             case Strokes() if len(shape.lines):
-                path = _lines(_whole(shape.lines.reshape(-1, 2), camera))
-                found.append(Stroked(path, shape.colour, shape.width * camera.zoom, shape.pixels))
+                path = _lines_data(_to_pixels(shape.lines.reshape(-1, 2), camera))
+                paths.append(StrokedPath(path, shape.colour, shape.width * camera.zoom, shape.pixels))
             case Box() if shape.width > 0 and shape.height > 0:
-                found.append(Filled(_box(shape, camera), shape.colour))
+                paths.append(FilledPath(_box_data(shape, camera), shape.colour))
             case Cells():
-                found += _cells(shape, camera)
-            case Area() if not shape.outline.is_empty:
+                paths += _cell_paths(shape, camera)
+            case FilledArea() if not shape.outline.is_empty:
                 rings = shapely.get_rings(shapely.get_parts(shape.outline))
-                path = "".join(_ring(_whole(shapely.get_coordinates(ring), camera)) for ring in rings)
-                if found and isinstance(found[-1], Filled) and found[-1].colour == shape.colour:
-                    path = found.pop().path + path  # as two paths, fog and foggy cells would show a seam
-                found.append(Filled(path, shape.colour))
-    return found
+                path = "".join(
+                    _ring_data(_to_pixels(shapely.get_coordinates(ring), camera)) for ring in rings
+                )
+                if paths and isinstance(paths[-1], FilledPath) and paths[-1].colour == shape.colour:
+                    path = paths.pop().path + path  # as two paths, fog and foggy cells would show a seam
+                paths.append(FilledPath(path, shape.colour))
+    return paths
 
 
-def css(colour: Colour) -> str:
+def css_colour(colour: Colour) -> str:
+    """The colour as `#rrggbb`, or as `#rrggbbaa` if it is translucent."""
     return "#" + bytes(colour[:3] if colour.alpha == 255 else colour).hex()
 
 
-def _whole(points: Floats, camera: Camera) -> Ints:
-    whole: Ints = np.rint(camera.to_screen(points)).astype(np.int64)
-    whole[..., 1] *= -1
-    return whole
+def _to_pixels(points: Floats, camera: Camera) -> Ints:
+    pixels: Ints = np.rint(camera.to_screen(points)).astype(np.int64)
+    pixels[..., 1] *= -1
+    return pixels
 
 
-def _lines(ends: Ints) -> str:
+def _lines_data(ends: Ints) -> str:
     lines = ends.reshape(-1, 4).tolist()
     x, y = lines[0][:2]
     steps = [f"M{x} {y}h0"]
@@ -76,33 +85,36 @@ def _lines(ends: Ints) -> str:
     return "".join(steps)
 
 
-def _ring(points: Ints) -> str:
+def _ring_data(points: Ints) -> str:
     return "M" + " ".join(map(str, points[:-1].ravel().tolist())) + "z"
 
 
-def _box(box: Box, camera: Camera) -> str:
+def _box_data(box: Box, camera: Camera) -> str:
     x, y = box.width / 2, box.height / 2
     cut = min(box.rounding, x, y)
     half = np.array([x - cut + y * 1j, x + (y - cut) * 1j, x + (cut - y) * 1j, x - cut - y * 1j])
     corners = np.concatenate([half, -half]) * complex(math.cos(box.angle), math.sin(box.angle))
-    points = _whole((corners + complex(box.x, box.y)).view(np.float64).reshape(-1, 2), camera)
+    points = _to_pixels((corners + complex(box.x, box.y)).view(np.float64).reshape(-1, 2), camera)
     if not (radius := round(cut * camera.zoom)):
-        return _ring(points[[0, 2, 4, 6, 0]])
+        return _ring_data(points[[0, 2, 4, 6, 0]])
     arcs = (
         f"{x0} {y0}A{radius} {radius} 0 0 1 {x1} {y1}" for x0, y0, x1, y1 in points.reshape(4, 4).tolist()
     )
     return "M" + "L".join(arcs) + "z"
 
 
-def _cells(cells: Cells, camera: Camera) -> Iterator[Filled]:
-    """The lowest value comes last, since in an overlay it is the fog."""
+def _cell_paths(cells: Cells, camera: Camera) -> Iterator[FilledPath]:
+    """One path per cell value.
+
+    The lowest is last, so that an overlay's fog can merge with the area after it.
+    """
     for value, colour in sorted(cells.colours.items(), reverse=True):
         if colour.alpha and (marked := cells.grid.cells == int(value)).any():
-            yield Filled(_blocks(marked, cells.grid, camera), colour)
+            yield FilledPath(_blocks_data(marked, cells.grid, camera), colour)
 
 
-def _blocks(marked: Bools, grid: Grid, camera: Camera) -> str:
-    """Each run of marked cells in a row, together with the equal runs above it."""
+def _blocks_data(marked: Bools, grid: Grid, camera: Camera) -> str:
+    """Path data for the marked cells, merged into rectangles: runs along a row, then equal runs above."""
     left, row, right, _ = straight_runs(marked).reshape(-1, 4).T
     order = np.lexsort((row, right, left))
     left, row, right = left[order], row[order], right[order]
@@ -110,7 +122,7 @@ def _blocks(marked: Bools, grid: Grid, camera: Camera) -> str:
     left, right, bottom = left[firsts], right[firsts], row[firsts]
     top = bottom + np.diff(firsts, append=len(row))
     corners = np.column_stack([left, bottom, right, bottom, right, top, left, top]).reshape(-1, 4, 2)
-    points = _whole(grid.to_metres(corners), camera)
+    points = _to_pixels(grid.to_metres(corners), camera)
     moves, sides = np.diff(points[:, 0], axis=0, prepend=0), np.diff(points, axis=1).reshape(-1, 6)
     block = "m{} {}l{} {} {} {} {} {}z"
     if not grid.yaw:

@@ -1,34 +1,34 @@
-"""The same shapes in colours for print: a white floor, grey rock and dark text."""
+"""Recolouring shapes for print: a white floor, grey rock and dark text."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from scenes.picture import palette
-from scenes.picture.legend import Entry
+from scenes.picture.legend import LegendEntry
 from scenes.picture.shapes import Box, Cells, Colour, Shape, Text
 from world.overlays import Mark
 
-INK = Colour.of("#1b222d")
-_ROCK = Colour.of("#cbd1dc")
-_WALL = Colour.of("#39455a")
-_FOG = Colour.of("#98a1b04d")
-_CARD = Colour.of("#f1f3f7")
-_DOUBT = Colour.of("#b9c0cc")
-_SAFE = Colour.of("#a9dfc0")
-_UNREACHABLE = Colour.of("#b79fb0")
+INK = Colour.from_hex("#1b222d")
+_ROCK = Colour.from_hex("#cbd1dc")
+_WALL = Colour.from_hex("#39455a")
+_FOG = Colour.from_hex("#98a1b04d")
+_CARD = Colour.from_hex("#f1f3f7")
+_DOUBT = Colour.from_hex("#b9c0cc")
+_SAFE = Colour.from_hex("#a9dfc0")
+_UNREACHABLE = Colour.from_hex("#b79fb0")
 
 GROUND = {
     palette.BACKDROP: _ROCK,
     palette.FLOOR: palette.WHITE,
     palette.WALL: _WALL,
-    palette.SOLID: Colour.of("#8b93a3"),
+    palette.SOLID: Colour.from_hex("#8b93a3"),
     palette.GRADED: _DOUBT,
-    palette.DROP: Colour.of("#fbe6d2"),
-    palette.DROP_HATCHING: Colour.of("#f3b57d"),
+    palette.DROP: Colour.from_hex("#fbe6d2"),
+    palette.DROP_HATCHING: Colour.from_hex("#f3b57d"),
 }
 _BELIEFS = {
     palette.FOG: _FOG,
-    palette.MARKS[Mark.WALL]: Colour.of("#3f86d9a0"),
+    palette.MARKS[Mark.WALL]: Colour.from_hex("#3f86d9a0"),
     palette.MARKS[Mark.SAFE]: _SAFE,
     palette.MARKS[Mark.UNREACHABLE]: _UNREACHABLE,
     palette.PANEL: _CARD,
@@ -42,29 +42,33 @@ _SWATCHES = {
 }
 
 
-def on_paper(shapes: Iterable[Shape], colours: Mapping[Colour, Colour]) -> list[Shape]:
-    """`colours` are those of one layer, since a colour may mean something else in another."""
-    return [_recoloured(shape, colours) for shape in shapes]
+def recolour(shapes: Iterable[Shape], colours: Mapping[Colour, Colour]) -> list[Shape]:
+    """The shapes with dark text, and with colours replaced according to `colours`.
+
+    Each layer has its own mapping, since one screen colour can mean different things in different layers.
+    """
+    return [_recolour_shape(shape, colours) for shape in shapes]
 
 
-def beliefs_on_paper(shapes: Iterable[Shape]) -> list[Shape]:
-    """The tiles of a heat map come in any colour. Each keeps its tint, on a light ground for a dark one."""
+def recolour_beliefs(shapes: Iterable[Shape]) -> list[Shape]:
+    """The belief layer in print colours. A heat map's tiles keep their tint but are lightened."""
     return [
-        replace(shape, colour=_lifted(shape.colour)) if isinstance(shape, Box) else shape
-        for shape in on_paper(shapes, _BELIEFS)
+        replace(shape, colour=_lightened(shape.colour)) if isinstance(shape, Box) else shape
+        for shape in recolour(shapes, _BELIEFS)
     ]
 
 
-def _lifted(colour: Colour) -> Colour:
+def _lightened(colour: Colour) -> Colour:
     lift = max(_CARD[:3]) - max(colour[:3])
     return Colour(*(max(channel + lift, 0) for channel in colour[:3]))._replace(alpha=colour.alpha)
 
 
-def entry_on_paper(entry: Entry) -> Entry:
+def recolour_entry(entry: LegendEntry) -> LegendEntry:
+    """The legend entry with the print colour of what it stands for."""
     return entry._replace(colour=_SWATCHES.get(entry.colour, entry.colour))
 
 
-def _recoloured(shape: Shape, colours: Mapping[Colour, Colour]) -> Shape:
+def _recolour_shape(shape: Shape, colours: Mapping[Colour, Colour]) -> Shape:
     match shape:
         case Cells():
             return replace(

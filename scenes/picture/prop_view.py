@@ -1,4 +1,7 @@
-"""How the things of a game look. Each is drawn in a square of side 1 around its place."""
+"""Shapes for a game's props, such as pits, items and tokens.
+
+Each prop is drawn in a unit square around the origin, and then scaled, rotated and moved into place.
+"""
 
 import math
 from collections import defaultdict
@@ -16,15 +19,15 @@ Line = tuple[float, float, float, float]
 
 
 class _Pen:
-    """Draws the same figure on each of some props, all of one size."""
+    """A helper that repeats one drawing at each of several props of the same size."""
 
     def __init__(self, props: Sequence[Prop]) -> None:
         self.props, self._size = props, props[0].size
         x, y, angle = np.array([(prop.x, prop.y, prop.angle) for prop in props]).T
-        self._places, self._turns = (x + 1j * y)[:, None], self._size * np.exp(1j * angle)[:, None]
+        self._positions, self._rotations = (x + 1j * y)[:, None], self._size * np.exp(1j * angle)[:, None]
 
     def lines(self, lines: Sequence[Line], colour: Colour, width: float = 0, pixels: float = 0) -> Strokes:
-        ends = self._places + self._turns * np.array(lines, np.float64).ravel().view(np.complex128)
+        ends = self._positions + self._rotations * np.array(lines, np.float64).ravel().view(np.complex128)
         return Strokes(ends.view(np.float64).reshape(-1, 4), colour, width * self._size, pixels)
 
     def dots(self, points: Sequence[Point], colour: Colour, diameter: float, pixels: float = 0) -> Strokes:
@@ -38,20 +41,22 @@ class _Pen:
 
 
 def prop_shapes(props: Iterable[Prop]) -> list[Shape]:
+    """The shapes of the props, in the stacking order of `_DRAWERS`."""
     groups = defaultdict(list)
     for prop in props:
         groups[_ORDER[prop.thing], prop.size, bool(prop.label)].append(prop)
-    return [shape for _, group in sorted(groups.items()) for shape in _FIGURES[group[0].thing](_Pen(group))]
+    return [shape for _, group in sorted(groups.items()) for shape in _DRAWERS[group[0].thing](_Pen(group))]
 
 
-def _through(points: Iterable[Point]) -> list[Line]:
+def _segments(points: Iterable[Point]) -> list[Line]:
+    """The segments that join consecutive points."""
     return [(*start, *end) for start, end in pairwise(points)]
 
 
 def _wave(x: float, y: float, upright: bool) -> list[Line]:
     along = np.linspace(-0.11, 0.11, 9)
     across = 0.018 * np.sin(along * 45)
-    return _through(zip(*((x + across, y + along) if upright else (x + along, y + across)), strict=True))
+    return _segments(zip(*((x + across, y + along) if upright else (x + along, y + across)), strict=True))
 
 
 _CENTRE = [(0.0, 0.0)]
@@ -59,8 +64,8 @@ _EYES = [(-0.11, 0.07), (0.11, 0.07)]
 
 
 def _home(pen: _Pen) -> list[Shape]:
-    """Wider than a body, so that it still shows under one."""
-    walls = _through([(-0.18, -0.22), (0.18, -0.22), (0.18, 0.06), (0, 0.23), (-0.18, 0.06), (-0.18, -0.22)])
+    """A house, wider than a body so that it still shows under one."""
+    walls = _segments([(-0.18, -0.22), (0.18, -0.22), (0.18, 0.06), (0, 0.23), (-0.18, 0.06), (-0.18, -0.22)])
     return [
         pen.lines([(0, -0.06, 0, 0.02)], palette.HOME, 0.38),
         pen.lines([*walls, (-0.26, -0.016, 0, 0.23), (0.26, -0.016, 0, 0.23)], palette.HOME, 0.09),
@@ -80,7 +85,7 @@ def _pit(pen: _Pen) -> list[Shape]:
     ]
 
 
-def _beast(pen: _Pen, colour: Colour) -> list[Shape]:
+def _enemy_head(pen: _Pen, colour: Colour) -> list[Shape]:
     horns = [(-0.12, 0.15, -0.21, 0.26), (0.12, 0.15, 0.21, 0.26)]
     return [
         pen.dots(_CENTRE, palette.WHITE, 0.48, 2),
@@ -90,9 +95,9 @@ def _beast(pen: _Pen, colour: Colour) -> list[Shape]:
 
 
 def _enemy(pen: _Pen) -> list[Shape]:
-    teeth = _through((x / 20, -0.09 - 0.05 * (x % 2)) for x in range(-3, 4))
+    teeth = _segments((x / 20, -0.09 - 0.05 * (x % 2)) for x in range(-3, 4))
     return [
-        *_beast(pen, palette.ENEMY),
+        *_enemy_head(pen, palette.ENEMY),
         pen.dots(_EYES, palette.WHITE, 0.11),
         pen.dots(_EYES, palette.PANEL, 0.05),
         pen.lines(teeth, palette.WHITE, 0.022),
@@ -102,7 +107,7 @@ def _enemy(pen: _Pen) -> list[Shape]:
 def _dead_enemy(pen: _Pen) -> list[Shape]:
     crosses = [(x - 0.04, y - tilt, x + 0.04, y + tilt) for x, y in _EYES for tilt in (-0.04, 0.04)]
     return [
-        *_beast(pen, palette.GRADED),
+        *_enemy_head(pen, palette.GRADED),
         pen.lines([*crosses, (-0.08, -0.11, 0.08, -0.11)], palette.PANEL, 0.025),
     ]
 
@@ -131,7 +136,7 @@ def _arrow(pen: _Pen) -> list[Shape]:
 
 
 def _token(pen: _Pen) -> list[Shape]:
-    """One with no letter is the empty stand."""
+    """A lettered token on its stand, or just the stand if the prop has no label."""
     stand: list[Shape] = [pen.dots(_CENTRE, palette.STAND, 1.25), pen.dots(_CENTRE, palette.FLOOR, 1.1)]
     if not pen.props[0].label:
         return stand
@@ -153,19 +158,19 @@ def _sign(pen: _Pen) -> list[Shape]:
 def _prey(pen: _Pen) -> list[Shape]:
     ears, tail = (
         [(0.1, 0.11), (0.1, -0.11)],
-        _through([(-0.2, 0), (-0.33, 0.06), (-0.43, -0.02), (-0.5, 0.05)]),
+        _segments([(-0.2, 0), (-0.33, 0.06), (-0.43, -0.02), (-0.5, 0.05)]),
     )
     return [
         pen.lines(tail, palette.PREY, 0.03),
         pen.lines([(-0.1, 0, 0.06, 0)], palette.WHITE, 0.26, 2),
         pen.lines([(-0.1, 0, 0.06, 0)], palette.PREY, 0.26),
         pen.lines([(0.1, 0, 0.2, 0)], palette.PREY, 0.14),
-        pen.dots(ears, palette.PREY.toward(palette.WHITE, 0.45), 0.13),
+        pen.dots(ears, palette.PREY.blend(palette.WHITE, 0.45), 0.13),
         pen.dots([(0.19, 0.035), (0.19, -0.035), (0.27, 0)], palette.PANEL, 0.03),
     ]
 
 
-_FIGURES: dict[Thing, Callable[[_Pen], list[Shape]]] = {
+_DRAWERS: dict[Thing, Callable[[_Pen], list[Shape]]] = {
     Thing.HOME: _home,
     Thing.PIT: _pit,
     Thing.DEAD_ENEMY: _dead_enemy,
@@ -181,5 +186,5 @@ _FIGURES: dict[Thing, Callable[[_Pen], list[Shape]]] = {
     Thing.SIGN: _sign,
     Thing.PREY: _prey,
 }
-"""From the bottom to the top."""
-_ORDER = {thing: number for number, thing in enumerate(_FIGURES)}
+"""The function that draws each thing, in stacking order from the bottom."""
+_ORDER = {thing: number for number, thing in enumerate(_DRAWERS)}

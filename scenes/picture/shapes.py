@@ -1,7 +1,7 @@
-"""The shapes that pictures are made of.
+"""The shapes that pictures are made of, and the camera that places them on a screen.
 
-Positions are in the picture's own units, with y up: metres for a world, pixels for a panel.
-Shapes are painted in order, but within one list cells must come first and text is on top.
+Positions are in the picture's own units, with y up: metres for a world, pixels for a panel. Shapes are
+painted in list order, except that `Text` is always on top. `Cells` must come first in a list.
 """
 
 from collections.abc import Mapping
@@ -14,44 +14,49 @@ from shapely.geometry.base import BaseGeometry
 from world.arrays import Bytes, Floats
 from world.grid import Grid
 
-_SMALLEST_TEXT = 8
+_MIN_TEXT_SIZE = 8
 
 
 class Colour(NamedTuple):
+    """An RGBA colour, with channels from 0 to 255."""
+
     red: int
     green: int
     blue: int
     alpha: int = 255
 
     @classmethod
-    def of(cls, digits: str) -> "Colour":
+    def from_hex(cls, digits: str) -> "Colour":
+        """Parse `#rrggbb` or `#rrggbbaa`."""
         return cls(*bytes.fromhex(digits.removeprefix("#")))
 
     def faded(self, opacity: float) -> "Colour":
+        """This colour with its alpha multiplied by `opacity`."""
         return self._replace(alpha=round(self.alpha * opacity))
 
-    def over(self, ground: "Colour") -> "Colour":
-        """How it looks when painted on an opaque colour."""
-        return ground.toward(self._replace(alpha=255), self.alpha / 255)
+    def over(self, background: "Colour") -> "Colour":
+        """The opaque colour that results from painting this one on `background`."""
+        return background.blend(self._replace(alpha=255), self.alpha / 255)
 
-    def toward(self, other: "Colour", share: float) -> "Colour":
-        return Colour(*(round(own + (far - own) * share) for own, far in zip(self, other, strict=True)))
+    def blend(self, other: "Colour", fraction: float) -> "Colour":
+        """Linear interpolation from this colour, at 0, to `other`, at 1."""
+        return Colour(*(round(own + (far - own) * fraction) for own, far in zip(self, other, strict=True)))
 
 
 @dataclass(frozen=True, eq=False)
 class Strokes:
-    """Round-ended lines, as rows of x0, y0, x1, y1. One of no length is a disc."""
+    """Line segments with round ends. `lines` has rows of x0, y0, x1, y1; a zero-length one is a disc."""
 
     lines: Floats
     colour: Colour
     width: float = 0.0
     pixels: float = 0.0
-    """Width that is added on screen, whatever the zoom."""
+    """Pixels that are added to `width` on screen, whatever the zoom."""
 
 
 @dataclass(frozen=True)
 class Box:
-    """A rectangle, turned about its centre."""
+    """A filled rectangle, centred on (x, y) and rotated about it. `rounding` is the corner radius."""
 
     x: float
     y: float
@@ -63,19 +68,23 @@ class Box:
 
 
 @dataclass(frozen=True, eq=False)
-class Area:
+class FilledArea:
+    """A filled shapely polygon or multipolygon, which may have holes."""
+
     outline: BaseGeometry
     colour: Colour
 
 
 @dataclass(frozen=True, eq=False)
 class Cells:
+    """A grid in which each cell is filled with the colour of its value."""
+
     grid: Grid
     colours: Mapping[int, Colour]
-    """By the value in the grid: a Cell, or an overlay's Mark."""
+    """The colour of each value in the grid, which is a `Cell` or an overlay's `Mark`."""
 
-    def pixels(self) -> Bytes:
-        """RGBA, bottom row first."""
+    def rgba(self) -> Bytes:
+        """An RGBA image with one pixel per cell, bottom row first."""
         palette = np.array([self.colours[kind] for kind in range(len(self.colours))], np.uint8)
         words = palette.view(np.uint32).ravel()  # one look-up a cell is several times faster than four
         return words.take(self.grid.cells).view(np.uint8).reshape(*self.grid.cells.shape, 4)
@@ -83,7 +92,7 @@ class Cells:
 
 @dataclass(frozen=True)
 class Text:
-    """One line, centred vertically on y. Its size is in pixels."""
+    """One line of text, centred vertically on y. `size` is in pixels."""
 
     x: float
     y: float
@@ -93,30 +102,34 @@ class Text:
     align: Literal["left", "center", "right"] = "left"
     bold: bool = False
     height: float = 0.0
-    """If not zero, the text shrinks to this many of the picture's units when `size` would be more."""
+    """If not zero, the largest size in the picture's units, so that the text shrinks on zooming out."""
 
     def size_at(self, zoom: float) -> float:
-        """In pixels, or 0 if it would be too small to read."""
+        """The size in pixels at this zoom, or 0 if the text would be too small to read."""
         size = min(self.size, int(self.height * zoom)) if self.height else self.size
-        return size if size >= _SMALLEST_TEXT else 0
+        return size if size >= _MIN_TEXT_SIZE else 0
 
 
-Shape = Strokes | Box | Area | Cells | Text
+Shape = Strokes | Box | FilledArea | Cells | Text
 
 
 def discs(centres: Floats, colour: Colour, diameter: float = 0.0, pixels: float = 0.0) -> Strokes:
+    """A disc at each of `centres`. `pixels` is added to the diameter on screen."""
     points = centres.reshape(-1, 2)
     return Strokes(np.concatenate([points, points], axis=1), colour, diameter, pixels)
 
 
 def polyline(points: Floats, colour: Colour, pixels: float) -> Strokes:
-    """The line through points[0], points[1] and so on. With a middle axis, several such lines.
+    """A line through `points`, `pixels` wide, with a gap at each point that is NaN.
 
-    A point that is NaN leaves a gap.
+    An array indexed [point, line, x or y] gives several lines.
     """
     lines = np.concatenate([points[:-1], points[1:]], axis=-1).swapaxes(0, -2).reshape(-1, 4)
     return Strokes(lines[~np.isnan(lines[:, 0] + lines[:, 2])], colour, pixels=pixels)
 
 
-def panel(left: float, bottom: float, right: float, top: float, colour: Colour, rounding: float = 0.0) -> Box:
+def rectangle(
+    left: float, bottom: float, right: float, top: float, colour: Colour, rounding: float = 0.0
+) -> Box:
+    """An axis-aligned `Box`, given by its edges."""
     return Box((left + right) / 2, (bottom + top) / 2, right - left, top - bottom, colour, rounding)

@@ -1,4 +1,4 @@
-"""How a world and its animats look."""
+"""Shapes for the true world, in metres: terrain, crates, bodies, whiskers and trails."""
 
 from functools import cache
 from itertools import pairwise
@@ -17,7 +17,7 @@ _TRAIL_SHADES = 8
 
 
 def trail_shapes(path: Floats, ground: Colour = palette.FLOOR) -> list[Shape]:
-    """`path[tick, animat]` holds x and y. Older stretches fade into the ground."""
+    """The trails through `path[tick, animat]`, which holds x and y. Older parts fade into `ground`."""
     cuts = pairwise((len(path) - 1) * shade // _TRAIL_SHADES for shade in range(_TRAIL_SHADES + 1))
     return [
         polyline(path[start : end + 1], colour, TRAIL_PIXELS)
@@ -27,13 +27,13 @@ def trail_shapes(path: Floats, ground: Colour = palette.FLOOR) -> list[Shape]:
 
 @cache
 def trail_colours(ground: Colour = palette.FLOOR) -> tuple[Colour, ...]:
-    """For equal stretches of a trail, from the oldest."""
+    """The colours of equally long parts of a trail, oldest first."""
     shares = (0.2 + 0.7 * shade / _TRAIL_SHADES for shade in range(1, _TRAIL_SHADES + 1))
-    return tuple(ground.toward(palette.TRAIL, share) for share in shares)
+    return tuple(ground.blend(palette.TRAIL, share) for share in shares)
 
 
 def frame_shapes(frame: Frame, reveal: bool = True) -> list[Shape]:
-    """All that moves. Unless told to `reveal`, it leaves out what a game hides from its player."""
+    """A frame's props, crates, whiskers and bodies. Unless `reveal`, secret props are left out."""
     shapes = prop_shapes(prop for prop in frame.props if reveal or not prop.secret)
     shapes += [
         shape for x, y, heading, side in frame.crates.tolist() for shape in crate_shapes(x, y, heading, side)
@@ -42,11 +42,11 @@ def frame_shapes(frame: Frame, reveal: bool = True) -> list[Shape]:
     if len(frame.poses) > 1:
         others = np.arange(len(frame.poses)) != frame.selected
         shapes += body_shapes(frame.poses[others], frame.bumped[others], frame.radius, selected=False)
-    return shapes + _selected_shapes(frame)
+    return shapes + _selected_body_shapes(frame)
 
 
 def fan_shapes(lines: Floats, touched: Bytes) -> list[Shape]:
-    """Whiskers, coloured by what they touch."""
+    """Whiskers, given as rows of x0, y0, x1, y1, and coloured by what each one touches."""
     return [
         shape
         for touch in map(Touch, sorted(set(touched.tobytes())))
@@ -56,21 +56,25 @@ def fan_shapes(lines: Floats, touched: Bytes) -> list[Shape]:
     ]
 
 
-def sensed_shapes(frame: Frame, echoes: list[Floats]) -> list[Shape]:
-    """Only what the selected animat senses. `echoes` holds the points felt at each tick, oldest first."""
+def sensed_shapes(frame: Frame, hit_points: list[Floats]) -> list[Shape]:
+    """The selected animat with only what it senses.
+
+    `hit_points` holds the points that its whiskers hit at each recent tick, oldest first.
+    """
     shapes: list[Shape] = []
-    cuts = np.linspace(0, len(echoes), _TRAIL_SHADES + 1).astype(int)
+    cuts = np.linspace(0, len(hit_points), _TRAIL_SHADES + 1).astype(int)
     for shade, (start, end) in enumerate(pairwise(cuts), 1):
         if end > start:
-            colour = palette.BACKDROP.toward(palette.INK, 0.7 * shade / _TRAIL_SHADES)
-            shapes.append(discs(np.concatenate(echoes[start:end]), colour, pixels=3))
+            colour = palette.BACKDROP.blend(palette.INK, 0.7 * shade / _TRAIL_SHADES)
+            shapes.append(discs(np.concatenate(hit_points[start:end]), colour, pixels=3))
     whiskers, feels = _whisker_lines(frame)[frame.selected], frame.touched[frame.selected] != Touch.NOTHING
     shapes += _whisker_shapes(whiskers[~feels], palette.WHISKERS[Touch.NOTHING], tipped=False)
     shapes += _whisker_shapes(whiskers[feels], palette.ACCENT, tipped=True)
-    return shapes + _selected_shapes(frame)
+    return shapes + _selected_body_shapes(frame)
 
 
 def crate_shapes(x: float, y: float, heading: float, side: float) -> list[Shape]:
+    """A square crate with a diagonal brace."""
     return [
         Box(x, y, side, side, palette.CRATE_EDGE, side * 0.05, heading),
         Box(x, y, side * 0.8, side * 0.8, palette.CRATE, 0, heading),
@@ -89,18 +93,20 @@ def _whisker_shapes(lines: Floats, colour: Colour, tipped: bool) -> list[Shape]:
     return [Strokes(lines, colour, pixels=1.5), discs(lines[:, 2:], colour, 0.03, 3.5)]
 
 
-def _selected_shapes(frame: Frame) -> list[Shape]:
+def _selected_body_shapes(frame: Frame) -> list[Shape]:
     which = slice(frame.selected, frame.selected + 1)
     return body_shapes(frame.poses[which], frame.bumped[which], frame.radius, selected=True)
 
 
 def body_shapes(poses: Floats, bumped: Bools, radius: float, selected: bool) -> list[Shape]:
-    """Discs with two eyes. The rim turns red on a bump.
+    """Bodies as discs with two eyes, and a red rim on those that have bumped.
 
     Under a selected body lies a dot of fixed size, which shows only when the body is too small to find.
     """
-    places, colour = poses[:, :2], palette.BODY if selected else palette.OTHER_BODY
-    dot = [discs(places, palette.WHITE, pixels=13), discs(places, colour, pixels=10)] if selected else []
+    positions, colour = poses[:, :2], palette.BODY if selected else palette.OTHER_BODY
+    dot = (
+        [discs(positions, palette.WHITE, pixels=13), discs(positions, colour, pixels=10)] if selected else []
+    )
 
     def eyes(out: float) -> Floats:
         bearings = poses[:, 2:] + (-0.62, 0.62)
@@ -110,9 +116,9 @@ def body_shapes(poses: Floats, bumped: Bools, radius: float, selected: bool) -> 
 
     return [
         *dot,
-        discs(places, palette.WHITE, 2 * radius, 2),
-        discs(places[bumped], palette.ALARM, 2 * radius, 6),
-        discs(places, colour, 2 * radius),
+        discs(positions, palette.WHITE, 2 * radius, 2),
+        discs(positions[bumped], palette.ALARM, 2 * radius, 6),
+        discs(positions, colour, 2 * radius),
         discs(eyes(0.55), palette.WHITE, 0.56 * radius),
         discs(eyes(0.64), palette.BACKDROP, 0.28 * radius),
     ]

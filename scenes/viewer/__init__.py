@@ -1,4 +1,8 @@
-"""The window. Nothing outside this package imports pyglet."""
+"""The interactive viewer. Nothing outside this package imports pyglet.
+
+A `Playback` is one run being shown, and a `RunGroup` plays one or two on a shared clock. `ViewerState` holds
+the layout and handles input, `interface` turns it into shapes, and `ViewerWindow` paints them.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from scenes.results import Result
 from scenes.scene import Scene
-from scenes.viewer.lineup import Lineup
-from scenes.viewer.live import LiveLineup
+from scenes.viewer.lineup import RunGroup
+from scenes.viewer.live import LiveRunGroup
 from scenes.viewer.playback import Playback
 from world.errors import UserError
 
@@ -27,27 +31,28 @@ def watch(
 
     Returns their results so far, and the recordings that were made.
     """
-    lineup = LiveLineup(scenes, seed)
-    window = open_window(lineup, "add --headless to run without one, or --picture FILE.png to draw the path")
+    group = LiveRunGroup(scenes, seed)
+    window = open_window(group, "add --headless to run without one, or --picture FILE.png to draw the path")
     try:
-        for run, path in zip(lineup.playbacks, record_to, strict=False):
+        for run, path in zip(group.playbacks, record_to, strict=False):
             run.start_recording(path, overwrite)
         window.run(close_at_end)
-        results = [run.take.stop() for run in lineup.playbacks]
-        lineup.stop_recording()
+        results = [run.take.stop() for run in group.playbacks]
+        group.stop_recording()
     finally:
-        lineup.stop_recording(cut_short=True)
-    return results, lineup.recorded
+        group.stop_recording(cut_short=True)
+    return results, group.recorded
 
 
 def watch_recordings(recordings: "Sequence[Recording]") -> None:
-    from scenes.viewer.replay import ReplayLineup
+    """Replay one recording, or two side by side, until the window is closed."""
+    from scenes.viewer.replay import ReplayedRunGroup
 
-    open_window(ReplayLineup(recordings), "--verify and `animats export` need none").run()
+    open_window(ReplayedRunGroup(recordings), "--verify and `animats export` need none").run()
 
 
-def open_window(lineup: Lineup[Playback], advice: str) -> "ViewerWindow":
-    """`advice` tells a user who has no display what to do instead."""
+def open_window(group: RunGroup[Playback], advice: str) -> "ViewerWindow":
+    """Open a window on a group of runs. With no display, raise a `UserError` that ends in `advice`."""
     try:
         import pyglet
 
@@ -55,7 +60,7 @@ def open_window(lineup: Lineup[Playback], advice: str) -> "ViewerWindow":
         pyglet.options.debug_gl = False  # checking each call halves the frame rate
         from scenes.viewer.window import ViewerWindow
 
-        return ViewerWindow(lineup)
+        return ViewerWindow(group)
     except Exception as error:
         # Each platform fails in its own way without a screen, OpenGL 3.3 or the libraries for them.
         if not (isinstance(error, ImportError | OSError) or type(error).__module__.startswith("pyglet")):
@@ -64,7 +69,7 @@ def open_window(lineup: Lineup[Playback], advice: str) -> "ViewerWindow":
 
 
 def show_once(viewer: "ViewerWindow", seconds: float) -> bool:
-    """Take in events and draw, for a program that has its own loop. False if the user has asked to quit."""
+    """Handle events and draw one frame, for a caller with its own loop. Returns False if the user quit."""
     import pyglet
 
     pyglet.app.event_loop.has_exit = False

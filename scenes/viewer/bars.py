@@ -1,26 +1,26 @@
-"""The bars above and below the world, and the cards laid over it."""
+"""The bars above and below the world, and the cards shown over it. All shapes are in pixels."""
 
 import textwrap
 from pathlib import Path
 
 from scenes.picture import palette
 from scenes.picture.camera import Bounds
-from scenes.picture.shapes import Box, Shape, Text, panel
-from scenes.viewer.column import PADDING, brief, shorten, text_width
-from scenes.viewer.controls import CONTROLS
-from scenes.viewer.lineup import Lineup
+from scenes.picture.shapes import Box, Shape, Text, rectangle
+from scenes.viewer.column import PADDING, estimated_width, format_number, shorten
+from scenes.viewer.controls import _COMMON_CONTROLS
+from scenes.viewer.lineup import RunGroup
 from scenes.viewer.playback import Playback
 from world.percepts import TICK
 
-TOP_BAR = 44
-BOTTOM_BAR = 30
-CAPTION = 86
-REASON = 30
+TOP_BAR_HEIGHT = 44
+BOTTOM_BAR_HEIGHT = 30
+CAPTION_HEIGHT = 86
+REASON_HEIGHT = 30
 _CAPTION_LINES = 3
 _GUTTER = 28
 _CARD_LETTERS, _CARD_LINE = 42, 19
 
-_COLOURS = {
+_OUTCOME_COLOURS = {
     "goal": palette.GOAL,
     "done": palette.GOAL,
     "blocked": palette.ALARM,
@@ -31,86 +31,91 @@ _COLOURS = {
 }
 
 
-def top_bar(lineup: Lineup[Playback], width: float, height: float) -> list[Shape]:
-    playback = lineup.focused
-    billing, y = playback.billing, height - TOP_BAR / 2
+def top_bar(group: RunGroup[Playback], width: float, height: float) -> list[Shape]:
+    """The scene, brain and seed, the clock, the playback speed and a progress bar."""
+    playback = group.focused
+    billing, y = playback.billing, height - TOP_BAR_HEIGHT / 2
     facts = [f"brain {billing.short_brain.partition(',')[0]}", f"seed {billing.seed}"]
     if billing.map:
         facts.insert(0, Path(billing.map).name)
     if (animats := len(playback.frame.poses)) > 1:
         facts.append(f"animat {playback.selected + 1} of {animats}")
-    pace, colour = ("paused", palette.AMBER) if lineup.paused else (f"{lineup.speed:g}×", palette.ACCENT)
-    clock, unit = billing.clock(lineup.tick), 1 if billing.abstract else TICK
-    if lineup.length:
-        clock += f" of {lineup.length * unit:g}"
-    progress = width * lineup.tick / lineup.length if lineup.length else 0
+    speed, colour = ("paused", palette.AMBER) if group.paused else (f"{group.speed:g}×", palette.ACCENT)
+    clock, unit = billing.clock(group.tick), 1 if billing.abstract else TICK
+    if group.length:
+        clock += f" of {group.length * unit:g}"
+    progress = width * group.tick / group.length if group.length else 0
     return [
-        panel(0, height - TOP_BAR, width, height, palette.PANEL),
-        panel(0, height - TOP_BAR, width, height - TOP_BAR + 2, palette.WELL),
-        panel(0, height - TOP_BAR, progress, height - TOP_BAR + 2, palette.ACCENT),
+        rectangle(0, height - TOP_BAR_HEIGHT, width, height, palette.PANEL),
+        rectangle(0, height - TOP_BAR_HEIGHT, width, height - TOP_BAR_HEIGHT + 2, palette.WELL),
+        rectangle(0, height - TOP_BAR_HEIGHT, progress, height - TOP_BAR_HEIGHT + 2, palette.ACCENT),
         Text(PADDING, y, shorten(Path(billing.scene).stem, 200, 19), palette.INK, 17, bold=True),
         Text(256, y, shorten("  ·  ".join(facts), width - 580), palette.DIM_INK),
-        Text(width - 250, y, "● REC" if lineup.is_recording else "", palette.ALARM, 13, "right", bold=True),
+        Text(width - 250, y, "● REC" if group.is_recording else "", palette.ALARM, 13, "right", bold=True),
         Text(width - 96, y, clock, palette.INK, 13, "right"),
-        Text(width - PADDING, y, pace, colour, 14, "right", bold=True),
+        Text(width - PADDING, y, speed, colour, 14, "right", bold=True),
     ]
 
 
 def bottom_bar(message: str, width: float) -> list[Shape]:
-    y = BOTTOM_BAR / 2
+    """The status line."""
+    y = BOTTOM_BAR_HEIGHT / 2
     return [
-        panel(0, 0, width, BOTTOM_BAR, palette.PANEL),
+        rectangle(0, 0, width, BOTTOM_BAR_HEIGHT, palette.PANEL),
         Text(PADDING, y, shorten(message, width - 120, 12), palette.INK, 12),
         Text(width - PADDING, y, "H for help", palette.DIM_INK, 12, "right"),
     ]
 
 
 def caption(playback: Playback, view: Bounds, focused: bool) -> list[Shape]:
-    """Above one of two views: its brain, how its run ended, and as many of its measures as fit."""
-    left, bottom, right, top = view[0] + PADDING, view[3], view[2] - PADDING, view[3] + CAPTION
+    """The caption above one of two views: the run's brain, its outcome, and as many measures as fit."""
+    left, bottom, right, top = view[0] + PADDING, view[3], view[2] - PADDING, view[3] + CAPTION_HEIGHT
     shapes: list[Shape] = [
-        panel(view[0], bottom, view[2], top, palette.WELL if focused else palette.PANEL),
-        panel(view[0], bottom, view[2], bottom + 2, palette.ACCENT if focused else palette.WELL),
+        rectangle(view[0], bottom, view[2], top, palette.WELL if focused else palette.PANEL),
+        rectangle(view[0], bottom, view[2], bottom + 2, palette.ACCENT if focused else palette.WELL),
     ]
     room = right - left
     if playback.outcome:
         ending = playback.outcome + (
             f" at {playback.billing.clock(playback.frame.tick)}" if room > 260 else ""
         )
-        shapes.append(Text(right, top - 17, ending, _COLOURS[playback.outcome], 12, "right", bold=True))
-        room -= text_width(ending, 14)
+        shapes.append(
+            Text(right, top - 17, ending, _OUTCOME_COLOURS[playback.outcome], 12, "right", bold=True)
+        )
+        room -= estimated_width(ending, 14)
     name = shorten(playback.billing.short_brain, room, 17)
     shapes.append(Text(left, top - 17, name, palette.ACCENT if focused else palette.INK, 15, bold=True))
     columns = max(int((right - left + _GUTTER) / 190), 1)
     width = (right - left + _GUTTER) / columns
-    measures = list(playback.survey.measures.items())[: columns * _CAPTION_LINES]
+    measures = list(playback.snapshot.measures.items())[: columns * _CAPTION_LINES]
     for number, (measure, value) in enumerate(measures):
         x, y = left + number % columns * width, top - 38 - number // columns * 16
         shapes += [
             Text(x, y, shorten(measure, width - _GUTTER - 30, 12), palette.DIM_INK, 12),
-            Text(x + width - _GUTTER, y, brief(value), palette.INK, 12, "right"),
+            Text(x + width - _GUTTER, y, format_number(value), palette.INK, 12, "right"),
         ]
     return shapes
 
 
 def reason_bar(reason: str, view: Bounds) -> list[Shape]:
-    """Above the view of a game: why the planner chose its action."""
+    """The line above a view that says why the planner chose its action."""
     left, _, right, top = view
     words = shorten(reason, (right - left - PADDING) * 1.1, 14)
     return [
-        panel(left, top, right, top + REASON, palette.BACKDROP),
-        Text((left + right) / 2, top + REASON / 2 - 4, words, palette.INK, 14, "center"),
+        rectangle(left, top, right, top + REASON_HEIGHT, palette.BACKDROP),
+        Text((left + right) / 2, top + REASON_HEIGHT / 2 - 4, words, palette.INK, 14, "center"),
     ]
 
 
 def ending_card(playback: Playback, view: Bounds) -> list[Shape]:
+    """The card that shows how a run ended. It has no shapes until then."""
     if not playback.outcome:
         return []
-    title, colour = playback.billing.ending(playback.outcome), _COLOURS[playback.outcome]
-    if playback.billing.game:
-        title += f": score {brief(playback.survey.measures['score'])}"
+    title, colour = playback.billing.ending(playback.outcome), _OUTCOME_COLOURS[playback.outcome]
+    if "score" in (measures := playback.snapshot.measures):
+        title += f": score {format_number(measures['score'])}"
     x, y = (view[0] + view[2]) / 2, view[3] - 56
-    lines = [*textwrap.wrap(playback.shortfall, _CARD_LETTERS, max_lines=5), playback.after_the_end]
+    lines = [*textwrap.wrap(playback.shortfall, _CARD_LETTERS, max_lines=5), playback.ending_hint]
     more = _CARD_LINE * (len(lines) - 1)
     return [
         Box(x, y - more / 2, 320, 72 + more, palette.PANEL.faded(0.94), 10),
@@ -123,12 +128,13 @@ def ending_card(playback: Playback, view: Bounds) -> list[Shape]:
 
 
 def help_card(width: float, height: float, playback: Playback) -> list[Shape]:
-    controls = [*playback.controls, *CONTROLS]
+    """The card that lists the keys and gestures."""
+    controls = [*playback.controls, *_COMMON_CONTROLS]
     line = min(26, (height - 80) / len(controls))
     x, card_height = width / 2, line * len(controls) + 76
     top = (height + card_height) / 2
     shapes: list[Shape] = [
-        panel(0, 0, width, height, palette.PANEL.faded(0.6)),
+        rectangle(0, 0, width, height, palette.PANEL.faded(0.6)),
         Box(x, height / 2, 462, card_height + 2, palette.SOLID, 13),
         Box(x, height / 2, 460, card_height, palette.PANEL, 12),
         Text(x, top - 30, "Controls", palette.INK, 17, "center", bold=True),

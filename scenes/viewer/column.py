@@ -1,18 +1,20 @@
-"""Laying out a side panel from the top down."""
+"""A scrolling side panel, and the formatting of text to fit one."""
 
 from scenes.picture import palette
 from scenes.picture.camera import Bounds
-from scenes.picture.shapes import Shape, Text, panel
+from scenes.picture.shapes import Shape, Text, rectangle
 
 PADDING = 16
 _CHARACTER_WIDTH = 0.56  # of the text size, for the widest common font
 
 
-def text_width(text: str, size: float = 13) -> float:
+def estimated_width(text: str, size: float = 13) -> float:
+    """The rough width of text in pixels, whichever font the window uses."""
     return len(text) * size * _CHARACTER_WIDTH
 
 
-def brief(value: float | None) -> str:
+def format_number(value: float | None) -> str:
+    """A number with about three significant digits, or a dash for None."""
     if value is None:
         return "–"
     if abs(value) >= 100 or value % 1 == 0:
@@ -21,22 +23,26 @@ def brief(value: float | None) -> str:
 
 
 def shorten(text: str, pixels: float, size: float = 13) -> str:
+    """The text, cut with an ellipsis if it would be wider than `pixels`."""
     room = max(int(pixels / (size * _CHARACTER_WIDTH)), 2)
     return text if len(text) <= room else text[: room - 1] + "…"
 
 
-class Column:
-    """Collects a panel's shapes. Rows that are scrolled out of its bounds are left out."""
+class SidePanel:
+    """A builder of one side panel's shapes, row by row from the top.
+
+    Take a `row`, add to `shapes` if the row is visible, and call `finish` at the end.
+    """
 
     def __init__(self, bounds: Bounds, scroll: float) -> None:
         left, self._bottom, right, self._top = bounds
         self.left, self.right = left + PADDING, right - PADDING
-        self.shapes: list[Shape] = [panel(*bounds, palette.PANEL)]
+        self.shapes: list[Shape] = [rectangle(*bounds, palette.PANEL)]
         self._scroll = scroll
         self._used = 0.0
 
     def row(self, height: float) -> float | None:
-        """Take the next row, and give the y of its middle if it can be seen."""
+        """Take the next row. Returns the y of its middle, or None if it is scrolled out of view."""
         top = self._top + self._scroll - self._used
         self._used += height
         return top - height / 2 if self._bottom <= top - height and top <= self._top else None
@@ -56,17 +62,17 @@ class Column:
 
     @property
     def overflow(self) -> float:
-        """How far the panel can be scrolled."""
+        """How many pixels the panel can be scrolled."""
         return max(self._used + 4 - (self._top - self._bottom), 0)
 
     def finish(self) -> list[Shape]:
-        """The shapes, with a scroll bar if they do not all fit."""
+        """The panel's shapes, with a scroll bar if its rows do not all fit."""
         if not self.overflow:
             return self.shapes
         height = self._top - self._bottom
-        share = height / (height + self.overflow)
-        top = self._top - self._scroll * share
+        fraction = height / (height + self.overflow)
+        top = self._top - self._scroll * fraction
         return [
             *self.shapes,
-            panel(self.right + 9, top - height * share, self.right + 13, top, palette.SOLID, 2),
+            rectangle(self.right + 9, top - height * fraction, self.right + 13, top, palette.SOLID, 2),
         ]

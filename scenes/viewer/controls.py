@@ -1,6 +1,6 @@
 """The keys and gestures, as the help card lists them."""
 
-LIVE_CONTROLS = (
+_LIVE_CONTROLS = (
     ("Space", "pause or play"),
     (".", "step one tick"),
     ("R  N", "restart; restart with the next seed"),
@@ -9,7 +9,7 @@ LIVE_CONTROLS = (
     ("Drag", "pan, or move an animat"),
     ("Arrows", "pan, or drive as the human brain"),
 )
-REPLAY_CONTROLS = (
+_REPLAY_CONTROLS = (
     ("Space", "pause or play"),
     (",  .", "step back; step forward"),
     ("[  ]", "go to the event before; the next"),
@@ -17,8 +17,8 @@ REPLAY_CONTROLS = (
     ("R", "play from the start"),
     ("Drag", "pan, or scrub the timeline"),
 )
-SERVED_CONTROLS = (("Space", "pause or play; the agent waits"), (".", "step one tick"), ("Drag", "pan"))
-CONTROLS = (
+_SERVED_CONTROLS = (("Space", "pause or play; the agent waits"), (".", "step one tick"), ("Drag", "pan"))
+_COMMON_CONTROLS = (
     ("+  −", "faster, slower"),
     ("Wheel", "zoom, or scroll a panel"),
     ("F  0", "follow the animat; show the whole world"),

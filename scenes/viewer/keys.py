@@ -1,73 +1,74 @@
 """What each typed character does. `controls` lists them for the user."""
 
-from scenes.viewer.live import LiveLineup
-from scenes.viewer.replay import ReplayLineup
-from scenes.viewer.screen import Screen
+from scenes.viewer.live import LiveRunGroup
+from scenes.viewer.replay import ReplayedRunGroup
+from scenes.viewer.screen import ViewerState
 
 
-def obey(character: str, screen: Screen) -> None:
-    lineup = screen.lineup
+def handle_key(character: str, state: ViewerState) -> None:
+    """Carry out the command of a typed lower-case character. One that has no command is ignored."""
+    group = state.group
     match character:
         case " ":
-            lineup.paused = not lineup.paused
+            group.paused = not group.paused
         case ".":
-            lineup.paused = True
-            lineup.step()
+            group.paused = True
+            group.step()
         case "+" | "=" | "-":
-            lineup.change_speed(-1 if character == "-" else 1)
+            group.change_speed(-1 if character == "-" else 1)
         case "f":
-            screen.views.toggle_follow()
+            state.viewports.toggle_follow()
         case "0":
-            screen.views.fit()
+            state.viewports.fit()
         case "v":
-            screen.senses_only = not screen.senses_only
+            state.senses_only = not state.senses_only
         case "t":
-            screen.show_truth = not screen.show_truth
+            state.show_truth = not state.show_truth
         case "o":
-            screen.show_overlay = not screen.show_overlay
+            state.show_overlay = not state.show_overlay
         case "p":
-            screen.show_panels = not screen.show_panels
-            screen.lay_out(screen.width, screen.height)
+            state.show_panels = not state.show_panels
+            state.lay_out(state.width, state.height)
         case "h" | "?":
-            screen.show_help = not screen.show_help
-        case _ if isinstance(lineup, LiveLineup):
-            _obey_live(character, screen, lineup)
-        case _ if isinstance(lineup, ReplayLineup):
-            _obey_replay(character, lineup)
+            state.show_help = not state.show_help
+        case _ if isinstance(group, LiveRunGroup):
+            _handle_live_key(character, state, group)
+        case _ if isinstance(group, ReplayedRunGroup):
+            _handle_replay_key(character, group)
 
 
-def _obey_live(character: str, screen: Screen, lineup: LiveLineup) -> None:
+def _handle_live_key(character: str, state: ViewerState, group: LiveRunGroup) -> None:
     match character:
         case "r":
-            lineup.restart(lineup.focused.take.seed)
+            group.restart(group.focused.take.seed)
         case "n":
-            lineup.restart(lineup.focused.take.seed + 1)
-            screen.views.frame_world(closely=screen.senses_only)
+            group.restart(group.focused.take.seed + 1)
+            state.viewports.reset_view(closely=state.senses_only)
         case "s":
-            screen.notify(f"Saved. Run it with: animats run {lineup.focused.save()}")
-        case "c" if lineup.is_recording:
-            screen.notify(
-                f"Recorded. Play it with: animats replay {' '.join(map(str, lineup.stop_recording()))}"
+            state.notify(f"Saved. Run it with: animats run {group.focused.save()}")
+        case "c" if group.is_recording:
+            state.notify(
+                f"Recorded. Play it with: animats replay {' '.join(map(str, group.stop_recording()))}"
             )
         case "c":
-            if lineup.finished:
-                lineup.restart(lineup.focused.take.seed)
-            for run in lineup.playbacks:
+            if group.finished:
+                group.restart(group.focused.take.seed)
+            for run in group.playbacks:
                 if not run.finished:
                     run.start_recording()
-            screen.notify("Recording. C stops it.")
+            state.notify("Recording. C stops it.")
 
 
-def _obey_replay(character: str, lineup: ReplayLineup) -> None:
+def _handle_replay_key(character: str, group: ReplayedRunGroup) -> None:
     match character:
         case ",":
-            lineup.paused = True
-            lineup.seek(lineup.tick - 1)
+            group.paused = True
+            group.seek(group.tick - 1)
         case "[" | "]":
-            lineup.paused = True
-            lineup.skip_to_event(forward=character == "]")
+            group.paused = True
+            group.skip_to_event(forward=character == "]")
         case "<" | ">":
-            lineup.seek(lineup.first if character == "<" else lineup.last)
+            group.seek(group.first if character == "<" else group.last)
         case "r":
-            lineup.paused = False
-            lineup.seek(lineup.first)
+            group.paused = False
+            group.seek(group.first)

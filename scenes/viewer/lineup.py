@@ -8,24 +8,26 @@ from scenes.frame import Frame
 from scenes.viewer.playback import Playback
 from world.percepts import TICK
 
-Watched = TypeVar("Watched", bound=Playback, covariant=True)
+AnyPlayback = TypeVar("AnyPlayback", bound=Playback, covariant=True)
 
 SPEEDS = (0.125, 0.25, 0.5, 1, 2, 4, 8, 16, 32, 64)
-_LONGEST_CATCH_UP = 0.04  # seconds of simulating between two pictures, so that the window stays responsive
-_SURVEY_INTERVAL = 0.25  # seconds
+_MAX_CATCH_UP = 0.04  # seconds of simulating between two pictures, so that the window stays responsive
+_SNAPSHOT_INTERVAL = 0.25  # seconds
 
 
-class Lineup(Generic[Watched]):
-    def __init__(self, playbacks: Sequence[Watched]) -> None:
+class RunGroup(Generic[AnyPlayback]):
+    """The one or two runs in a window, played on a shared clock."""
+
+    def __init__(self, playbacks: Sequence[AnyPlayback]) -> None:
         self.playbacks = playbacks
         self.focus = 0
-        """Which run the panels show."""
+        """The index of the run that the side panels show."""
         self.paused = False
         self.speed: float = 1
-        self._owed = self._survey_age = 0.0
+        self._ticks_due = self._snapshot_age = 0.0
 
     @property
-    def focused(self) -> Watched:
+    def focused(self) -> AnyPlayback:
         return self.playbacks[self.focus]
 
     @property
@@ -34,7 +36,7 @@ class Lineup(Generic[Watched]):
 
     @property
     def length(self) -> int | None:
-        """In ticks. A game ends by its own rules, long before its tick limit."""
+        """The length of the progress bar in ticks. None for a game, which ends long before its tick limit."""
         return None if self.focused.billing.game else self.focused.billing.tick_limit
 
     @property
@@ -50,27 +52,33 @@ class Lineup(Generic[Watched]):
         return False
 
     def advance(self, seconds: float) -> None:
-        """Let real time pass."""
+        """Step as many ticks as are due after `seconds` of real time.
+
+        Those that would take too long are dropped.
+        """
         if not self.paused:
-            self._owed += seconds * self.speed / TICK
-            deadline = time.perf_counter() + _LONGEST_CATCH_UP
-            while self._owed >= 1 and time.perf_counter() < deadline and not self.finished:
-                self._owed -= 1
+            self._ticks_due += seconds * self.speed / TICK
+            deadline = time.perf_counter() + _MAX_CATCH_UP
+            while self._ticks_due >= 1 and time.perf_counter() < deadline and not self.finished:
+                self._ticks_due -= 1
                 self.step()
-            self._owed %= 1
-        self._survey_age += seconds
-        if self._survey_age >= _SURVEY_INTERVAL or self.paused or self.finished:
-            self._survey_age = 0
+            self._ticks_due %= 1
+        self._snapshot_age += seconds
+        if self._snapshot_age >= _SNAPSHOT_INTERVAL or self.paused or self.finished:
+            self._snapshot_age = 0
             for playback in self.playbacks:
-                playback.renew_survey()
+                playback.refresh_snapshot()
 
     def step(self) -> None:
         for playback in self.playbacks:
             playback.step()
 
     def shown_frames(self) -> list[Frame]:
-        """While playing, the picture glides from the tick before to the latest."""
-        return [playback.frame if self.paused else playback.eased(self._owed) for playback in self.playbacks]
+        """The frame to draw for each run. While playing, it is interpolated between the last two ticks."""
+        return [
+            playback.frame if self.paused else playback.interpolated(self._ticks_due)
+            for playback in self.playbacks
+        ]
 
     def change_speed(self, notches: int) -> None:
         self.speed = SPEEDS[min(max(SPEEDS.index(self.speed) + notches, 0), len(SPEEDS) - 1)]

@@ -1,4 +1,4 @@
-"""Runs that are simulated as they are watched, and what the watcher does to them."""
+"""Runs that are simulated while they are shown, and that the user can steer, tune, drag and record."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -13,9 +13,9 @@ from scenes.results import shortfall_of
 from scenes.scene import COMMON_PARAMETERS, Scene
 from scenes.scene_toml import save_scene
 from scenes.take import BodyTake
-from scenes.viewer.controls import LIVE_CONTROLS
-from scenes.viewer.lineup import Lineup
-from scenes.viewer.playback import Playback, Survey
+from scenes.viewer.controls import _LIVE_CONTROLS
+from scenes.viewer.lineup import RunGroup
+from scenes.viewer.playback import LazySnapshot, Playback
 from world.files import free_names
 from world.parameters import Value
 
@@ -24,17 +24,19 @@ if TYPE_CHECKING:
 
 
 class LiveRun(Playback):
-    controls, after_the_end = LIVE_CONTROLS, "R restarts  ·  N takes the next seed"
+    """A run that is simulated as it plays."""
+
+    controls, ending_hint = _LIVE_CONTROLS, "R restarts  ·  N takes the next seed"
 
     def __init__(self, scene: Scene, seed: int, recorded: list[Path]) -> None:
-        """The path of each recording that it finishes is added to `recorded`."""
+        """Start the run. The path of each recording that it finishes is appended to `recorded`."""
         self._recorded = recorded
         self.take = BodyTake(scene, seed)
         super().__init__(self.take.billing, self.take.scenery, foreign=scene.brain.is_foreign)
         self.recorder: Recorder | None = None
         self._steering = Steer(0, 0, 0)
         self._refresh()
-        self._remember(self.frame)
+        self._add_to_history(self.frame)
 
     @property
     def scene(self) -> Scene:
@@ -57,6 +59,7 @@ class LiveRun(Playback):
         return self.scene.values
 
     def steer(self, forward: float, left: float) -> None:
+        """Pass the arrow keys to a human brain. Other brains ignore them."""
         if (
             self.scene.brain.needs_window
             and (steering := Steer(self.selected, forward, left)) != self._steering
@@ -70,20 +73,20 @@ class LiveRun(Playback):
             self._refresh()
 
     def move_selected(self, x: float, y: float) -> None:
-        """Put the selected animat at a point, if there is room for it."""
+        """Move the selected animat to a point, if there is room for it."""
         if not self.finished and self.take.has_room(self.selected, x, y):
             self.take.apply(Drag(self.selected, x, y))
             self.trail.clear()
             self._refresh()
 
     def save(self) -> Path:
-        """Write the scene as it now stands to a new file in the working folder."""
+        """Write the scene with its present parameters to a new file in the working folder."""
         path = next(free_names(Path(f"{Path(self.scene.name).stem.partition('-tuned')[0]}-tuned.toml")))
         save_scene(replace(self.scene, seed=self.take.seed), path)
         return path
 
     def start_recording(self, path: Path | None = None, overwrite: bool = False) -> None:
-        """From the present tick, into `path` or else a new file in the working folder."""
+        """Record from the present tick, into `path` or else into a new file in the working folder."""
         from scenes.recording.recorder import Recorder  # slow to import
 
         path = path or next(free_names(Path(f"{Path(self.scene.name).stem}-seed{self.take.seed}.mcap")))
@@ -106,20 +109,22 @@ class LiveRun(Playback):
         if self.finished:
             self.stop_recording()
 
-    def _present_frame(self) -> Frame:
+    def _current_frame(self) -> Frame:
         return self.take.frame(self.selected)
 
-    def _new_survey(self) -> Survey:
-        return Survey(self.take.ticks, lambda: self.take.overlay(self.selected), self.take.measures)
+    def _new_snapshot(self) -> LazySnapshot:
+        return LazySnapshot(self.take.ticks, lambda: self.take.overlay(self.selected), self.take.measures)
 
 
-class LiveLineup(Lineup[LiveRun]):
+class LiveRunGroup(RunGroup[LiveRun]):
+    """Live runs of one or two scenes, with the same seed."""
+
     def __init__(self, scenes: Sequence[Scene], seed: int) -> None:
         self.recorded: list[Path] = []
         super().__init__([LiveRun(scene, seed, self.recorded) for scene in scenes])
         own_keys = {key for scene in scenes for key in split_spec(scene.spec)[1]}
         self.shared_keys = {parameter.key for parameter in COMMON_PARAMETERS} - own_keys
-        """The parameters that change for all runs at once: all but those that tell the brains apart."""
+        """The parameters that a slider sets in all runs: the common ones that no brain's spec sets itself."""
 
     @property
     def has_human(self) -> bool:
@@ -130,19 +135,20 @@ class LiveLineup(Lineup[LiveRun]):
         return any(run.recorder for run in self.playbacks)
 
     def restart(self, seed: int) -> None:
-        """Begin again, keeping any changed parameters. If one run cannot begin, none does."""
+        """Restart all runs, keeping any changed parameters. If one fails to start, the old runs are kept."""
         runs = [LiveRun(run.scene, seed, self.recorded) for run in self.playbacks]
         self.stop_recording()
-        self.playbacks, self._owed = runs, 0.0
+        self.playbacks, self._ticks_due = runs, 0.0
 
     def stop_recording(self, cut_short: bool = False) -> list[Path]:
-        """Returns the files that this finishes."""
+        """Stop all recording, and return the files that this finishes."""
         earlier = len(self.recorded)
         for run in self.playbacks:
             run.stop_recording(cut_short)
         return self.recorded[earlier:]
 
     def set_value(self, key: str, value: Value) -> None:
+        """Set a parameter in all runs if it is shared, and otherwise in the focused run."""
         runs = self.playbacks if key in self.shared_keys else [self.focused]
         for run in runs:  # refuses a count that does not suit a list of lengths
             whiskers.layout(run.scene.with_values({key: value}).settings)

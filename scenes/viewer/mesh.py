@@ -7,17 +7,24 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from scenes.picture.shapes import Area, Box, Shape, Strokes
+from scenes.picture.shapes import Box, FilledArea, Shape, Strokes
 from world.arrays import Floats
 
-ATTRIBUTES = {"position": 2, "axis": 2, "form": 4, "colour": 4, "corner": 2}
-"""A vertex: its box's centre and long axis; half length, half width, rounding and added pixels; and so on."""
+_ATTRIBUTES = {"position": 2, "axis": 2, "form": 4, "colour": 4, "corner": 2}
+"""The number of floats in each vertex attribute.
+
+Each shape is drawn as rounded boxes. `position` is a box's centre and `axis` its long direction. `form` is
+its half length, half width, corner radius and added pixels. `corner` says which corner this vertex is.
+"""
 
 _CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, -1], [1, 1], [-1, 1]])
 
 
-def vertices(shapes: Iterable[Shape], origin: tuple[float, float]) -> NDArray[np.float32]:
-    """Positions count from `origin`, since 32-bit floats are too coarse for maps that lie far from zero."""
+def _vertices(shapes: Iterable[Shape], origin: tuple[float, float]) -> NDArray[np.float32]:
+    """The shapes as triangles, with one row of `_ATTRIBUTES` per vertex.
+
+    Positions are relative to `origin`, since 32-bit floats are too coarse for maps that lie far from zero.
+    """
     parts = [np.empty((0, 14))]
     for shape in shapes:
         match shape:
@@ -28,7 +35,7 @@ def vertices(shapes: Iterable[Shape], origin: tuple[float, float]) -> NDArray[np
                 form = *half, min(shape.rounding, *half), 0
                 box = shape.x, shape.y, math.cos(shape.angle), math.sin(shape.angle), *form, *shape.colour
                 parts.append(_quads(np.array([box])))
-            case Area() if not shape.outline.is_empty:
+            case FilledArea() if not shape.outline.is_empty:
                 triangles = shapely.get_parts(shapely.constrained_delaunay_triangles(shape.outline))
                 points = shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3].reshape(-1, 2)
                 # With no corner offset, each point stays at the centre of a box that covers it fully.

@@ -1,4 +1,4 @@
-"""Painting shapes with OpenGL."""
+"""Painting shapes with OpenGL, by a shader that draws antialiased rounded boxes."""
 
 import math
 from collections import defaultdict
@@ -12,7 +12,7 @@ from pyglet.graphics.vertexdomain import VertexList
 
 from scenes.picture.camera import Camera
 from scenes.picture.shapes import Cells, Shape, Text
-from scenes.viewer.mesh import ATTRIBUTES, vertices
+from scenes.viewer.mesh import _ATTRIBUTES, _vertices
 
 _FONTS = ("Inter", "Segoe UI", "Helvetica Neue", "Noto Sans", "DejaVu Sans")
 
@@ -43,11 +43,15 @@ void main() {
 
 
 def shape_program() -> ShaderProgram:
+    """Compile the shader that all layers of a window share. It needs a current OpenGL context."""
     return ShaderProgram(Shader(_VERTEX_SHADER, "vertex"), Shader(_FRAGMENT_SHADER, "fragment"))
 
 
-class Layer:
-    """Shapes that are sent to the graphics card once, and drawn under any camera. Text ignores the camera."""
+class GlLayer:
+    """Shapes that are uploaded to the graphics card once, and can then be drawn with any camera.
+
+    Text ignores the camera: its positions are always in pixels.
+    """
 
     def __init__(self, program: ShaderProgram) -> None:
         self._program = program
@@ -58,7 +62,10 @@ class Layer:
         self._labels: dict[Text, pyglet.text.Label] = {}
 
     def show(self, shapes: Sequence[Shape], near: tuple[float, float] = (0.0, 0.0)) -> None:
-        """Replace what the layer holds with shapes that lie around the point `near`."""
+        """Replace the layer's shapes.
+
+        `near` is a point close to them, which keeps their coordinates precise.
+        """
         self._origin = near
         self._set_mesh(shapes)
         self._set_labels({shape for shape in shapes if isinstance(shape, Text)})
@@ -84,17 +91,20 @@ class Layer:
         self._text_batch.draw()
 
     def _set_mesh(self, shapes: Sequence[Shape]) -> None:
-        rows = vertices(shapes, self._origin)
+        rows = _vertices(shapes, self._origin)
         if self._mesh:
             self._mesh.delete()
         self._mesh = self._program.vertex_list(len(rows), gl.GL_TRIANGLES) if len(rows) else None
         if self._mesh:
-            columns = np.split(rows, np.cumsum(list(ATTRIBUTES.values()))[:-1], axis=1)
-            for name, values in zip(ATTRIBUTES, columns, strict=True):
+            columns = np.split(rows, np.cumsum(list(_ATTRIBUTES.values()))[:-1], axis=1)
+            for name, values in zip(_ATTRIBUTES, columns, strict=True):
                 np.frombuffer(getattr(self._mesh, name), np.float32)[:] = values.ravel()
 
     def _set_labels(self, texts: set[Text]) -> None:
-        """Making a label is slow, so one whose text is gone is reused for new text of the same style."""
+        """Update the labels.
+
+        Making one is slow, so those no longer needed are reused for text of the same style.
+        """
         spare = defaultdict(list)
         for text in self._labels.keys() - texts:
             spare[text.size, text.align, text.bold, text.colour].append(self._labels.pop(text))
@@ -122,7 +132,7 @@ class Layer:
 
 
 def _sprite(cells: Cells) -> pyglet.sprite.Sprite:
-    pixels = cells.pixels()
+    pixels = cells.rgba()
     texture = pyglet.image.ImageData(pixels.shape[1], pixels.shape[0], "RGBA", pixels.tobytes()).get_texture()
     gl.glBindTexture(texture.target, texture.id)
     gl.glTexParameteri(texture.target, gl.GL_TEXTURE_MAG_FILTER, gl.GL_NEAREST)

@@ -1,4 +1,4 @@
-"""Recordings in the viewer."""
+"""Runs that are played back from recordings."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
@@ -6,17 +6,19 @@ from collections.abc import Mapping, Sequence
 from scenes.frame import Frame
 from scenes.recording.reader import Recording
 from scenes.results import shortfall_of
-from scenes.viewer.controls import REPLAY_CONTROLS
-from scenes.viewer.lineup import Lineup
-from scenes.viewer.playback import PLOT_TICKS, Playback, Survey
+from scenes.viewer.controls import _REPLAY_CONTROLS
+from scenes.viewer.lineup import RunGroup
+from scenes.viewer.playback import PLOT_TICKS, LazySnapshot, Playback
 from world.errors import UserError
 from world.parameters import Value
 
-_SPEED_WITHOUT_A_BODY = 0.25  # ten actions a second are too many to follow
+_ABSTRACT_SPEED = 0.25  # ten actions a second are too many to follow
 
 
-class Replay(Playback):
-    controls, after_the_end = REPLAY_CONTROLS, "R plays it again"
+class ReplayedRun(Playback):
+    """A run that is read from a recording, and can jump to any tick."""
+
+    controls, ending_hint = _REPLAY_CONTROLS, "R plays it again"
 
     def __init__(self, recording: Recording) -> None:
         if not recording.scenery:
@@ -42,38 +44,40 @@ class Replay(Playback):
         return self.recording.settings(self._tick)
 
     def seek(self, tick: int) -> None:
-        """It takes as long wherever it goes, in a recording of any length."""
+        """Jump to a tick, clamped to the recording. The cost does not grow with the recording's length."""
         recording = self.recording
         self._tick = min(max(tick, recording.first), recording.last)
         recent = max(self._tick - PLOT_TICKS + 1, recording.first)
-        for past in (self.trail, self.echoes, self.speeds):
+        for past in (self.trail, self.hit_points, self.speeds):
             past.clear()
         if recent > recording.first and not recording.frame(recent).graph:
             self.trail.extend(recording.path_between(self._tick - (self.trail.maxlen or 0), recent - 1))
         for earlier in range(recent, self._tick + 1):
-            self._remember(recording.frame(earlier, self.selected))
+            self._add_to_history(recording.frame(earlier, self.selected))
         self._refresh()
 
     def _advance(self) -> None:
         self._tick += 1
 
-    def _present_frame(self) -> Frame:
+    def _current_frame(self) -> Frame:
         return self.recording.frame(self._tick, self.selected)
 
-    def _new_survey(self) -> Survey:
+    def _new_snapshot(self) -> LazySnapshot:
         recording, tick = self.recording, self._tick
-        return Survey(tick, lambda: recording.overlay(tick, self.selected), lambda: recording.measures(tick))
+        return LazySnapshot(
+            tick, lambda: recording.overlay(tick, self.selected), lambda: recording.measures(tick)
+        )
 
 
-class ReplayLineup(Lineup[Replay]):
-    """One clock runs from the earliest tick of any recording to the latest."""
+class ReplayedRunGroup(RunGroup[ReplayedRun]):
+    """One or two recordings, on a clock that runs from the earliest tick of any to the latest."""
 
     def __init__(self, recordings: Sequence[Recording]) -> None:
-        super().__init__([Replay(recording) for recording in recordings])
+        super().__init__([ReplayedRun(recording) for recording in recordings])
         self.first = self._tick = min(recording.first for recording in recordings)
         self.last = max(recording.last for recording in recordings)
         if all(recording.billing.abstract for recording in recordings):
-            self.speed = _SPEED_WITHOUT_A_BODY
+            self.speed = _ABSTRACT_SPEED
 
     @property
     def tick(self) -> int:
@@ -90,11 +94,12 @@ class ReplayLineup(Lineup[Replay]):
                 replay.step()
 
     def seek(self, tick: int) -> None:
-        self._tick, self._owed = min(max(tick, self.first), self.last), 0.0
+        self._tick, self._ticks_due = min(max(tick, self.first), self.last), 0.0
         for replay in self.playbacks:
             replay.seek(self._tick)
 
     def skip_to_event(self, forward: bool) -> None:
+        """Jump to the focused recording's next or previous event, or else to the end or the start."""
         ticks = [self.first, *(event.tick for event in self.focused.recording.events), self.last]
         number = bisect_right(ticks, self._tick) if forward else bisect_left(ticks, self._tick) - 1
         self.seek(ticks[min(max(number, 0), len(ticks) - 1)])

@@ -1,4 +1,4 @@
-"""Runs that a server hosts. They are only watched: their agents would not expect them to be meddled with."""
+"""Runs that a server hosts for remote agents. The user can watch and pause them, but not change them."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -6,23 +6,25 @@ from dataclasses import replace
 from scenes.frame import Frame
 from scenes.remote.gallery import Gallery, Sight
 from scenes.remote.host import Host
-from scenes.viewer.controls import SERVED_CONTROLS
-from scenes.viewer.lineup import Lineup
-from scenes.viewer.playback import Playback, Survey
+from scenes.viewer.controls import _SERVED_CONTROLS
+from scenes.viewer.lineup import RunGroup
+from scenes.viewer.playback import LazySnapshot, Playback
 from world.parameters import Value
 from world.percepts import Thought
 
-_ENDING_TICKS = 20  # for which an ending stays in view, when the next run is waiting
+_ENDING_TICKS = 20  # how long an ending stays in view before the next run is shown
 
 
 class ServedRun(Playback):
-    controls, after_the_end = SERVED_CONTROLS, "The next agent to join is shown here"
+    """A run whose frames arrive from the server's thread."""
+
+    controls, ending_hint = _SERVED_CONTROLS, "The next agent to join is shown here"
 
     def __init__(self, sight: Sight) -> None:
         super().__init__(sight.billing, sight.scenery, foreign=True)
-        self._sight = self._coming = sight
+        self._sight = self._next_sight = sight
         self._refresh()
-        self._remember(self.frame)
+        self._add_to_history(self.frame)
 
     @property
     def finished(self) -> bool:
@@ -41,26 +43,30 @@ class ServedRun(Playback):
         return self._sight.settings
 
     def show(self, sight: Sight) -> None:
-        self._coming = sight
+        """Advance to the next frame that the server has sent."""
+        self._next_sight = sight
         self.step()
         if sight.outcome:
             self._refresh()
 
-    def stand_still(self) -> None:
-        self._earlier = self.frame
+    def hold(self) -> None:
+        """Stop interpolating, while no new frame is shown."""
+        self._previous_frame = self.frame
 
     def _advance(self) -> None:
-        self._sight = self._coming
+        self._sight = self._next_sight
 
-    def _present_frame(self) -> Frame:
+    def _current_frame(self) -> Frame:
         return replace(self._sight.frame, selected=self.selected)
 
-    def _new_survey(self) -> Survey:
+    def _new_snapshot(self) -> LazySnapshot:
         sight = self._sight
-        return Survey(sight.frame.tick, lambda: sight.overlay, lambda: sight.measures)
+        return LazySnapshot(sight.frame.tick, lambda: sight.overlay, lambda: sight.measures)
 
 
-class ServedLineup(Lineup[ServedRun]):
+class ServedRunGroup(RunGroup[ServedRun]):
+    """A server's runs, shown one after another. Until an agent joins, it shows a preview of the scene."""
+
     def __init__(self, host: Host, gallery: Gallery, address: str) -> None:
         first = Sight.of(host.preview)
         waiting = Thought(reason=f"Waiting for an agent: animats connect {address}")
@@ -75,7 +81,7 @@ class ServedLineup(Lineup[ServedRun]):
         run = self.focused
         self._ending_age = self._ending_age + 1 if run.finished else 0
         if self._sights.empty() or 0 < self._ending_age < _ENDING_TICKS:
-            run.stand_still()
+            run.hold()
         elif (sight := self._sights.get()).billing is run.billing:
             run.show(sight)
         else:

@@ -7,27 +7,30 @@ from dataclasses import dataclass
 import numpy as np
 
 from scenes.picture import palette
-from scenes.picture.shapes import Shape, Text, discs, panel
+from scenes.picture.shapes import Shape, Text, discs, rectangle
 from scenes.scene import Scene
-from scenes.viewer.column import Column, shorten
+from scenes.viewer.column import SidePanel, shorten
 from world.parameters import Parameter, Value, show
 
-_ROW = 34
+_TRACK_ROW = 34
 _SWITCH_ROW = 26
-_LOGARITHMIC_FROM = 20  # the ratio of high to low
+_LOGARITHMIC_RATIO = 20  # a range with a larger ratio of high to low gets a logarithmic track
 
 
 @dataclass(frozen=True)
 class Slider:
-    """A parameter's row on screen. A switch or choice has no track: a click moves it to its next value."""
+    """One parameter's row on screen.
+
+    A number has a track to drag along. A switch or a choice has none, and a click gives it its next value.
+    """
 
     parameter: Parameter[Value]
     left: float
     right: float
     y: float
 
-    def holds(self, x: float, y: float) -> bool:
-        height = _ROW if has_track(self.parameter) else _SWITCH_ROW
+    def contains(self, x: float, y: float) -> bool:
+        height = _TRACK_ROW if has_track(self.parameter) else _SWITCH_ROW
         return self.left - 8 <= x <= self.right + 8 and abs(y - self.y) <= height / 2
 
     def next_value(self, value: Value) -> Value:
@@ -35,10 +38,10 @@ class Slider:
         return choices[(choices.index(str(value)) + 1) % len(choices)] if choices else not value
 
     def value_at(self, x: float) -> Value:
-        """The value under the pointer, rounded to about what one pixel can tell apart."""
+        """The value at `x` on the track, rounded to about the precision of one pixel."""
         low, high, step = self.parameter.low, self.parameter.high, self.parameter.step
-        share = min(max((x - self.left) / (self.right - self.left), 0), 1)
-        value = low * (high / low) ** share if self._logarithmic else low + (high - low) * share
+        fraction = min(max((x - self.left) / (self.right - self.left), 0), 1)
+        value = low * (high / low) ** fraction if self._logarithmic else low + (high - low) * fraction
         if isinstance(self.parameter.default, int):
             return round(value)
         step = step or 10.0 ** math.floor(math.log10(value / 10 if self._logarithmic else (high - low) / 50))
@@ -46,12 +49,12 @@ class Slider:
 
     def x_of(self, value: float) -> float:
         low, high = self.parameter.low, self.parameter.high
-        share = math.log(value / low, high / low) if self._logarithmic else (value - low) / (high - low)
-        return self.left + share * (self.right - self.left)
+        fraction = math.log(value / low, high / low) if self._logarithmic else (value - low) / (high - low)
+        return self.left + fraction * (self.right - self.left)
 
     @property
     def _logarithmic(self) -> bool:
-        return self.parameter.low > 0 and self.parameter.high / self.parameter.low > _LOGARITHMIC_FROM
+        return self.parameter.low > 0 and self.parameter.high / self.parameter.low > _LOGARITHMIC_RATIO
 
 
 def has_track(parameter: Parameter[Value]) -> bool:
@@ -59,17 +62,17 @@ def has_track(parameter: Parameter[Value]) -> bool:
 
 
 def add_sliders(
-    column: Column, title: str, scene: Scene, parameters: Iterable[Parameter[Value]]
+    panel: SidePanel, title: str, scene: Scene, parameters: Iterable[Parameter[Value]]
 ) -> list[Slider]:
-    """Draw a row for each live parameter that is one number, switch or choice. Returns those in sight."""
+    """Add a row for each live parameter that is a number, a switch or a choice. Returns the visible ones."""
     if adjustable := [parameter for parameter in parameters if parameter.live and parameter.default != ()]:
-        column.heading(title)
+        panel.heading(title)
     sliders = []
     for parameter in adjustable:
-        if y := column.row(_ROW if has_track(parameter) else _SWITCH_ROW):
-            sliders.append(Slider(parameter, column.left, column.right, y))
+        if y := panel.row(_TRACK_ROW if has_track(parameter) else _SWITCH_ROW):
+            sliders.append(Slider(parameter, panel.left, panel.right, y))
             draw = _track_shapes if has_track(parameter) else _switch_shapes
-            column.shapes += draw(sliders[-1], scene.settings[parameter])
+            panel.shapes += draw(sliders[-1], scene.settings[parameter])
     return sliders
 
 
@@ -86,8 +89,8 @@ def _track_shapes(slider: Slider, value: Value) -> list[Shape]:
     return [
         _label(slider, slider.y + 6),
         Text(slider.right, slider.y + 6, reading, palette.ACCENT, 12, "right"),
-        panel(slider.left, y - 2, slider.right, y + 2, palette.WELL, 2),
-        panel(slider.left, y - 2, x, y + 2, palette.ACCENT.toward(palette.PANEL, 0.35), 2),
+        rectangle(slider.left, y - 2, slider.right, y + 2, palette.WELL, 2),
+        rectangle(slider.left, y - 2, x, y + 2, palette.ACCENT.blend(palette.PANEL, 0.35), 2),
         discs(np.array([x, y]), palette.INK, 11),
     ]
 
@@ -95,16 +98,16 @@ def _track_shapes(slider: Slider, value: Value) -> list[Shape]:
 def _switch_shapes(slider: Slider, value: Value) -> list[Shape]:
     right, y = slider.right, slider.y
     if isinstance(value, str):
-        button = panel(right - 56, y - 10, right, y + 10, palette.WELL, 10)
+        button = rectangle(right - 56, y - 10, right, y + 10, palette.WELL, 10)
         return [_label(slider, y), button, Text(right - 28, y, value, palette.ACCENT, 12, "center")]
     return [
         _label(slider, y),
-        panel(
+        rectangle(
             right - 32,
             y - 8,
             right,
             y + 8,
-            palette.ACCENT.toward(palette.PANEL, 0.2) if value else palette.WELL,
+            palette.ACCENT.blend(palette.PANEL, 0.2) if value else palette.WELL,
             8,
         ),
         discs(np.array([right - (8 if value else 24), y]), palette.INK, 12),

@@ -1,4 +1,4 @@
-"""The part of the window that shows the world: a view for each run, all under one camera."""
+"""The part of the window that shows the world, with its panning and zooming."""
 
 import math
 from dataclasses import replace
@@ -6,55 +6,60 @@ from itertools import pairwise
 
 import numpy as np
 
-from scenes.picture.camera import Bounds, Camera, enclosing
-from scenes.viewer.lineup import Lineup
+from scenes.picture.camera import Bounds, Camera, bounding_box
+from scenes.viewer.lineup import RunGroup
 from scenes.viewer.playback import Playback
 
 GAP = 2
 _FOLLOW_ZOOM = 70.0
-_SMALLEST_BODY = 3.0  # pixels of radius; a world that would make it smaller opens following the animat
+_MIN_BODY_RADIUS = 3.0  # pixels; if a body would be smaller, the view starts by following it
 
 
-class Views:
-    """Positions are in pixels from the window's bottom left."""
+class Viewports:
+    """One view for each run, side by side and at the same zoom.
 
-    def __init__(self, lineup: Lineup[Playback], area: Bounds) -> None:
-        self._lineup = lineup
+    Positions are in pixels from the window's bottom left.
+    """
+
+    def __init__(self, group: RunGroup[Playback], area: Bounds) -> None:
+        self._group = group
         self.following, self._fitted = False, True
         self.lay_out(area)
 
     def lay_out(self, area: Bounds) -> None:
         left, bottom, right, top = area
-        edges = np.linspace(left, right + GAP, len(self._lineup.playbacks) + 1).round().tolist()
+        edges = np.linspace(left, right + GAP, len(self._group.playbacks) + 1).round().tolist()
         self.bounds: list[Bounds] = [(start, bottom, end - GAP, top) for start, end in pairwise(edges)]
         if self._fitted:
             self.fit()
 
     def at(self, x: float, y: float) -> int | None:
-        """The view that holds a point, or has it in its caption."""
+        """The index of the view that has this point in it or in its caption, or None."""
         for number, (left, bottom, right, _) in enumerate(self.bounds):
             if left <= x <= right + GAP and bottom <= y:
                 return number
         return None
 
     def camera(self, view: int) -> Camera:
-        """All views show the same place, unless each is following its own animat."""
+        """The camera of a view. All show the same place, unless each is following its own animat."""
         left, bottom, right, top = self.bounds[view]
         x, y = self._centres[view]
         return Camera(x, y, self.zoom, (left + right) / 2, (bottom + top) / 2)
 
     def fit(self) -> None:
+        """Show the whole world, and stop following."""
         left, bottom, right, top = self.bounds[0]
-        world = enclosing(playback.extent for playback in self._lineup.playbacks)
+        world = bounding_box(playback.extent for playback in self._group.playbacks)
         room = left + 20, bottom + 14, max(right - 20, left + 40), max(top - 14, bottom + 50)
         camera = Camera.fitting(world, room)
         self._look_at(camera.x, camera.y)
-        self.zoom, self._widest_zoom = camera.zoom, camera.zoom / 4
+        self.zoom, self._min_zoom = camera.zoom, camera.zoom / 4
         self._fitted = True
 
-    def frame_world(self, closely: bool) -> None:
+    def reset_view(self, closely: bool) -> None:
+        """Show the whole world, or follow the animat if asked to look `closely` or if it would be tiny."""
         self.fit()
-        if closely or self.zoom * self._lineup.focused.frame.radius < _SMALLEST_BODY:
+        if closely or self.zoom * self._group.focused.frame.radius < _MIN_BODY_RADIUS:
             self.toggle_follow()
 
     def toggle_follow(self) -> None:
@@ -62,23 +67,24 @@ class Views:
             self.pan(0, 0)
         else:
             self.following, self._fitted = True, False
-            self.zoom = max(self.zoom, _FOLLOW_ZOOM * 0.2 / self._lineup.focused.frame.radius)
+            self.zoom = max(self.zoom, _FOLLOW_ZOOM * 0.2 / self._group.focused.frame.radius)
 
     def track(self) -> None:
+        """If following, centre each view on its selected animat."""
         if self.following:
-            frames = self._lineup.shown_frames()
+            frames = self._group.shown_frames()
             self._centres = [
                 (frame.poses[frame.selected, 0], frame.poses[frame.selected, 1]) for frame in frames
             ]
 
     def pan(self, dx: float, dy: float) -> None:
-        x, y = self._centres[self._lineup.focus]
+        x, y = self._centres[self._group.focus]
         self._look_at(x - dx / self.zoom, y - dy / self.zoom)
 
     def zoom_at(self, view: int, x: float, y: float, notches: float) -> None:
-        """What lies under the pointer stays there, unless the views are following."""
+        """Zoom by notches of the wheel. Unless following, the point under the pointer stays there."""
         pointed_at = self.camera(view).to_world(x, y)
-        self.zoom = min(max(self.zoom * math.pow(1.2, notches), self._widest_zoom), 2000)
+        self.zoom = min(max(self.zoom * math.pow(1.2, notches), self._min_zoom), 2000)
         if not self.following:
             camera = self.camera(view)
             anchored = replace(camera, x=pointed_at[0], y=pointed_at[1], screen_x=x, screen_y=y)

@@ -84,7 +84,7 @@ def test_a_crate_that_is_moved_is_cleared_from_the_map(simulate):
     simulation = simulate(layout, "explorer", drive__speed=0.2, **ALL_ROUND)
     advance(simulation, 10)
     assert walls_believed_in_the_open(simulation) > 0
-    simulation.physics.put(1, 9.6, 9.6)
+    simulation.physics.teleport(1, 9.6, 9.6)
     advance(simulation, 170)
     assert walls_believed_in_the_open(simulation) == 0
 

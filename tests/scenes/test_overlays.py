@@ -12,7 +12,7 @@ from animats.brain import BrainKind
 from scenes.frame import Frame
 from scenes.picture import palette
 from scenes.picture.camera import Camera
-from scenes.picture.figures import PathKeeper, side_by_side
+from scenes.picture.figures import PathTracker, side_by_side
 from scenes.picture.overlay_view import belief_shapes, overlay_shapes
 from scenes.picture.png import Canvas
 from scenes.picture.world_view import frame_shapes
@@ -79,12 +79,12 @@ def painted(shapes):
     """A function from a point of a 10 m square to its colour."""
     canvas = Canvas(800, 800, palette.BACKDROP)
     canvas.paint(shapes, Camera(zoom=80))
-    picture = canvas.picture()
+    picture = canvas.image()
     return lambda x, y: pytest.approx(picture.getpixel((int(80 * x), int(800 - 80 * y))), abs=3)
 
 
 def test_a_picture_lays_the_overlay_between_the_terrain_and_the_body(write):
-    figure = PathKeeper(Simulation([Run.of(mapping(load_scene(str(write(ROOM)))), 0)])).figure("")
+    figure = PathTracker(Simulation([Run.of(mapping(load_scene(str(write(ROOM)))), 0)])).figure("")
     colour_at = painted(figure.shapes)
     for point, colour in SEEN.items():
         assert colour[:3] == colour_at(*point), point
@@ -103,7 +103,7 @@ def test_the_believed_map_can_stand_alone():
 @pytest.mark.parametrize("shape", [(1, 1), (3, 4)])
 def test_a_planner_that_knows_nothing_leaves_all_in_fog(simulate, shape):
     blank = Overlay(np.zeros(shape, np.uint8), 1.0, (2.0, 2.0), np.empty((0, 2)))
-    floor = PathKeeper(simulate("starts = [[8, 8]]")).figure("").shapes
+    floor = PathTracker(simulate("starts = [[8, 8]]")).figure("").shapes
     colour_at = painted([*floor, *overlay_shapes(blank, (0, 0, 10, 10))])
     assert colour_at(2.5, 2.5) == SEEN[9, 1][:3] == colour_at(9, 1)
 
@@ -116,7 +116,7 @@ def test_fog_has_no_seam_at_the_edge_of_the_marks(origin):
     canvas.paint(
         overlay_shapes(Overlay(marks, 1.0, origin, np.empty((0, 2))), (0, 0, 10, 10)), Camera(zoom=80)
     )
-    assert np.asarray(canvas.picture())[..., 0].max() <= SEEN[9, 1].red + 1
+    assert np.asarray(canvas.image())[..., 0].max() <= SEEN[9, 1].red + 1
 
 
 def test_items_and_homes_are_drawn(simulate):

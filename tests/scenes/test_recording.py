@@ -114,7 +114,7 @@ def test_verify_finds_the_tick_after_meddling_that_was_not_recorded(tmp_path):
             if take.ticks == SEGMENT_TICKS - 1:
                 take.apply(Drag(0, 12, 6))
             if take.ticks == 120:
-                take.simulation.physics.put(0, 6, 3)
+                take.simulation.physics.teleport(0, 6, 3)
             take.tick()
             recorder.capture()
     recording = Recording(tmp_path / "a.mcap")

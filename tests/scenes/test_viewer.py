@@ -16,9 +16,9 @@ from scenes.recording.recorder import record
 from scenes.recording.verify import first_difference
 from scenes.scene_file import load_scene, load_scenes
 from scenes.take import Take
-from scenes.viewer.interface import interface_shapes, message
-from scenes.viewer.live import LiveLineup
-from scenes.viewer.replay import ReplayLineup
+from scenes.viewer.interface import interface_shapes, status_message
+from scenes.viewer.live import LiveRunGroup
+from scenes.viewer.replay import ReplayedRunGroup
 from tests.scenes.test_overlays import BELIEVED, ROOM, SEEN, mapping
 from world.percepts import Touch
 
@@ -36,16 +36,16 @@ def display():
 
 
 class User:
-    def __init__(self, lineup):
+    def __init__(self, group):
         from scenes.viewer.window import ViewerWindow
 
-        self.viewer = ViewerWindow(lineup)
-        self.window, self.screen, self.lineup = self.viewer.window, self.viewer.screen, self.viewer.lineup
+        self.viewer = ViewerWindow(group)
+        self.window, self.state, self.group = self.viewer.window, self.viewer.state, self.viewer.group
         self.do("windowfocus", self.window._window, *self.to(700, 400))
 
     @property
     def playback(self):
-        return self.lineup.focused
+        return self.group.focused
 
     def do(self, *arguments):
         subprocess.run(["xdotool", *map(str, arguments)], check=True)
@@ -69,13 +69,13 @@ class User:
         self.do("mouseup", 1)
 
     def slider(self, key):
-        return next(slider for slider in self.screen.sliders if slider.parameter.key == key)
+        return next(slider for slider in self.state.sliders if slider.parameter.key == key)
 
     def where(self, point, view=0):
-        return self.screen.views.camera(view).to_screen(np.array(point))
+        return self.state.viewports.camera(view).to_screen(np.array(point))
 
     def texts(self):
-        return {getattr(shape, "text", ""): shape for shape in interface_shapes(self.screen)}
+        return {getattr(shape, "text", ""): shape for shape in interface_shapes(self.state)}
 
     def pixels(self):
         import pyglet
@@ -90,7 +90,7 @@ class User:
 
     def pixels_of(self, colour, view=0):
         """How many pixels of a view have this colour."""
-        left, bottom, right, top = map(int, self.screen.views.bounds[view])
+        left, bottom, right, top = map(int, self.state.viewports.bounds[view])
         return int((np.abs(self.pixels()[bottom:top, left:right] - colour[:3]) < 4).all(axis=2).sum())
 
 
@@ -100,7 +100,7 @@ def watching(display, tmp_path, monkeypatch):
     users = []
 
     def watching(name, *brains, change=lambda scene: scene, **options):
-        users.append(User(LiveLineup([*map(change, load_scenes(name, brains, **options))], 0)))
+        users.append(User(LiveRunGroup([*map(change, load_scenes(name, brains, **options))], 0)))
         return users[-1]
 
     yield watching
@@ -159,10 +159,10 @@ def test_sliders_act_mid_run_and_are_saved_without_overwriting(watching, tmp_pat
 
 def test_every_slider_can_go_to_both_ends(watching):
     user = watching("arena")
-    for slider in user.screen.sliders:
+    for slider in user.state.sliders:
         for x in (slider.right, slider.left):
-            user.screen.press(x, slider.y)
-            user.screen.held = None
+            user.state.press(x, slider.y)
+            user.state.dragged = None
             user.wait(0.1)
         if not isinstance(slider.parameter.default, bool | str):
             assert np.all(np.equal(user.playback.scene.settings[slider.parameter], slider.parameter.low))
@@ -173,15 +173,18 @@ def test_pan_zoom_follow_and_fit(watching):
     home = user.where((3, 3))
     user.drag((1000, 720), (950, 700))
     assert user.where((3, 3)) == pytest.approx(home - (50, 20))
-    under_pointer, zoom = user.screen.views.camera(0).to_world(950, 700), user.screen.views.camera(0).zoom
+    under_pointer, zoom = (
+        user.state.viewports.camera(0).to_world(950, 700),
+        user.state.viewports.camera(0).zoom,
+    )
     user.do("click", 4)
-    assert user.screen.views.camera(0).zoom > zoom and user.where(under_pointer) == pytest.approx(
+    assert user.state.viewports.camera(0).zoom > zoom and user.where(under_pointer) == pytest.approx(
         (950, 700), abs=1
     )
     user.do("key", "f")
     user.wait(3)
-    left, bottom, right, top = user.screen.area
-    assert user.where(user.lineup.shown_frames()[0].poses[0, :2]) == pytest.approx(
+    left, bottom, right, top = user.state.area
+    assert user.where(user.group.shown_frames()[0].poses[0, :2]) == pytest.approx(
         ((left + right) / 2, (bottom + top) / 2)
     )
     user.do("key", "0")
@@ -219,15 +222,15 @@ def test_help_panels_selection_and_a_small_window(watching):
     user.do("key", "h")
     assert user.pixels_of(palette.FLOOR) < floor / 10
     user.do("key", "Escape", "Tab", "Tab")
-    assert not user.screen.show_help and user.playback.frame.selected == 2
+    assert not user.state.show_help and user.playback.frame.selected == 2
     user.do("windowsize", user.window._window, 900, 540)
-    assert user.screen.width == 900 and "drive.force" not in [
-        slider.parameter.key for slider in user.screen.sliders
+    assert user.state.width == 900 and "drive.force" not in [
+        slider.parameter.key for slider in user.state.sliders
     ]
     user.do(*user.to(100, 300), "click", "--repeat", 12, "--delay", 1, 5)
     assert user.slider("drive.force")
     user.do("key", "p")
-    assert not user.screen.sliders
+    assert not user.state.sliders
 
 
 def test_an_overlay_lies_over_the_world_or_stands_alone_or_is_hidden(watching, room):
@@ -264,24 +267,24 @@ def test_two_brains_share_a_clock_and_one_may_end_first(watching, brain):
     user = watching("stairs", brain("straight"), "stalker", values={"world.start": [6, 3, 90]}, ticks=900)
 
     def ticks():
-        return [playback.frame.tick for playback in user.lineup.playbacks]
+        return [playback.frame.tick for playback in user.group.playbacks]
 
     user.wait(1.05)
     user.do("key", "space", "period")
     assert ticks() == [11, 11]
-    user.lineup.playbacks[0].take.simulation.stop("timeout")
+    user.group.playbacks[0].take.simulation.stop("timeout")
     user.do("key", "plus", "space")
     user.wait(1)
-    assert ticks()[0] == 11 and ticks()[1] in (31, 32) and not user.lineup.finished
+    assert ticks()[0] == 11 and ticks()[1] in (31, 32) and not user.group.finished
     assert {"timeout at 1.1 s", "stalker", f"{ticks()[1] / 10} s of 90"} <= user.texts().keys()
     user.do("key", "n")
-    assert ticks() == [0, 0] and [playback.take.seed for playback in user.lineup.playbacks] == [1, 1]
+    assert ticks() == [0, 0] and [playback.take.seed for playback in user.group.playbacks] == [1, 1]
 
 
 def test_two_views_share_a_camera_and_keep_to_their_sides(watching, room):
     user = watching(room, "stalker", "wander", change=lambda s: mapping(s) if s.spec == "wander" else s)
     apart = user.where((5, 5), 1) - user.where((5, 5))
-    assert apart == pytest.approx((user.screen.views.bounds[1][0] - user.screen.area[0], 0), abs=1)
+    assert apart == pytest.approx((user.state.viewports.bounds[1][0] - user.state.area[0], 0), abs=1)
     start = user.where((9, 1), 1).round()
     user.drag(start, start - (150, -30))
     user.do("click", 4, "click", 4)
@@ -290,21 +293,21 @@ def test_two_views_share_a_camera_and_keep_to_their_sides(watching, room):
     assert user.pixels_of(SEEN[9, 1], 1) > 1000 > 50 > user.pixels_of(SEEN[9, 1], 0)
     user.do("key", "f")
     user.wait(3)
-    for view, frame in enumerate(user.lineup.shown_frames()):
-        left, bottom, right, top = user.screen.views.bounds[view]
+    for view, frame in enumerate(user.group.shown_frames()):
+        left, bottom, right, top = user.state.viewports.bounds[view]
         assert user.where(frame.poses[0, :2], view) == pytest.approx(((left + right) / 2, (bottom + top) / 2))
 
 
 def test_a_click_picks_whose_panels_show_and_sliders_keep_two_brains_apart(watching):
     user = watching("stairs", "stalker", "stalker,drive.speed=0.3")
     before = dict(user.playback.scene.settings.chosen)
-    user.do(*user.to(user.screen.area[2] - 50, user.screen.area[3] + 20), "click", 1)
-    assert user.lineup.focus == 1
+    user.do(*user.to(user.state.area[2] - 50, user.state.area[3] + 20), "click", 1)
+    assert user.group.focus == 1
     for key in ("follow.gap", "drive.speed", "whiskers.noise"):
         user.do(*user.to(user.slider(key).right, user.slider(key).y), "click", 1)
     changed = [
         {key for key, value in playback.scene.settings.chosen.items() if before.get(key) != value}
-        for playback in user.lineup.playbacks
+        for playback in user.group.playbacks
     ]
     assert changed == [{"whiskers.noise"}, {"follow.gap", "drive.speed", "whiskers.noise"}]
 
@@ -317,7 +320,7 @@ def test_real_planners_show_their_maps_and_a_games_player_cannot_be_dragged(watc
     user.do("key", "space")
     pose = user.playback.frame.poses[0].copy()
     user.drag(user.where(pose[:2]), user.where(pose[:2] + 0.1))
-    assert (user.playback.frame.poses[0] == pose).all() and "In a game" in message(user.screen)
+    assert (user.playback.frame.poses[0] == pose).all() and "In a game" in status_message(user.state)
 
 
 @pytest.mark.parametrize("brains", [[], ["--brain", "stalker", "--brain", "wander"]])
@@ -332,7 +335,7 @@ def test_the_command_opens_a_window_and_gives_the_headless_result(display, brain
 def test_a_games_secrets_are_hidden_until_revealed_and_its_reason_is_shown(watching, write):
     user = watching("wumpus", map_file=write("size 4\nwumpus 4 4\ngold 4 1\npit 1 4", ".txt"))
     user.wait(0.5)
-    assert user.playback.frame.thought.reason in user.texts() and "T reveals" in message(user.screen)
+    assert user.playback.frame.thought.reason in user.texts() and "T reveals" in status_message(user.state)
     gold = (3.5, 0.5)
     assert list(palette.ITEM[:3]) != user.colour_at(gold)
     user.do("key", "t")
@@ -356,7 +359,7 @@ def test_what_a_watcher_does_is_recorded_and_verifies(watching, tmp_path):
     user.do("key", "c")
     user.wait(1)
     user.do("keyup", "Up")
-    user.drag(user.where(user.lineup.shown_frames()[0].poses[0, :2]), user.where((12, 6)))
+    user.drag(user.where(user.group.shown_frames()[0].poses[0, :2]), user.where((12, 6)))
     user.drag((count.x_of(4), count.y), (count.x_of(30), count.y))
     user.wait(1)
     user.do("key", "c")
@@ -372,20 +375,20 @@ def test_a_replay_can_be_scrubbed_stepped_and_skipped(display, tmp_path):
     for name, ticks in (("long", 300), ("short", 100)):
         record(Take.of(load_scene("gunnar", ticks=ticks), 1), tmp_path / f"{name}.mcap")
     long, short = Recording(tmp_path / "long.mcap"), Recording(tmp_path / "short.mcap")
-    user = User(ReplayLineup([long, short]))
+    user = User(ReplayedRunGroup([long, short]))
 
     def ticks():
-        return [replay.frame.tick for replay in user.lineup.playbacks]
+        return [replay.frame.tick for replay in user.group.playbacks]
 
     user.wait(1.05)
     user.do("key", "comma", "comma", "period")
-    assert ticks() == [9, 9] and user.lineup.paused
+    assert ticks() == [9, 9] and user.group.paused
     user.do("key", "bracketright", "bracketright", "bracketleft")
     assert ticks()[0] == next(event.tick for event in long.events if event.tick > 9)
-    track = user.screen.timeline
+    track = user.state.timeline
     user.drag((track.x_of(50), track.bottom + 20), (track.x_of(250), track.bottom + 20))
     user.wait(0.05)
-    assert ticks() == [250, 100] and [replay.outcome for replay in user.lineup.playbacks] == [None, "timeout"]
+    assert ticks() == [250, 100] and [replay.outcome for replay in user.group.playbacks] == [None, "timeout"]
     assert np.array_equal(user.playback.trail, [long.frame(tick).poses[:, :2] for tick in range(251)])
     assert user.pixels_of(palette.BODY, 0) > 100 < user.pixels_of(palette.BODY, 1)
     user.do("key", "Home")

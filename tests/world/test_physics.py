@@ -18,7 +18,7 @@ def test_pymunk_batch_packs_bodies_and_fields_in_the_order_we_assume():
     space = ArraySpace(3)
     bodies = [pymunk.Body(2, 4) for _ in range(3)]
     space.space.add(*bodies)
-    space.state[:3], space.push[:3] = np.arange(18).reshape(3, 6), (20, 40, 80)
+    space.state[:3], space.forces[:3] = np.arange(18).reshape(3, 6), (20, 40, 80)
     space.load()
     assert space.body_ids().tolist() == [body.id for body in bodies]
     assert (bodies[1].angle, *bodies[1].position, *bodies[1].velocity, bodies[1].angular_velocity) == tuple(
@@ -54,7 +54,7 @@ def test_motion_is_that_of_a_plain_space_holding_all_the_walls(simulate):
     for _ in range(1500):
         simulation.tick()
         for _ in range(2):
-            *body.force, body.torque = simulation.bodies.push[0].tolist()
+            *body.force, body.torque = simulation.bodies.forces[0].tolist()
             plain.step(TICK / 2)
         assert simulation.bodies.state[0, [X, Y]] == pytest.approx(body.position, abs=1e-6)
     assert simulation.bodies.collisions[0] >= 3

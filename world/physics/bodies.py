@@ -1,4 +1,4 @@
-"""The moving things of many independent runs, as arrays."""
+"""The state of the moving bodies of many independent runs, as arrays."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from world.arrays import Ints
 from world.edges import index_of, join
-from world.physics.renewal import EdgeShelf, with_rows
+from world.physics.renewal import EdgeIndexPool, replace_zone_rows
 from world.placement import Placement
 from world.terrain import Terrain
 from world.zones import Zones
@@ -18,9 +18,10 @@ COS, SIN = range(2)
 
 
 class Bodies:
-    """One row a body: first the animats, run by run, and then the crates. Animats are discs, crates squares.
+    """The animats and crates of a batch of runs, with one row per body in each array.
 
-    `sizes` and `masses` give each run's animat and crate: a radius, and half a side.
+    The animats come first, run by run, and then the crates. Animats are discs and crates are squares. `sizes`
+    and `masses` hold an (animat, crate) pair for each run; a size is a radius, or half a side.
     """
 
     def __init__(
@@ -33,38 +34,45 @@ class Bodies:
         poses = np.concatenate([placement.poses for placement in placements])
         crates = np.concatenate([placement.crates for placement in placements])
         self.animats = len(poses)
+        """The number of animats, which is also the row of the first crate."""
         self.run = np.concatenate(
             [
                 np.repeat(runs, [len(placement.poses) for placement in placements]),
                 np.repeat(runs, [len(placement.crates) for placement in placements]),
             ]
         )
+        """The run that each body belongs to."""
         count = len(self.run)
         is_crate = (np.arange(count) >= self.animats).astype(int)
         self.size = np.array(sizes)[self.run, is_crate]
-        self.reach = self.size * np.where(is_crate, np.sqrt(2), 1)
-        """From a body's centre to its farthest point."""
+        self.bounding_radius = self.size * np.where(is_crate, np.sqrt(2), 1)
+        """The distance from a body's centre to its farthest point."""
         self.mass = np.array(masses)[self.run, is_crate]
         self.moment = self.mass * self.size**2 * np.where(is_crate, 2 / 3, 1 / 2)
 
         self.members = np.argsort(self.run, kind="stable")
         self.member_offsets = np.searchsorted(self.run[self.members], np.arange(len(runs) + 1))
         """Run r has the rows `members[member_offsets[r] : member_offsets[r + 1]]`."""
-        self.accompanied = np.diff(self.member_offsets)[self.run] > 1
+        self.multi_body = np.diff(self.member_offsets)[self.run] > 1
+        """Whether a body's run has other bodies in it."""
 
         self.state = np.zeros((count, 6))
         self.state[: self.animats, [X, Y, HEADING]] = poses
         self.state[self.animats :, [X, Y]] = crates
-        self.before = self.state.copy()
+        self.previous_state = self.state.copy()
         """The state one tick ago."""
         self.facing = np.stack([np.cos(self.state[:, HEADING]), np.sin(self.state[:, HEADING])], axis=1)
-        self.push = np.zeros((count, 3))
+        """The cosine and sine of each heading."""
+        self.forces = np.zeros((count, 3))
         """The force and torque that act throughout the next tick."""
         self.active = np.ones(count, bool)
         """False once a crate has fallen, or the run has ended."""
         self.fallen = np.zeros(count, bool)
         self.bumped = np.zeros(count, bool)
-        self.touches = np.zeros((count, 2), np.int64)
+        """Whether a body touched something with its front during the last tick."""
+        self.contact_sectors = np.zeros((count, 2), np.int64)
+        """Two bit masks of the directions in which a body is touched: in the last step and the present one.
+        """
         self.collisions = np.zeros(count, np.int64)
 
         self.terrains = terrains = list(
@@ -72,40 +80,46 @@ class Bodies:
                 each for placement in placements for each in (placement.terrain, *placement.variants)
             )
         )
-        self.changeable = np.array([bool(placement.variants) for placement in placements])[self.run]
-        """Whether a body's terrain may change."""
+        self.has_variants = np.array([bool(placement.variants) for placement in placements])[self.run]
+        """Whether a body's placement has other terrains that it may be moved into."""
         numbers = {terrain: number for number, terrain in enumerate(terrains)}
         self.terrain = np.array([numbers[placement.terrain] for placement in placements])[self.run]
+        """The index in `terrains` of each body's terrain."""
         self.edges = join([index_of(terrain) for terrain in terrains])
-        self._shelf = EdgeShelf(self.edges)
+        self._edge_pool = EdgeIndexPool(self.edges)
         self.has_ledges = any(not terrain.drops.is_empty for terrain in terrains)
         self.blurry = Zones.of([terrain.blurry for terrain in terrains])
 
     def terrain_of(self, row: int) -> Terrain:
         return self.terrains[int(self.terrain[row])]
 
-    def retire(self, run: int) -> None:
-        """Stop spending time on a run that has ended."""
+    def deactivate(self, run: int) -> None:
+        """Mark the bodies of an ended run as inactive, so that contacts and rays skip them."""
         self.active[self._rows_of(run)] = False
 
-    def adopt(self, runs: Sequence[int], fresh: "Bodies") -> Ints:
-        """Put the runs of `fresh`, which have bodies of the same builds, in place of these.
+    def reset_runs(self, runs: Sequence[int], fresh: "Bodies") -> Ints:
+        """Replace the given runs with those of `fresh`, and return the row that each body of `fresh` now has.
 
-        Returns the row that each of its bodies now has. A terrain that is replaced must not be shared.
+        The new bodies must match the old in number, size and mass. A terrain that is replaced must not be
+        shared with a run that continues.
         """
         rows = np.empty_like(fresh.members)
         rows[fresh.members] = np.concatenate([self._rows_of(run) for run in runs])
-        self.state[rows], self.before[rows], self.facing[rows] = fresh.state, fresh.before, fresh.facing
-        self.push[rows] = self.touches[rows] = self.collisions[rows] = 0
+        self.state[rows], self.previous_state[rows], self.facing[rows] = (
+            fresh.state,
+            fresh.previous_state,
+            fresh.facing,
+        )
+        self.forces[rows] = self.contact_sectors[rows] = self.collisions[rows] = 0
         self.active[rows], self.fallen[rows], self.bumped[rows] = True, False, False
         slots = dict(zip(fresh.terrain.tolist(), self.terrain[rows].tolist(), strict=True))
         numbers = [slots[number] for number in range(len(fresh.terrains))]
         if [self.terrains[number] for number in numbers] != fresh.terrains:
             for number, terrain in zip(numbers, fresh.terrains, strict=True):
                 self.terrains[number] = terrain
-            self._shelf.renew(numbers, fresh.edges)
-            self.edges, self.has_ledges = self._shelf.index, self.has_ledges or fresh.has_ledges
-            self.blurry = with_rows(self.blurry, np.array(numbers), fresh.blurry)
+            self._edge_pool.replace_terrains(numbers, fresh.edges)
+            self.edges, self.has_ledges = self._edge_pool.index, self.has_ledges or fresh.has_ledges
+            self.blurry = replace_zone_rows(self.blurry, np.array(numbers), fresh.blurry)
         return rows
 
     def _rows_of(self, run: int) -> Ints:

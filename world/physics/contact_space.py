@@ -1,9 +1,10 @@
-"""A Space in which pymunk finds and solves contacts, for the bodies that are touching something just now.
+"""A pymunk Space that solves contacts for the bodies that are touching something, and counts collisions.
 
-Several runs share it without meeting, and each comes out as it would alone. For that, a body's contacts
-must be solved in an order that does not depend on what else is in the Space. So walls are loaded a square
-tile at a time, in sorted order; a body meets only the walls of the tile that it is in; and the index is a
-spatial hash of a size that its terrain decides, which keeps that order where the default tree would not.
+Several runs share a Space without colliding, and each must give the result that it would alone. So a body's
+contacts must be solved in an order that does not depend on what else is in the Space. Three things ensure
+that: walls are loaded a square tile at a time, in sorted order; a body collides only with the walls of its
+own tile; and the broad phase is a spatial hash sized by the terrain, since the default tree would change the
+order.
 """
 
 from collections.abc import Container, Iterable
@@ -14,29 +15,33 @@ import pymunk
 from world.edges import walls_in_box
 from world.physics.bodies import Bodies
 from world.physics.space import ArraySpace
-from world.physics.touches import note_touches
+from world.physics.touches import _record_contacts
 
 TILE_IN_MARGINS = 4
-TERRAINS_A_SPACE = 31  # each takes one of pymunk's 32 filter categories, and company takes the last
+TERRAINS_PER_SPACE = 31  # each takes one of pymunk's 32 filter categories, and bodies take the last
 Tile = tuple[int, int, int]
-"""A terrain's number, a column and a row."""
+"""A square of a terrain: the terrain's number, a column and a row."""
 
-_COMPANY = 1 << TERRAINS_A_SPACE
-_LONERS = 1  # shapes of one filter group never meet
-_WALLS_KEPT_PER_BODY, _MOST_WALLS_KEPT = 300, 60_000
+_BODY_CATEGORY = 1 << TERRAINS_PER_SPACE
+_SINGLE_BODY_GROUP = 1  # shapes in the same filter group never collide
+_WALLS_KEPT_PER_BODY, _MAX_WALLS_KEPT = 300, 60_000
 
 
-def _bits(tile: Tile) -> tuple[int, int]:
-    """One for its terrain, and one that differs between tiles that are near enough to be confused.
+def _filter_bits(tile: Tile) -> tuple[int, int]:
+    """A tile's two collision filter bits: one for its terrain, and one that differs between adjacent tiles.
 
-    Two shapes meet only if each one's category is in the other's mask, so each bit gets a direction.
+    Two shapes collide only if each one's category is in the other's mask. So the terrain bit is tested in one
+    direction, and the tile bit in the other.
     """
     terrain, column, row = tile
-    return 1 << terrain % TERRAINS_A_SPACE, 1 << (row % 2 * 2 + column % 2)
+    return 1 << terrain % TERRAINS_PER_SPACE, 1 << (row % 2 * 2 + column % 2)
 
 
 class ContactSpace:
-    """No body reaches more than `margin` out of its tile within a tick, which takes `steps` steps."""
+    """A pymunk Space with shapes and walls, which advances the bodies added to it by `steps` steps a tick.
+
+    The caller guarantees that no part of a body gets farther than `margin` out of its tile within a tick.
+    """
 
     def __init__(self, bodies: Bodies, capacity: int, steps: int, margin: float, hash_cells: int) -> None:
         self._bodies, self._steps, self._margin = bodies, steps, margin
@@ -44,7 +49,7 @@ class ContactSpace:
         self._space = self._array_space.space
         self._space.use_spatial_hash(2 * margin, hash_cells)
         self._walls: dict[Tile, list[pymunk.Segment]] = {}
-        self._wall_allowance = min(_WALLS_KEPT_PER_BODY * capacity, _MOST_WALLS_KEPT)
+        self._wall_budget = min(_WALLS_KEPT_PER_BODY * capacity, _MAX_WALLS_KEPT)
         self._tiles: dict[int, Tile] = {}
         self._rows_by_id: dict[int, int] = {}
         self._reordered = True
@@ -52,11 +57,13 @@ class ContactSpace:
     def __len__(self) -> int:
         return len(self._tiles)
 
-    def admit(self, row: int, body: pymunk.Body, shape: pymunk.Shape, tile: Tile) -> None:
-        """Take a body in, or move it to another tile."""
-        terrain, place = _bits(tile)
-        group = 0 if self._bodies.accompanied[row] else _LONERS
-        shape.filter = pymunk.ShapeFilter(group, categories=place | _COMPANY, mask=terrain | _COMPANY)
+    def add(self, row: int, body: pymunk.Body, shape: pymunk.Shape, tile: Tile) -> None:
+        """Add a body, or move one that is already here to another tile."""
+        terrain, parity = _filter_bits(tile)
+        group = 0 if self._bodies.multi_body[row] else _SINGLE_BODY_GROUP
+        shape.filter = pymunk.ShapeFilter(
+            group, categories=parity | _BODY_CATEGORY, mask=terrain | _BODY_CATEGORY
+        )
         if row not in self._tiles:
             self._space.add(body, shape)
             self._rows_by_id[body.id], self._reordered = row, True
@@ -64,34 +71,34 @@ class ContactSpace:
         if tile not in self._walls:
             self._load(tile)
 
-    def release(self, row: int, body: pymunk.Body, shape: pymunk.Shape) -> None:
+    def remove(self, row: int, body: pymunk.Body, shape: pymunk.Shape) -> None:
         self._space.remove(shape, body)
         del self._tiles[row], self._rows_by_id[body.id]
         self._reordered = True
 
-    def forget(self, terrains: Container[int]) -> None:
-        """Drop the walls of some terrains, in which no body is left."""
+    def unload_terrains(self, terrains: Container[int]) -> None:
+        """Remove the walls of these terrains, which must have no bodies left in them."""
         self._unload([tile for tile in self._walls if tile[0] in terrains])
 
     def advance(self) -> None:
-        """Move the bodies that are here one tick on from `before`."""
+        """Advance the bodies here by one tick, from `previous_state` into `state`."""
         bodies, space, count = self._bodies, self._array_space, len(self._tiles)
         if self._reordered:
             self._ids, self._reordered = space.body_ids(), False
             self._rows = np.array([self._rows_by_id[body] for body in self._ids.tolist()])
-            space.state[count] = space.push[count] = 0
+            space.state[count] = space.forces[count] = 0
         rows = self._rows
-        bodies.before.take(rows, axis=0, out=space.state[:count])
-        bodies.push.take(rows, axis=0, out=space.push[:count])
+        bodies.previous_state.take(rows, axis=0, out=space.state[:count])
+        bodies.forces.take(rows, axis=0, out=space.forces[:count])
         space.load()
         for _ in range(self._steps):
             space.step(self._steps)
-            note_touches(
+            _record_contacts(
                 *space.contacts(),
                 self._ids,
                 rows,
                 bodies.facing,
-                bodies.touches,
+                bodies.contact_sectors,
                 bodies.collisions,
                 bodies.bumped,
             )
@@ -101,13 +108,13 @@ class ContactSpace:
     def _unload(self, tiles: Iterable[Tile]) -> None:
         for tile in tiles:
             walls = self._walls.pop(tile)
-            self._wall_allowance += len(walls) + 1
+            self._wall_budget += len(walls) + 1
             self._space.remove(*walls)
             for wall in walls:
                 wall.body = None  # or else the static body would keep it alive
 
     def _load(self, tile: Tile) -> None:
-        if self._wall_allowance < 0:
+        if self._wall_budget < 0:
             self._unload(self._walls.keys() - self._tiles.values())
         left, bottom = ((index * TILE_IN_MARGINS - 1) * self._margin for index in tile[1:])
         side = (TILE_IN_MARGINS + 2) * self._margin
@@ -115,10 +122,10 @@ class ContactSpace:
         walls = [
             pymunk.Segment(self._array_space.static_body, p[:2], p[2:], 0.0) for p in sorted(set(pieces))
         ]
-        terrain, place = _bits(tile)
-        only_bodies_here = pymunk.ShapeFilter(categories=terrain, mask=place)
+        terrain, parity = _filter_bits(tile)
+        only_bodies_here = pymunk.ShapeFilter(categories=terrain, mask=parity)
         for wall in walls:
             wall.filter = only_bodies_here
         self._space.add(*walls)
         self._walls[tile] = walls
-        self._wall_allowance -= len(walls) + 1
+        self._wall_budget -= len(walls) + 1

@@ -1,7 +1,7 @@
-"""Stepping all the bodies of many independent runs.
+"""Advancing all the bodies of many independent runs by a tick.
 
-Bodies that will touch nothing during a tick fly through one shared Space that holds no shapes, which is
-cheap. One that has company, or is about to meet a wall, takes the tick in a Space with shapes and walls.
+Bodies that will touch nothing during the tick move in one shared Space that holds no shapes, which is cheap.
+A body that shares its run with others, or is about to meet a wall, moves in a `ContactSpace` instead.
 """
 
 import math
@@ -14,99 +14,110 @@ from world.edges import EdgeIndex, cast_ray
 from world.kernels import allocating_kernel, inlined, kernel
 from world.percepts import TICK, Touch
 from world.physics.bodies import COS, FORCE_X, FORCE_Y, HEADING, SIN, SPIN, TORQUE, VX, VY, Bodies, X, Y
-from world.physics.contacts import Contacts
+from world.physics.contacts import ContactScheduler
 from world.physics.space import MIN_STEPS, ArraySpace
 from world.terrain import Terrain
 
-_FLOOR_GRIP = 1.0  # m/s²: how hard the floor brakes a sliding crate
+_FLOOR_DECELERATION = 1.0  # m/s²: how hard the floor brakes a sliding crate
 
 
 class Physics:
+    """The physics engine of a batch of runs, which updates their `Bodies` in place.
+
+    It replaces `bodies.state` and `bodies.forces` with views of pymunk's buffers, so do not keep the earlier
+    arrays. A run moves the same in any batch.
+    """
+
     def __init__(self, bodies: Bodies) -> None:
         self._bodies = bodies
         count = len(bodies.run)
-        self._flight = ArraySpace(count)
-        self._flyers = list(map(pymunk.Body, bodies.mass, bodies.moment))
-        self._flight.space.add(*self._flyers)
-        self._flight.state[:count] = bodies.state
-        self._flight.load()
-        bodies.state, bodies.push = self._flight.state[:count], self._flight.push[:count]
-        self._contacts = Contacts(bodies)
+        self._free_space = ArraySpace(count)
+        self._free_bodies = list(map(pymunk.Body, bodies.mass, bodies.moment))
+        self._free_space.space.add(*self._free_bodies)
+        self._free_space.state[:count] = bodies.state
+        self._free_space.load()
+        bodies.state, bodies.forces = self._free_space.state[:count], self._free_space.forces[:count]
+        self._contacts = ContactScheduler(bodies)
 
     def advance(self) -> bool:
-        """Move every body one tick under its `push`. Returns whether something fell."""
-        bodies, flight = self._bodies, self._flight
+        """Move every body for one tick under its `forces`. Returns whether any fell over a ledge."""
+        bodies, free_space = self._bodies, self._free_space
         if len(bodies.state) > bodies.animats:
-            _brake_crates(bodies.animats, bodies.state, bodies.size, bodies.mass, bodies.moment, bodies.push)
-        bodies.before[:] = bodies.state
+            _brake_crates(
+                bodies.animats, bodies.state, bodies.size, bodies.mass, bodies.moment, bodies.forces
+            )
+        bodies.previous_state[:] = bodies.state
         for row in self._contacts.prepare():
-            self._resume_flight(row)
+            self._sync_free_body(row)
         for _ in range(MIN_STEPS):
-            flight.step(MIN_STEPS)
-        flight.store()
+            free_space.step(MIN_STEPS)
+        free_space.store()
         if self._contacts.advance():
             _undo_crossings(
-                bodies.edges, bodies.terrain, self._contacts.touching, bodies.before, bodies.state
+                bodies.edges, bodies.terrain, self._contacts.touching, bodies.previous_state, bodies.state
             )
-        _face_headings(bodies.state, bodies.facing)
+        _update_facing(bodies.state, bodies.facing)
         if bodies.has_ledges and (
-            falling := _find_falling(bodies.edges, bodies.terrain, bodies.active, bodies.before, bodies.state)
+            falling := _find_falling(
+                bodies.edges, bodies.terrain, bodies.active, bodies.previous_state, bodies.state
+            )
         ):
             bodies.fallen[falling], bodies.active[falling] = True, False
             return True
         return False
 
-    def put(self, row: int, x: float, y: float) -> None:
-        """Set a body down somewhere else, at rest."""
+    def teleport(self, row: int, x: float, y: float) -> None:
+        """Move a body to (x, y) at once, and leave it at rest."""
         self._bodies.state[row, [X, Y, VX, VY, SPIN]] = x, y, 0, 0, 0
-        self._resume_flight(row)
+        self._sync_free_body(row)
 
-    def carry(self, row: int, terrain: Terrain, x: float, y: float, heading: float) -> None:
-        """Set a body down in the open, in one of its placement's variants."""
+    def change_terrain(self, row: int, terrain: Terrain, x: float, y: float, heading: float) -> None:
+        """Teleport a body into another of its placement's terrains. The new pose must touch no wall."""
         bodies = self._bodies
         bodies.terrain[row], bodies.state[row, HEADING] = bodies.terrains.index(terrain), heading
-        bodies.push[row] = 0
-        self.put(row, x, y)
+        bodies.forces[row] = 0
+        self.teleport(row, x, y)
 
-    def adopt(self, runs: Sequence[int], fresh: Bodies) -> Ints:
-        """See `Bodies.adopt`. The new runs then go as they would have gone alone."""
-        bodies, former = self._bodies, self._bodies.terrains.copy()
-        rows = bodies.adopt(runs, fresh)
+    def reset_runs(self, runs: Sequence[int], fresh: Bodies) -> Ints:
+        """Replace runs as `Bodies.reset_runs` does. The new runs then move as they would alone."""
+        bodies, old_terrains = self._bodies, self._bodies.terrains.copy()
+        rows = bodies.reset_runs(runs, fresh)
         used = set(bodies.terrain[rows].tolist())
-        self._contacts.forget(
-            rows.tolist(), {each for each in used if bodies.terrains[each] is not former[each]}
+        self._contacts.reset_rows(
+            rows.tolist(), {each for each in used if bodies.terrains[each] is not old_terrains[each]}
         )
         for row in rows.tolist():
-            self._resume_flight(row)
+            self._sync_free_body(row)
         return rows
 
-    def _resume_flight(self, row: int) -> None:
-        body, (heading, x, y, vx, vy, spin) = self._flyers[row], self._bodies.state[row].tolist()
+    def _sync_free_body(self, row: int) -> None:
+        """Copy a row of `state` to its body in the free Space."""
+        body, (heading, x, y, vx, vy, spin) = self._free_bodies[row], self._bodies.state[row].tolist()
         body.angle, body.position, body.velocity, body.angular_velocity = heading, (x, y), (vx, vy), spin
 
 
 @kernel
 def _brake_crates(
-    first: int, state: Floats, size: Floats, mass: Floats, moment: Floats, push: Floats
+    first: int, state: Floats, size: Floats, mass: Floats, moment: Floats, forces: Floats
 ) -> None:
-    """Floor friction: the force that would stop a crate within the tick, up to the floor's grip."""
+    """Apply floor friction: the force that would stop a crate within the tick, up to the friction limit."""
     for row in range(first, len(state)):
         speed = math.sqrt(state[row, VX] ** 2 + state[row, VY] ** 2)
-        drag = mass[row] / max(TICK, speed / _FLOOR_GRIP)
-        push[row, FORCE_X], push[row, FORCE_Y] = -drag * state[row, VX], -drag * state[row, VY]
+        drag = mass[row] / max(TICK, speed / _FLOOR_DECELERATION)
+        forces[row, FORCE_X], forces[row, FORCE_Y] = -drag * state[row, VX], -drag * state[row, VY]
         rim_speed = abs(state[row, SPIN]) * size[row]
-        push[row, TORQUE] = -state[row, SPIN] * moment[row] / max(TICK, rim_speed / _FLOOR_GRIP)
+        forces[row, TORQUE] = -state[row, SPIN] * moment[row] / max(TICK, rim_speed / _FLOOR_DECELERATION)
 
 
 @kernel
-def _face_headings(state: Floats, facing: Floats) -> None:
+def _update_facing(state: Floats, facing: Floats) -> None:
     for row in range(len(state)):
         facing[row, COS], facing[row, SIN] = math.cos(state[row, HEADING]), math.sin(state[row, HEADING])
 
 
 @inlined
 def _first_crossed(index: EdgeIndex, terrain: Ints, before: Floats, after: Floats, row: int) -> int:
-    """The Touch of the first edge that a body's centre has crossed during the tick."""
+    """The `Touch` of the first edge that a body's centre crossed during the tick."""
     x, y = before[row, X], before[row, Y]
     dx, dy = after[row, X] - x, after[row, Y] - y
     moved = math.sqrt(dx * dx + dy * dy) + 1e-30
@@ -115,7 +126,10 @@ def _first_crossed(index: EdgeIndex, terrain: Ints, before: Floats, after: Float
 
 @kernel
 def _undo_crossings(index: EdgeIndex, terrain: Ints, touching: Bools, before: Floats, after: Floats) -> None:
-    """Short steps stop a body at a wall, but a heavy crowd could still squeeze a light one through."""
+    """Put back, at rest, any body whose centre has crossed a wall.
+
+    Short steps normally stop a body at a wall, but a heavy crowd can still squeeze a light one through.
+    """
     for row in range(len(before)):
         if touching[row] and _first_crossed(index, terrain, before, after, row) == Touch.WALL:
             after[row, X], after[row, Y], after[row, VX], after[row, VY] = (

@@ -13,16 +13,18 @@ from world.physics.bodies import COS, SIN, Bodies, X, Y
 from world.zones import Zones, in_zone
 
 LENGTH = 2
-"""After COS and SIN, the third number that describes a ray."""
+"""The index of a ray's length in `Fans.rays`, after COS and SIN."""
 
 
 class Fans(NamedTuple):
-    """The rays of each animat, and what they found. One row an animat, one column a ray."""
+    """The rays of each animat and what they hit, with one row per animat and one column per ray."""
 
     rays: Floats
     """The cosine and sine of the ray's angle from the heading, and its length."""
     ranges: Floats
+    """The distance to the first hit, or the ray's length if there is none."""
     touched: Bytes
+    """The `Touch` of what each ray hit."""
 
     @classmethod
     def of(cls, angles: Floats, lengths: Floats) -> "Fans":
@@ -31,23 +33,26 @@ class Fans(NamedTuple):
 
 
 class RayCaster:
+    """A range finder for a batch of bodies. `cast` fills in the `ranges` and `touched` of their fans."""
+
     def __init__(self, bodies: Bodies) -> None:
         self._bodies = bodies
-        self._has_company = bool(bodies.accompanied.any())
+        self._any_multi_body = bool(bodies.multi_body.any())
         self._has_blur = len(bodies.blurry.edges) > 0
 
     def cast(self, fans: Fans) -> None:
         bodies = self._bodies
         _cast_at_edges(*fans, bodies.state, bodies.facing, bodies.active, bodies.terrain, bodies.edges)
-        if self._has_company:
-            company = bodies.run, bodies.members, bodies.member_offsets
-            _cast_at_bodies(*fans, bodies.state, bodies.facing, bodies.active, bodies.size, *company)
+        if self._any_multi_body:
+            membership = bodies.run, bodies.members, bodies.member_offsets
+            _cast_at_bodies(*fans, bodies.state, bodies.facing, bodies.active, bodies.size, *membership)
         if self._has_blur:
-            _blur(*fans, bodies.state, bodies.facing, bodies.terrain, bodies.blurry)
+            _mask_blurry(*fans, bodies.state, bodies.facing, bodies.terrain, bodies.blurry)
 
 
 @inlined
 def direction(rays: Floats, facing: Floats, row: int, ray: int) -> tuple[float, float]:
+    """The unit vector of a ray, in world coordinates."""
     cos, sin = rays[row, ray, COS], rays[row, ray, SIN]
     return facing[row, COS] * cos - facing[row, SIN] * sin, facing[row, SIN] * cos + facing[row, COS] * sin
 
@@ -108,14 +113,14 @@ def _cast_at_bodies(
 
 @inlined
 def _to_disc(x: float, y: float, dx: float, dy: float, radius: float) -> float:
-    """How far along (dx, dy) a disc centred at (x, y) begins. Negative for a miss."""
+    """The distance along the unit vector (dx, dy) to a disc centred at (x, y). It is negative for a miss."""
     half_chord_squared = radius * radius - (x * dy - y * dx) ** 2
     return x * dx + y * dy - math.sqrt(half_chord_squared) if half_chord_squared >= 0 else -1.0
 
 
 @inlined
 def _to_square(x: float, y: float, dx: float, dy: float, half_side: float, cos: float, sin: float) -> float:
-    """The same for a turned square: the ray is inside it where it lies between both pairs of sides."""
+    """The distance to a rotated square, by the slab method. It is negative for a miss."""
     enter, leave = -math.inf, math.inf
     for axis_x, axis_y in ((cos, sin), (-sin, cos)):
         offset, slope = x * axis_x + y * axis_y, dx * axis_x + dy * axis_y
@@ -125,10 +130,10 @@ def _to_square(x: float, y: float, dx: float, dy: float, half_side: float, cos: 
 
 
 @kernel
-def _blur(
+def _mask_blurry(
     rays: Floats, ranges: Floats, touched: Bytes, state: Floats, facing: Floats, terrain: Ints, zones: Zones
 ) -> None:
-    """A wall or ledge goes unfelt if it lies in a blurry zone, or if the animat does."""
+    """Mark a hit on a wall or ledge as nothing if the hit, or the animat, lies in a blurry zone."""
     for row in range(len(ranges)):
         x, y = state[row, X], state[row, Y]
         blind = in_zone(zones, terrain[row], x, y)

@@ -1,4 +1,4 @@
-"""Changing a few of the terrains or zones that a population holds, without joining all the rest again."""
+"""Replacing a few of a batch's terrains or zones without rebuilding the index of all the others."""
 
 import numpy as np
 
@@ -9,19 +9,22 @@ from world.zones import Zones
 _COLUMNS, _FIRST_BIN = 3, 5
 
 
-class EdgeShelf:
-    """An index with room at its end. New terrains go there, and old ones are dropped when it is full."""
+class EdgeIndexPool:
+    """An `EdgeIndex` with spare capacity, in which terrains can be replaced cheaply.
+
+    New terrains are appended, and the space of replaced ones is reclaimed when the arrays are full.
+    """
 
     def __init__(self, index: EdgeIndex) -> None:
-        """It starts out full, so `index`, which may be shared, is never written to."""
+        """Start with no spare capacity, so that `index`, which may be shared, is never written to."""
         self.index = index
         self._bins, self._entries = len(index[1]), len(index[2])
 
-    def renew(self, numbers: list[int], fresh: EdgeIndex) -> None:
-        """Put the terrains of `fresh` in place of those with these numbers."""
+    def replace_terrains(self, numbers: list[int], fresh: EdgeIndex) -> None:
+        """Replace the terrains that have these numbers with those of `fresh`."""
         more_bins, more_entries = len(fresh[1]), len(fresh[2])
         if self._bins + more_bins > len(self.index[1]) or self._entries + more_entries > len(self.index[2]):
-            self._restock(more_bins, more_entries)
+            self._compact_and_grow(more_bins, more_entries)
         lattices, offsets, edges, kinds = self.index
         bins = slice(self._bins, self._bins + more_bins)
         entries = slice(self._entries, self._entries + more_entries)
@@ -30,15 +33,16 @@ class EdgeShelf:
         offsets[bins] += entries.start
         self._bins, self._entries = bins.stop, entries.stop
 
-    def _restock(self, more_bins: int, more_entries: int) -> None:
-        """Keep what is in use, and make room for as much again and for what is about to come."""
-        lattices, offsets, edges, kinds = join([self._alone(each) for each in range(len(self.index[0]))])
+    def _compact_and_grow(self, more_bins: int, more_entries: int) -> None:
+        """Copy what is in use into new arrays of twice its size, plus room for this many bins and entries."""
+        lattices, offsets, edges, kinds = join([self._index_of(each) for each in range(len(self.index[0]))])
         self._bins, self._entries = len(offsets), len(edges)
         spare = 0, self._entries + more_entries
         offsets = np.pad(offsets, (0, self._bins + more_bins))
         self.index = lattices, offsets, np.pad(edges, (spare, (0, 0))), np.pad(kinds, spare)
 
-    def _alone(self, number: int) -> EdgeIndex:
+    def _index_of(self, number: int) -> EdgeIndex:
+        """The index of one terrain by itself."""
         lattices, offsets, edges, kinds = self.index
         lattice = lattices[[number]]
         columns, rows, first = lattice[0, _COLUMNS:].astype(int)
@@ -47,8 +51,8 @@ class EdgeShelf:
         return lattice, own - own[0], edges[own[0] : own[-1]], kinds[own[0] : own[-1]]
 
 
-def with_rows(zones: Zones, rows: Ints, fresh: Zones) -> Zones:
-    """`zones` with the areas of `fresh` in these rows. Edges that no row uses any more are dropped."""
+def replace_zone_rows(zones: Zones, rows: Ints, fresh: Zones) -> Zones:
+    """`zones` with these rows replaced by the areas of `fresh`. Edges that no row uses are dropped."""
     if not (len(zones.edges) or len(fresh.edges)):
         return zones
     spans = zones.spans.copy()

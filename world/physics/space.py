@@ -9,17 +9,19 @@ from world.percepts import TICK
 
 _Body, _Contact = batch.BodyFields, batch.ArbiterFields
 _STATE = _Body.ANGLE | _Body.POSITION | _Body.VELOCITY | _Body.ANGULAR_VELOCITY
-_PUSH = _Body.FORCE | _Body.TORQUE
+_FORCES = _Body.FORCE | _Body.TORQUE
 _CONTACT = _Contact.BODY_A_ID | _Contact.BODY_B_ID | _Contact.NORMAL
 
 MIN_STEPS = 2
+"""The fewest pymunk steps in a tick."""
 
 
 class ArraySpace:
-    """Fill `state` and `push`, call `load`, `step` as often as needed, and then `store`.
+    """A pymunk Space whose bodies are read and written in bulk, through the arrays `state` and `forces`.
 
-    The arrays' rows go with the bodies in the order of `body_ids`, which changes only when one is removed.
-    The next row goes with the static body, and must stay zero.
+    Fill both, call `load`, call `step` as often as needed, and then call `store`. The rows are in the order
+    of `body_ids`, which changes only when a body is removed. The row after them belongs to the static body,
+    and must stay zero.
     """
 
     def __init__(self, capacity: int) -> None:
@@ -30,33 +32,42 @@ class ArraySpace:
         self.space.collision_persistence = 1  # so that only present contacts are listed
         self.static_body = self.space.static_body
         # pymunk reallocates a buffer that is nearly full, so there is one more row still.
-        self.state, self.push = np.zeros((capacity + 2, 6)), np.zeros((capacity + 2, 3))
-        self._states, self._pushes, self._answers = batch.Buffer(), batch.Buffer(), batch.Buffer()
-        self._states.set_float_buf(self.state)
-        self._pushes.set_float_buf(self.push)
+        self.state, self.forces = np.zeros((capacity + 2, 6)), np.zeros((capacity + 2, 3))
+        self._state_buffer, self._force_buffer, self._query_buffer = (
+            batch.Buffer(),
+            batch.Buffer(),
+            batch.Buffer(),
+        )
+        self._state_buffer.set_float_buf(self.state)
+        self._force_buffer.set_float_buf(self.forces)
 
     def body_ids(self) -> Ints:
-        self._answers.clear()
-        batch.get_space_bodies(self.space, _Body.BODY_ID, self._answers)
-        return np.frombuffer(self._answers.int_buf(), np.int64)[:-1].copy()
+        self._query_buffer.clear()
+        batch.get_space_bodies(self.space, _Body.BODY_ID, self._query_buffer)
+        return np.frombuffer(self._query_buffer.int_buf(), np.int64)[:-1].copy()
 
     def load(self) -> None:
-        batch.set_space_bodies(self.space, _STATE, self._states)
+        """Copy `state` into pymunk."""
+        batch.set_space_bodies(self.space, _STATE, self._state_buffer)
 
     def step(self, steps_per_tick: int) -> None:
-        batch.set_space_bodies(self.space, _PUSH, self._pushes)  # pymunk clears forces after each step
+        """Advance by one of a tick's steps, under `forces`."""
+        batch.set_space_bodies(
+            self.space, _FORCES, self._force_buffer
+        )  # pymunk clears forces after each step
         self.space.step(TICK / steps_per_tick)
 
     def store(self) -> None:
-        self._states.clear()
-        batch.get_space_bodies(self.space, _STATE, self._states)
+        """Copy pymunk's state back into `state`."""
+        self._state_buffer.clear()
+        batch.get_space_bodies(self.space, _STATE, self._state_buffer)
 
     def contacts(self) -> tuple[Ints, Floats]:
-        """For each contact of the last step: two body ids, and the x and y of the way from one to the other.
+        """The contacts of the last step: two body ids for each, and its normal from the first to the second.
 
-        Both arrays are flat, and are valid until the next call.
+        Both arrays are flat, and are valid only until the next call.
         """
-        answers = self._answers
-        answers.clear()
-        batch.get_space_arbiters(self.space, _CONTACT, answers)
-        return np.frombuffer(answers.int_buf(), np.int64), np.frombuffer(answers.float_buf())
+        buffer = self._query_buffer
+        buffer.clear()
+        batch.get_space_arbiters(self.space, _CONTACT, buffer)
+        return np.frombuffer(buffer.int_buf(), np.int64), np.frombuffer(buffer.float_buf())

@@ -14,7 +14,7 @@ from scenes.experiments.significance import Arm
 from scenes.measure_info import HIGHER, LOWER
 from scenes.measures.coverage import Coverage
 from scenes.picture import palette
-from scenes.picture.figures import PathKeeper, side_by_side
+from scenes.picture.figures import PathTracker, side_by_side
 from scenes.picture.shapes import Shape, Strokes
 from scenes.results import Result
 from scenes.scene import Scene
@@ -74,7 +74,7 @@ def _replay_packed(packed: PackedScene, result: Result) -> Iterator[Replay]:
 
 def _replay(scene: Scene, result: Result) -> Replay:
     simulation = Simulation([Run.of(scene, int(str(result["seed"])))])
-    keeper, ticks = PathKeeper(simulation), min(int(result["ticks"] or 0), _MOST_TICKS)
+    keeper, ticks = PathTracker(simulation), min(int(result["ticks"] or 0), _MOST_TICKS)
     coverage = None if scene.game else Coverage(simulation.bodies, simulation.animats)
     samples: list[Sequence[float]] = [(0, 0)]
     for tick in range(1, ticks + 1):

@@ -9,9 +9,9 @@ from shapely import affinity
 
 from scenes.picture import palette
 from scenes.picture.camera import Camera
-from scenes.picture.lettering import fitted, width_of
+from scenes.picture.lettering import fit_text, text_width
 from scenes.picture.png import Canvas
-from scenes.picture.shapes import Area, Box, Cells, Colour, Strokes, Text, discs, polyline
+from scenes.picture.shapes import Box, Cells, Colour, FilledArea, Strokes, Text, discs, polyline
 from scenes.picture.svg import Drawing
 from world.grid import Grid
 
@@ -23,7 +23,7 @@ def covers(shapes, within=None):
     """By [y, x], from the bottom."""
     canvas = Canvas(30, 30, BLACK)
     canvas.paint(shapes, Camera(), within)
-    return np.asarray(canvas.picture())[::-1, :, 1] / 255
+    return np.asarray(canvas.image())[::-1, :, 1] / 255
 
 
 def true_covers(area):
@@ -46,7 +46,7 @@ def test_a_turned_box_covers_each_pixel_by_its_area(x, y, angle):
 def test_an_area_with_a_hole_fills_the_pixels_whose_centres_it_holds():
     area = shapely.Point(20.2, 9.3).buffer(14) - shapely.Point(18.1, 11.2).buffer(5)
     y, x = np.mgrid[:30, :30] + 0.5
-    assert np.array_equal(covers([Area(area, WHITE)]), shapely.contains_xy(area, x, y))
+    assert np.array_equal(covers([FilledArea(area, WHITE)]), shapely.contains_xy(area, x, y))
 
 
 def test_a_translucent_line_is_no_darker_at_its_joints():
@@ -68,8 +68,8 @@ def test_nothing_is_painted_outside_the_bounds_or_for_a_point_that_is_nowhere():
 
 @given(st.text("iW °×\n", max_size=60), st.integers(20, 300), st.integers(1, 3))
 def test_fitted_text_fits(text, width, most):
-    lines = fitted(text, width, 13, most)
-    assert len(lines) <= most and all(width_of(line, 13) <= width + 6 for line in lines)
+    lines = fit_text(text, width, 13, most)
+    assert len(lines) <= most and all(text_width(line, 13) <= width + 6 for line in lines)
     assert lines[-1].endswith("…") or width < 40 or " ".join(lines) == text.replace("\n", " ")
 
 
@@ -78,7 +78,7 @@ def test_a_browser_paints_the_svg_as_the_canvas_paints_its_pixels(browser, tmp_p
     cells = np.random.default_rng(0).integers(0, 3, (4, 6)).astype(np.uint8)
     shapes = [
         Cells(Grid(cells, 1.0, (1, 0.5), yaw), {0: palette.FOG, 1: palette.GOAL, 2: BLACK.faded(0)}),
-        Area(shapely.box(7, 1, 9.5, 4) - shapely.box(8, 2, 9, 3), palette.ALARM),
+        FilledArea(shapely.box(7, 1, 9.5, 4) - shapely.box(8, 2, 9, 3), palette.ALARM),
         Box(3, 7, 4, 1.5, palette.CRATE, 0.5, 0.3),
         Box(8, 7, 1, 2, palette.ROUTE, 0, -0.3),
         polyline(np.array([[1, 9], [5, 5], [9, 9.0]]), palette.BREEZE.faded(0.5), 9),
@@ -89,5 +89,5 @@ def test_a_browser_paints_the_svg_as_the_canvas_paints_its_pixels(browser, tmp_p
         surface.paint(shapes, Camera(zoom=20), (0, 15, 185, 200))
     (path := tmp_path / "shapes.svg").write_text(drawing.markup())
     browser.open(path, 400, 400)
-    differences = abs(browser.screenshot().astype(int) - np.asarray(canvas.picture())).max(axis=2)
+    differences = abs(browser.screenshot().astype(int) - np.asarray(canvas.image())).max(axis=2)
     assert (differences > 30).mean() < (0.015 if yaw else 0.002)

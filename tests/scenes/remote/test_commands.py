@@ -21,8 +21,8 @@ from scenes.remote.limits import Limits
 from scenes.remote.marks import Marks
 from scenes.scene_file import load_scene
 from scenes.viewer.interface import card_shapes, interface_shapes
-from scenes.viewer.screen import Screen
-from scenes.viewer.served import ServedLineup
+from scenes.viewer.screen import ViewerState
+from scenes.viewer.served import ServedRunGroup
 from tests.scenes.remote.loopback import PATIENCE, Raw, locally, serving
 from tests.scenes.test_cli import animats
 from tests.scenes.test_viewer import display  # noqa: F401
@@ -85,31 +85,31 @@ def test_the_example_client(name):
 
 def test_the_window_waits_and_then_shows_each_run_with_its_marks():
     def words():
-        return " ".join(shape.text for shape in interface_shapes(screen) if isinstance(shape, Text))
+        return " ".join(shape.text for shape in interface_shapes(state) if isinstance(shape, Text))
 
     def watch_until(is_there):
         deadline = time.monotonic() + PATIENCE
         while not is_there():
             assert time.monotonic() < deadline
-            screen.advance(0.25)
+            state.advance(0.25)
             time.sleep(0.001)
 
     scene, gallery = load_scene("wumpus"), Gallery()
     with serving(scene, seed=3, runs=3, gallery=gallery) as server, ThreadPoolExecutor() as pool:
-        lineup = ServedLineup(server.host, gallery, "here")
-        screen = Screen(lineup, 1400, 860)
-        screen.advance(1)
+        group = ServedRunGroup(server.host, gallery, "here")
+        state = ViewerState(group, 1400, 860)
+        state.advance(1)
         assert "Waiting for an agent" in words()
         first = pool.submit(play, server.address)
-        watch_until(lambda: lineup.tick)
+        watch_until(lambda: group.tick)
         assert play(server.address) == locally(scene, 3) and not first.done()  # only one is held to the pace
-        watch_until(lambda: lineup.focused.finished)
-        assert first.result() == locally(scene, 3) and lineup.tick == first.result()["ticks"]
-        assert screen.overlay_of(lineup.focused).props and lineup.focused.frame.thought.reason[:20] in words()
+        watch_until(lambda: group.focused.finished)
+        assert first.result() == locally(scene, 3) and group.tick == first.result()["ticks"]
+        assert state.overlay_of(group.focused).props and group.focused.frame.thought.reason[:20] in words()
         with Raw(server) as quitter:
             quitter.join()
-        watch_until(lambda: lineup.finished)
-        assert any("Forfeited" in getattr(shape, "text", "") for shape in card_shapes(screen))
+        watch_until(lambda: group.finished)
+        assert any("Forfeited" in getattr(shape, "text", "") for shape in card_shapes(state))
 
 
 @pytest.mark.usefixtures("display")
