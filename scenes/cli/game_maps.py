@@ -33,7 +33,8 @@ def _token_maze(path: Path) -> Description:
 
     def draw() -> "Figure":
         from scenes.picture.figures import Figure
-        from scenes.picture.graph_view import GRAPH_LEGEND, graph_shapes
+        from scenes.picture.graph_view import graph_shapes
+        from scenes.picture.legend import GRAPH_LEGEND
 
         bounds = 0.0, 0.0, 10.0, 8.0
         shapes = graph_shapes(graph_of(maze, 0, {}), "Reachable", bounds)
@@ -53,7 +54,7 @@ def _wumpus_world(path: Path) -> Description:
         from scenes.match import Match
         from scenes.picture.figures import Figure
         from scenes.picture.prop_view import prop_shapes
-        from scenes.picture.terrain_view import terrain_shapes
+        from scenes.picture.world_view import terrain_shapes
         from scenes.scene_file import load_scene
 
         venue = Match(load_scene("wumpus", map_file=path), 0).venue

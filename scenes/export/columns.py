@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from scenes.export.captions import fired_rule
 from scenes.export.clip import Clip
-from scenes.export.words import fired_rule
 from scenes.recording.reader import Recording
 from world.percepts import FORWARD, TICK, TURN, Touch
 

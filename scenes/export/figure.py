@@ -7,13 +7,11 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
-from scenes.export import words
+from scenes.export import captions
 from scenes.export.clip import Clip
-from scenes.export.sheet import MARGIN, PageLayout
-from scenes.export.survey import clip_bounds
+from scenes.export.page_layout import MARGIN, PageLayout, clip_bounds
 from scenes.frame import Frame
-from scenes.picture import palette, paper
-from scenes.picture.camera import Bounds, Camera
+from scenes.picture import palette, print_palette
 from scenes.picture.composition import (
     MAX_PATH_POINTS,
     OTHER_PATH_COLOUR,
@@ -22,10 +20,9 @@ from scenes.picture.composition import (
     path_layer,
     start_marks,
 )
-from scenes.picture.key import frame_legend
-from scenes.picture.legend import LegendEntry
-from scenes.picture.lettering import fit_text, text_width
-from scenes.picture.shapes import Colour, Shape, Strokes, Text
+from scenes.picture.legend import LegendEntry, frame_legend
+from scenes.picture.shapes import Bounds, Camera, Colour, Shape, Strokes, Text
+from scenes.picture.text import fit_text, text_width
 from scenes.picture.world_view import body_shapes
 from world.arrays import Floats
 
@@ -54,20 +51,20 @@ def paint_figure(
     frame = replace(
         frame, angles=frame.angles[:, :0], ranges=frame.ranges[:, :0], touched=frame.touched[:, :0]
     )
-    legend = [*_path_legend(frame), *map(paper.recolour_entry, frame_legend(scenery, frame, overlay))]
+    legend = [*_path_legend(frame), *map(print_palette.recolour_entry, frame_legend(scenery, frame, overlay))]
     layout = PageLayout.of(
         clip.size or default_side, _NATURAL_SIDE, _HEADING, legend, clip_bounds(clip), step=1
     )
     surface, camera = make_surface(*layout.size, palette.WHITE, layout.scale), layout.camera
     world = [
-        *paper.recolour(ground_layer(scenery), paper.GROUND),
-        *paper.recolour_beliefs(belief_layer(scenery, overlay, frame.graph)),
-        *paper.recolour(path_layer(frame, _path(clip)), {}),
+        *print_palette.recolour(ground_layer(scenery), print_palette.GROUND),
+        *print_palette.recolour_beliefs(belief_layer(scenery, overlay, frame.graph)),
+        *print_palette.recolour(path_layer(frame, _path(clip)), {}),
     ]
     left, bottom, right, top = camera.to_screen(np.reshape(layout.world, (2, 2))).ravel().tolist()
     surface.paint(world, camera, (left - _BORDER, bottom - _BORDER, right + _BORDER, top + _BORDER))
     labels = [*layout.footer_shapes(), *(_caption(clip, layout) if layout.heading else [])]
-    surface.paint(paper.recolour(labels, paper.LABELS), Camera())
+    surface.paint(print_palette.recolour(labels, print_palette.LABELS), Camera())
     return surface
 
 
@@ -106,14 +103,19 @@ def _path_legend(frame: Frame) -> list[LegendEntry]:
 
 def _caption(clip: Clip, layout: PageLayout) -> list[Shape]:
     recording, y = clip.recording, layout.height - _HEADING / 2 - 2
-    span = words.time_range(recording, clip.first, clip.last)
-    if clip.last == recording.last and (ending := words.ending(recording)):
+    span = captions.time_range(recording, clip.first, clip.last)
+    if clip.last == recording.last and (ending := captions.ending(recording)):
         span += f"  ·  {ending.lower()}"
     (span,) = fit_text(span, layout.width / 2, 12)
     room = layout.width - 3 * MARGIN - text_width(span, 12)
     return [
         Text(
-            MARGIN, y, fit_text(recording.billing.caption, room, 13, bold=True)[0], paper.INK, 13, bold=True
+            MARGIN,
+            y,
+            fit_text(recording.billing.caption, room, 13, bold=True)[0],
+            print_palette.INK,
+            13,
+            bold=True,
         ),
-        Text(layout.width - MARGIN, y, span, paper.INK, 12, "right"),
+        Text(layout.width - MARGIN, y, span, print_palette.INK, 12, "right"),
     ]

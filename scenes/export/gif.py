@@ -8,8 +8,8 @@ import av
 import numpy as np
 
 from scenes.export.clip import Clip
-from scenes.export.film import VideoFrames
-from scenes.picture.raster import Pixels
+from scenes.export.video_frames import VideoFrames
+from scenes.picture.canvas import Pixels
 from world.arrays import Bytes, Ints
 from world.errors import UserError
 from world.kernels import kernel

@@ -9,16 +9,15 @@ from pathlib import Path
 from string import Template
 from typing import TextIO
 
-from scenes.export import words
+from scenes.export import captions
 from scenes.export.clip import Clip
-from scenes.export.reel import HtmlFrames
-from scenes.export.survey import clip_legend
+from scenes.export.html_frames import HtmlFrames
+from scenes.export.page_layout import clip_legend
 from scenes.picture import palette
-from scenes.picture.camera import Camera
 from scenes.picture.legend import LegendEntry, swatch
-from scenes.picture.lettering import FONT_FAMILIES, printable
-from scenes.picture.outlines import css_colour
-from scenes.picture.svg import Drawing
+from scenes.picture.shapes import Camera
+from scenes.picture.svg import Drawing, css_colour
+from scenes.picture.text import FONT_FAMILIES, printable
 
 _BELIEF_BYTES = 2_500_000
 _TIMELINE_SLOTS = 200
@@ -88,7 +87,7 @@ def _markup(clip: Clip, stride: int) -> str:
     colours = "".join(f"--{name.lower()}: {css_colour(getattr(palette, name))}; " for name in _COLOURS)
     notes = [
         recording.billing.about,
-        f"This page shows {words.time_range(recording, clip.first, clip.last)}.",
+        f"This page shows {captions.time_range(recording, clip.first, clip.last)}.",
     ]
     if stride > 1:
         notes[-1] += f" To stay small, it holds one tick in {stride}."
@@ -97,7 +96,7 @@ def _markup(clip: Clip, stride: int) -> str:
         style=f":root {{ {colours}--lettering: {FONT_FAMILIES}; }}\n{_asset('page.css')}",
         notes="".join(f"<p>{_escaped(note)}</p>" for note in notes if note),
         legend="".join(map(_legend_item, clip_legend(clip))),
-        ending=_escaped(words.ending(recording) or "Stopped before the end"),
+        ending=_escaped(captions.ending(recording) or "Stopped before the end"),
         result="".join(
             f"<dt>{_escaped(name)}</dt><dd>{_escaped(value)}</dd>" for name, value in _result_rows(clip)
         ),

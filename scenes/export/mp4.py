@@ -8,18 +8,14 @@ import numpy as np
 from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc
 
 from scenes.export.clip import Clip
-from scenes.export.film import VideoFrames
-from scenes.picture.raster import Pixels
+from scenes.export.video_frames import VideoFrames
+from scenes.picture.canvas import Pixels
 from world.arrays import Bytes
 from world.kernels import inlined, kernel
 
 _FPS, _SIDE = 30, 800
-_X264 = {
-    "preset": "veryfast",
-    "crf": "21",
-    "bf": "0",
-    "subq": "1",
-}  # a finer search gains little on flat colours
+# A finer search than subq 1 gains little on flat colours.
+_X264 = {"preset": "veryfast", "crf": "21", "bf": "0", "subq": "1"}
 
 
 def write(clip: Clip, path: Path) -> None:

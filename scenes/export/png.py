@@ -4,7 +4,7 @@ from pathlib import Path
 
 from scenes.export.clip import Clip
 from scenes.export.figure import paint_figure
-from scenes.picture.png import Canvas, as_png
+from scenes.picture.canvas import Canvas, as_png
 
 _SIDE = 1600
 

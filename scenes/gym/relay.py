@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from scenes.simulation import Run, Simulation
-from world.physics.renewal import replace_zone_rows
+from world.physics.index_pool import replace_zone_rows
 
 
 class Relay(Simulation):

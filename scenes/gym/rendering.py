@@ -9,13 +9,12 @@ import numpy as np
 
 from scenes.frame import Frame
 from scenes.picture import palette
-from scenes.picture.camera import Camera
+from scenes.picture.canvas import Canvas
 from scenes.picture.composition import belief_layer, ground_layer, moving_layer
-from scenes.picture.png import Canvas
+from scenes.picture.shapes import Camera
 from scenes.take import Take
 from scenes.viewer import open_window, show_once
-from scenes.viewer.lineup import RunGroup
-from scenes.viewer.playback import LazySnapshot, Playback
+from scenes.viewer.playback import LazySnapshot, Playback, RunGroup
 from world.arrays import Bytes
 from world.errors import UserError
 from world.parameters import Value

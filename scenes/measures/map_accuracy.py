@@ -14,9 +14,9 @@ from world.arrays import Bools, Bytes, Floats, Ints
 from world.kernels import kernel
 from world.overlays import Mark, Overlay
 from world.percepts import Touch
-from world.physics.bodies import Bodies, X
+from world.physics.bodies import Bodies, X, Y
+from world.physics.contact_space import SECTORS
 from world.physics.rays import direction
-from world.physics.touches import SECTORS
 from world.survey import Lattice
 from world.terrain import Terrain, covers
 

@@ -7,11 +7,10 @@ import numpy as np
 
 from scenes.frame import Frame
 from scenes.picture import palette
-from scenes.picture.maze_cards import maze_cards
+from scenes.picture.graph_view import maze_cards
 from scenes.picture.overlay_view import belief_shapes, overlay_shapes
 from scenes.picture.shapes import Shape, discs, polyline
-from scenes.picture.terrain_view import terrain_shapes
-from scenes.picture.world_view import frame_shapes, trail_shapes
+from scenes.picture.world_view import frame_shapes, terrain_shapes, trail_shapes
 from scenes.scenery import Scenery
 from world.arrays import Floats
 from world.overlays import Graph, Overlay

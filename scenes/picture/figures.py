@@ -7,21 +7,19 @@ import numpy as np
 
 from scenes.frame import Frame
 from scenes.picture import palette
-from scenes.picture.camera import Bounds, Camera, bounding_box
-from scenes.picture.composition import (
-    MAX_PATH_POINTS,
-    belief_layer,
-    ground_layer,
-    path_layer,
-    start_marks,
+from scenes.picture.canvas import Canvas, as_png
+from scenes.picture.composition import MAX_PATH_POINTS, belief_layer, ground_layer, path_layer, start_marks
+from scenes.picture.graph_view import picture_bounds
+from scenes.picture.legend import (
+    LINE_HEIGHT,
+    LegendEntry,
+    legend_lines,
+    overlay_legend,
+    scale_bar,
+    wrap_legend,
 )
-from scenes.picture.legend import LINE_HEIGHT, LegendEntry, legend_lines, wrap_legend
-from scenes.picture.maze_cards import picture_bounds
-from scenes.picture.overlay_view import overlay_legend
-from scenes.picture.png import Canvas, as_png
-from scenes.picture.shapes import Shape, Text, rectangle
-from scenes.picture.terrain_view import scale_bar, terrain_shapes
-from scenes.picture.world_view import crate_shapes
+from scenes.picture.shapes import Bounds, Camera, Shape, Text, bounding_box, rectangle
+from scenes.picture.world_view import crate_shapes, terrain_shapes
 from scenes.scenery import Scenery
 from scenes.simulation import Simulation
 from world.arrays import Floats

@@ -1,33 +1,29 @@
 """Shapes for a planner's overlay: its believed map, frontiers, probabilities and route."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Literal
 
 import numpy as np
 import shapely
 
 from scenes.picture import palette
-from scenes.picture.camera import Bounds
-from scenes.picture.chance_view import CHANCE_NAMES, chance_legend, chance_shapes
-from scenes.picture.graph_view import GRAPH_LEGEND, graph_legend
-from scenes.picture.legend import LegendEntry
 from scenes.picture.prop_view import prop_shapes
-from scenes.picture.shapes import Cells, FilledArea, Shape, discs, polyline
+from scenes.picture.shapes import Bounds, Box, Cells, Colour, FilledArea, Shape, Text, discs, polyline
 from world.grid import Grid
-from world.overlays import Mark, Overlay, Thing
+from world.overlays import Mark, Overlay, Prop, Thing
 
 _MAX_FRONTIER_DOTS = 3000  # of each rank
-_FRONTIER_NAMES = {
-    Mark.FIRST_FRONTIER: "first frontier",
-    Mark.SECOND_FRONTIER: "second",
-    Mark.LATER_FRONTIER: "later",
-}
-_FULL_FRONTIER_NAMES = {rank: f"{name.split()[0]} frontier" for rank, name in _FRONTIER_NAMES.items()}
-_MARK_NAMES = {Mark.WALL: "believed wall", Mark.IRRELEVANT: "irrelevant", Mark.UNREACHABLE: "unreachable"}
-_SIGN_COLOURS = {
-    Thing.BREEZE: palette.BREEZE,
-    Thing.STENCH: palette.ENEMY,
-    Thing.GLIMMER: palette.GLIMMER,
-    Thing.DOORWAY: palette.GOAL,
+
+CHANCE_NAMES = {Thing.PIT: "pit", Thing.ENEMY: "enemy", Thing.ITEM: "gold", Thing.PREY: "prey"}
+"""The things for which an overlay gives a probability, and their labels."""
+
+_LABEL_HEIGHT = 0.092  # of a place's side, so that the two longest labels fit side by side
+_LABEL_CORNERS: dict[Thing, tuple[float, float, Literal["left", "right"]]] = {
+    Thing.PIT: (-0.44, 0.4, "left"),
+    Thing.ENEMY: (-0.44, -0.4, "left"),
+    Thing.ITEM: (0.44, 0.4, "right"),
+    Thing.PREY: (-0.44, 0.4, "left"),
 }
 
 
@@ -46,46 +42,6 @@ def belief_shapes(overlay: Overlay) -> list[Shape]:
     """The overlay, for painting with no terrain under it."""
     grid = _crop_to_known(overlay)
     return [Cells(grid, palette.MARKS_ALONE), *_frontier_dots(grid), *_prop_and_route_shapes(overlay)]
-
-
-def overlay_legend(
-    overlays: Sequence[Overlay], alone: bool = False, exact: bool = False
-) -> list[LegendEntry]:
-    """The entries for these overlays.
-
-    `alone` picks the colours that are used with no terrain. Unless `exact`, it includes entries that later
-    overlays may need, so that the legend holds still during a run.
-    """
-
-    def shows(mark: Mark) -> bool:
-        return not exact or any((overlay.marks == mark.value).any() for overlay in overlays)
-
-    def entry(name: str, mark: Mark) -> LegendEntry:
-        colour = palette.MARKS_ALONE[mark] if alone else palette.MARKS[mark].over(palette.FLOOR)
-        return LegendEntry(name, palette.FRONTIERS.get(mark, colour), filled=True)
-
-    things = {prop.thing for overlay in overlays for prop in overlay.props}
-    chances = [thing for thing in CHANCE_NAMES if thing in things]
-    entries = []
-    if any(overlay.marks.size for overlay in overlays):
-        entries.append(entry("believed free", Mark.FREE) if alone else entry("unexplored", Mark.UNKNOWN))
-        names = (
-            {Mark.WALL: _MARK_NAMES[Mark.WALL], Mark.SAFE: "proven safe"}
-            if things
-            else _MARK_NAMES | _FRONTIER_NAMES
-        )
-        if exact:
-            names = _MARK_NAMES | {Mark.SAFE: "proven safe"} | _FULL_FRONTIER_NAMES
-        entries += [entry(name, mark) for mark, name in names.items() if shows(mark)]
-    entries += chance_legend(chances)
-    entries += [
-        LegendEntry(thing.value, colour) for thing, colour in _SIGN_COLOURS.items() if thing in things
-    ]
-    if graphs := [overlay.graph for overlay in overlays if overlay.graph]:
-        entries += graph_legend(graphs) if exact else GRAPH_LEGEND
-    if any(len(overlay.route) > 1 or not exact for overlay in overlays):
-        entries.append(LegendEntry("route", palette.ROUTE))
-    return entries
 
 
 def _crop_to_known(overlay: Overlay) -> Grid:
@@ -131,3 +87,38 @@ def _route_shapes(overlay: Overlay) -> list[Shape]:
         discs(target, palette.ROUTE, pixels=13),
         discs(target, palette.WHITE, pixels=5),
     ]
+
+
+def chance_shapes(props: Iterable[Prop]) -> list[Shape]:
+    """A heat map: a tinted tile at each place, labelled with the probability of each thing there."""
+    places: dict[tuple[float, float, float], dict[Thing, float]] = defaultdict(dict)
+    for prop in props:
+        places[prop.x, prop.y, prop.size][prop.thing] = prop.chance
+    # Probabilities spread over many places are all small, and would look alike on a fixed scale.
+    scale = max([0.15, *(max(chances.values()) for chances in places.values())])
+    shapes: list[Shape] = []
+    for (x, y, size), chances in places.items():
+        shapes.append(Box(x, y, 0.97 * size, 0.97 * size, _heat_colour(chances, scale), 0.03 * size))
+        for thing, chance in chances.items():
+            (across, up, align), label = _LABEL_CORNERS[thing], f"{CHANCE_NAMES[thing]} {_percent(chance)}"
+            colour = {Thing.PREY: palette.BACKDROP, Thing.ITEM: palette.ITEM}.get(thing, palette.WHITE)
+            height = _LABEL_HEIGHT * size
+            shapes.append(Text(x + across * size, y + up * size, label, colour, 14, align, height=height))
+    return shapes
+
+
+def _heat_colour(chances: Mapping[Thing, float], scale: float) -> Colour:
+    """The colour of a tile. Dangers mix their colours into a dark tile; other things tint the ground."""
+    pit, enemy = chances.get(Thing.PIT, 0), chances.get(Thing.ENEMY, 0)
+    if not pit + enemy:
+        thing, chance = next(iter(chances.items()))
+        return palette.HEAT[thing].faded(0.8 * chance / scale)
+    glow = palette.HEAT[Thing.PIT].blend(palette.HEAT[Thing.ENEMY], enemy / (pit + enemy))
+    return palette.WELL.blend(glow, pit + enemy - pit * enemy).faded(0.94)
+
+
+def _percent(chance: float) -> str:
+    """A probability as a percentage. Rounding never makes it read as 0% or 100%."""
+    if chance < 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= chance < 1 - 1e-9 else f"{chance:.0%}"

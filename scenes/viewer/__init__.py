@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING
 
 from scenes.results import Result
 from scenes.scene import Scene
-from scenes.viewer.lineup import RunGroup
 from scenes.viewer.live import LiveRunGroup
-from scenes.viewer.playback import Playback
+from scenes.viewer.playback import Playback, RunGroup
 from world.errors import UserError
 
 if TYPE_CHECKING:

@@ -4,12 +4,9 @@ import textwrap
 from pathlib import Path
 
 from scenes.picture import palette
-from scenes.picture.camera import Bounds
-from scenes.picture.shapes import Box, Shape, Text, rectangle
-from scenes.viewer.column import PADDING, estimated_width, format_number, shorten
-from scenes.viewer.controls import _COMMON_CONTROLS
-from scenes.viewer.lineup import RunGroup
-from scenes.viewer.playback import Playback
+from scenes.picture.shapes import Bounds, Box, Shape, Text, rectangle
+from scenes.viewer.playback import Playback, RunGroup
+from scenes.viewer.side_panel import PADDING, estimated_width, format_number, shorten
 from world.percepts import TICK
 
 TOP_BAR_HEIGHT = 44
@@ -29,6 +26,19 @@ _OUTCOME_COLOURS = {
     "interrupted": palette.AMBER,
     "forfeit": palette.ALARM,
 }
+_COMMON_CONTROLS = (
+    ("+  −", "faster, slower"),
+    ("Wheel", "zoom, or scroll a panel"),
+    ("F  0", "follow the animat; show the whole world"),
+    ("Tab", "select the next animat"),
+    ("Click", "select an animat, or one of two runs"),
+    ("V", "show only what it senses or believes"),
+    ("T", "reveal or hide a game's true world"),
+    ("O", "hide or show a planner's map and route"),
+    ("P", "hide or show the panels"),
+    ("H", "hide or show this help"),
+    ("Q  Esc", "quit"),
+)
 
 
 def top_bar(group: RunGroup[Playback], width: float, height: float) -> list[Shape]:

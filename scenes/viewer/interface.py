@@ -1,18 +1,24 @@
 """The viewer's interface as shapes in pixels: everything drawn around and over the world."""
 
 from scenes.picture import palette
-from scenes.picture.legend import LINE_HEIGHT, LegendEntry, legend_line, legend_lines, wrap_legend
-from scenes.picture.overlay_view import overlay_legend
+from scenes.picture.legend import (
+    LINE_HEIGHT,
+    LegendEntry,
+    legend_line,
+    legend_lines,
+    overlay_legend,
+    scale_bar,
+    wrap_legend,
+)
 from scenes.picture.shapes import Shape, rectangle
-from scenes.picture.terrain_view import scale_bar
 from scenes.viewer import bars, timeline
-from scenes.viewer.column import SidePanel
+from scenes.viewer.brain_panel import add_brain_panel
 from scenes.viewer.live import LiveRunGroup
-from scenes.viewer.mind import add_brain_panel
 from scenes.viewer.replay import ReplayedRun
-from scenes.viewer.screen import ViewerState
+from scenes.viewer.side_panel import SidePanel
 from scenes.viewer.sliders import add_sliders
-from scenes.viewer.views import GAP
+from scenes.viewer.state import ViewerState
+from scenes.viewer.viewports import GAP
 from world.percepts import Touch
 
 _WHISKER_LEGEND = [

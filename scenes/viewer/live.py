@@ -13,14 +13,22 @@ from scenes.results import shortfall_of
 from scenes.scene import COMMON_PARAMETERS, Scene
 from scenes.scene_toml import save_scene
 from scenes.take import BodyTake
-from scenes.viewer.controls import _LIVE_CONTROLS
-from scenes.viewer.lineup import RunGroup
-from scenes.viewer.playback import LazySnapshot, Playback
+from scenes.viewer.playback import LazySnapshot, Playback, RunGroup
 from world.files import free_names
 from world.parameters import Value
 
 if TYPE_CHECKING:
     from scenes.recording.recorder import Recorder
+
+_LIVE_CONTROLS = (
+    ("Space", "pause or play"),
+    (".", "step one tick"),
+    ("R  N", "restart; restart with the next seed"),
+    ("C", "start or stop recording"),
+    ("S", "save the sliders as a new scene file"),
+    ("Drag", "pan, or move an animat"),
+    ("Arrows", "pan, or drive as the human brain"),
+)
 
 
 class LiveRun(Playback):
@@ -150,7 +158,7 @@ class LiveRunGroup(RunGroup[LiveRun]):
     def set_value(self, key: str, value: Value) -> None:
         """Set a parameter in all runs if it is shared, and otherwise in the focused run."""
         runs = self.playbacks if key in self.shared_keys else [self.focused]
-        for run in runs:  # refuses a count that does not suit a list of lengths
+        for run in runs:  # check all runs first: a whisker count may not suit a list of lengths
             whiskers.layout(run.scene.with_values({key: value}).settings)
         for run in runs:
             run.retune(key, value)

@@ -6,13 +6,19 @@ from collections.abc import Mapping, Sequence
 from scenes.frame import Frame
 from scenes.recording.reader import Recording
 from scenes.results import shortfall_of
-from scenes.viewer.controls import _REPLAY_CONTROLS
-from scenes.viewer.lineup import RunGroup
-from scenes.viewer.playback import PLOT_TICKS, LazySnapshot, Playback
+from scenes.viewer.playback import PLOT_TICKS, LazySnapshot, Playback, RunGroup
 from world.errors import UserError
 from world.parameters import Value
 
 _ABSTRACT_SPEED = 0.25  # ten actions a second are too many to follow
+_REPLAY_CONTROLS = (
+    ("Space", "pause or play"),
+    (",  .", "step back; step forward"),
+    ("[  ]", "go to the event before; the next"),
+    ("Home  End", "go to the start; the end"),
+    ("R", "play from the start"),
+    ("Drag", "pan, or scrub the timeline"),
+)
 
 
 class ReplayedRun(Playback):

@@ -6,13 +6,12 @@ from dataclasses import replace
 from scenes.frame import Frame
 from scenes.remote.gallery import Gallery, Sight
 from scenes.remote.host import Host
-from scenes.viewer.controls import _SERVED_CONTROLS
-from scenes.viewer.lineup import RunGroup
-from scenes.viewer.playback import LazySnapshot, Playback
+from scenes.viewer.playback import LazySnapshot, Playback, RunGroup
 from world.parameters import Value
 from world.percepts import Thought
 
 _ENDING_TICKS = 20  # how long an ending stays in view before the next run is shown
+_SERVED_CONTROLS = (("Space", "pause or play; the agent waits"), (".", "step one tick"), ("Drag", "pan"))
 
 
 class ServedRun(Playback):

@@ -9,7 +9,7 @@ import numpy as np
 from scenes.picture import palette
 from scenes.picture.shapes import Shape, Text, discs, rectangle
 from scenes.scene import Scene
-from scenes.viewer.column import SidePanel, shorten
+from scenes.viewer.side_panel import SidePanel, shorten
 from world.parameters import Parameter, Value, show
 
 _TRACK_ROW = 34

@@ -10,8 +10,8 @@ from scenes.picture import palette
 from scenes.picture.shapes import Shape, Strokes, Text, discs, rectangle
 from scenes.recording.layout import Event
 from scenes.recording.reader import Recording
-from scenes.viewer.column import PADDING, SidePanel, shorten
 from scenes.viewer.replay import ReplayedRun, ReplayedRunGroup
+from scenes.viewer.side_panel import PADDING, SidePanel, shorten
 from world.parameters import show
 
 HEIGHT = 40

@@ -5,15 +5,13 @@ from pyglet import gl
 from pyglet.window import key
 
 from scenes.picture import palette
-from scenes.picture.camera import Camera
+from scenes.picture.shapes import Camera
+from scenes.viewer.gl_layer import GlLayer, shape_program
 from scenes.viewer.interface import card_shapes, interface_shapes
-from scenes.viewer.keys import handle_key
-from scenes.viewer.lineup import RunGroup
 from scenes.viewer.live import LiveRunGroup
-from scenes.viewer.painter import GlLayer, shape_program
-from scenes.viewer.playback import Playback
-from scenes.viewer.screen import ViewerState
-from scenes.viewer.stage import WorldRenderer
+from scenes.viewer.playback import Playback, RunGroup
+from scenes.viewer.state import ViewerState, handle_key
+from scenes.viewer.world_renderer import WorldRenderer
 from world.errors import UserError
 
 _SIZE = 1400, 860

@@ -11,10 +11,10 @@ from PIL import Image
 from animats.brain import BrainKind
 from scenes.frame import Frame
 from scenes.picture import palette
-from scenes.picture.camera import Camera
+from scenes.picture.canvas import Canvas
 from scenes.picture.figures import PathTracker, side_by_side
 from scenes.picture.overlay_view import belief_shapes, overlay_shapes
-from scenes.picture.png import Canvas
+from scenes.picture.shapes import Camera
 from scenes.picture.world_view import frame_shapes
 from scenes.scene_file import load_scene
 from scenes.simulation import Run, Simulation

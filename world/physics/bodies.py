@@ -6,7 +6,7 @@ import numpy as np
 
 from world.arrays import Ints
 from world.edges import index_of, join
-from world.physics.renewal import EdgeIndexPool, replace_zone_rows
+from world.physics.index_pool import EdgeIndexPool, replace_zone_rows
 from world.placement import Placement
 from world.terrain import Terrain
 from world.zones import Zones
@@ -71,8 +71,7 @@ class Bodies:
         self.bumped = np.zeros(count, bool)
         """Whether a body touched something with its front during the last tick."""
         self.contact_sectors = np.zeros((count, 2), np.int64)
-        """Two bit masks of the directions in which a body is touched: in the last step and the present one.
-        """
+        """Bit masks of the directions in which a body is touched, in the last step and in this one."""
         self.collisions = np.zeros(count, np.int64)
 
         self.terrains = terrains = list(
@@ -105,11 +104,8 @@ class Bodies:
         """
         rows = np.empty_like(fresh.members)
         rows[fresh.members] = np.concatenate([self._rows_of(run) for run in runs])
-        self.state[rows], self.previous_state[rows], self.facing[rows] = (
-            fresh.state,
-            fresh.previous_state,
-            fresh.facing,
-        )
+        self.state[rows], self.previous_state[rows] = fresh.state, fresh.previous_state
+        self.facing[rows] = fresh.facing
         self.forces[rows] = self.contact_sectors[rows] = self.collisions[rows] = 0
         self.active[rows], self.fallen[rows], self.bumped[rows] = True, False, False
         slots = dict(zip(fresh.terrain.tolist(), self.terrain[rows].tolist(), strict=True))

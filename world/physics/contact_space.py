@@ -7,15 +7,17 @@ own tile; and the broad phase is a spatial hash sized by the terrain, since the 
 order.
 """
 
+import math
 from collections.abc import Container, Iterable
 
 import numpy as np
 import pymunk
 
+from world.arrays import Bools, Floats, Ints
 from world.edges import walls_in_box
-from world.physics.bodies import Bodies
+from world.kernels import inlined, kernel
+from world.physics.bodies import COS, SIN, Bodies
 from world.physics.space import ArraySpace
-from world.physics.touches import _record_contacts
 
 TILE_IN_MARGINS = 4
 TERRAINS_PER_SPACE = 31  # each takes one of pymunk's 32 filter categories, and bodies take the last
@@ -25,6 +27,12 @@ Tile = tuple[int, int, int]
 _BODY_CATEGORY = 1 << TERRAINS_PER_SPACE
 _SINGLE_BODY_GROUP = 1  # shapes in the same filter group never collide
 _WALLS_KEPT_PER_BODY, _MAX_WALLS_KEPT = 300, 60_000
+
+SECTORS = 32
+"""The number of directions into which the contacts around a body are sorted."""
+_SAME_CONTACT_SECTORS = 4  # sectors to either side
+_FRONT_COSINE = math.cos(math.radians(85))
+_LAST, _NOW = range(2)
 
 
 def _filter_bits(tile: Tile) -> tuple[int, int]:
@@ -129,3 +137,47 @@ class ContactSpace:
         self._space.add(*walls)
         self._walls[tile] = walls
         self._wall_budget -= len(walls) + 1
+
+
+@inlined
+def _rotate_bits(sectors: int, by: int) -> int:
+    by %= SECTORS
+    return (sectors << by | sectors >> (SECTORS - by)) & ((1 << SECTORS) - 1)
+
+
+@kernel
+def _record_contacts(
+    pairs: Ints,
+    normals: Floats,
+    ids: Ints,
+    rows: Ints,
+    facing: Floats,
+    contact_sectors: Ints,
+    collisions: Ints,
+    bumped: Bools,
+) -> None:
+    """Update `contact_sectors`, `collisions` and `bumped` from the contacts of one step.
+
+    A collision is counted when a body is touched from a direction more than 45° from any in which it was
+    touched one step earlier. So sliding from one piece of a wall to the next is not one, but a corner is.
+    """
+    for end in range(len(pairs)):
+        first, sign = end - end % 2, 1 - end % 2 * 2
+        x, y = sign * normals[first], sign * normals[first + 1]
+        for slot in range(len(ids)):
+            if ids[slot] == pairs[end]:
+                row = rows[slot]
+                contact_sectors[row, _NOW] |= _rotate_bits(1, round(math.atan2(y, x) / math.tau * SECTORS))
+                bumped[row] |= x * facing[row, COS] + y * facing[row, SIN] > _FRONT_COSINE
+                break
+    for row in rows:
+        new = contact_sectors[row, _NOW]
+        for by in range(-_SAME_CONTACT_SECTORS, _SAME_CONTACT_SECTORS + 1):
+            new &= ~_rotate_bits(contact_sectors[row, _LAST], by)
+        first_bits = new
+        for by in range(1, _SAME_CONTACT_SECTORS + 1):
+            first_bits &= ~_rotate_bits(new, by)
+        while first_bits:
+            collisions[row] += 1
+            first_bits &= first_bits - 1
+        contact_sectors[row, _LAST], contact_sectors[row, _NOW] = contact_sectors[row, _NOW], 0

@@ -44,9 +44,7 @@ class ContactScheduler:
         self._body_specs = np.column_stack(
             [bodies.mass, bodies.bounding_radius - bodies.size, smallest * _STEP_FRACTION, largest]
         )
-        """For each body: its mass, how far its corners overhang, and its run's longest step and largest
-        radius.
-        """
+        """For each body: its mass and corner overhang, and its run's longest step and largest radius."""
         self.touching = np.zeros(count, bool)
         self._steps = np.full(len(firsts), MIN_STEPS)
         self._assignments = np.zeros((count, 3), np.int64)
@@ -165,10 +163,8 @@ def _find_touching(
             # pymunk moves a body before it applies forces, so the first step goes at the old velocity.
             mass, _, _, radius = body_specs[row]
             x, y, dx, dy = state[row, X], state[row, Y], state[row, VX] * dt, state[row, VY] * dt
-            next_dx, next_dy = (
-                dx + forces[row, FORCE_X] / mass * dt**2,
-                dy + forces[row, FORCE_Y] / mass * dt**2,
-            )
+            next_dx = dx + forces[row, FORCE_X] / mass * dt**2
+            next_dy = dy + forces[row, FORCE_Y] / mass * dt**2
             step = math.sqrt(max(dx**2 + dy**2, next_dx**2 + next_dy**2)) + 1e-6
             if any_within(index, terrain[row], x + dx, y + dy, radius + step, WALLS):
                 # Discs this large, at both ends of each step, cover all that the body sweeps on the way.

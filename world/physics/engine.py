@@ -132,12 +132,8 @@ def _undo_crossings(index: EdgeIndex, terrain: Ints, touching: Bools, before: Fl
     """
     for row in range(len(before)):
         if touching[row] and _first_crossed(index, terrain, before, after, row) == Touch.WALL:
-            after[row, X], after[row, Y], after[row, VX], after[row, VY] = (
-                before[row, X],
-                before[row, Y],
-                0,
-                0,
-            )
+            after[row, X], after[row, Y] = before[row, X], before[row, Y]
+            after[row, VX] = after[row, VY] = 0
 
 
 @allocating_kernel

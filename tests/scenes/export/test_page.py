@@ -5,7 +5,7 @@ from html import escape
 import numpy as np
 import pytest
 
-from scenes.export import export, html, reel, web_page
+from scenes.export import export, html, html_frames, web_page
 from scenes.picture import palette
 from tests.scenes.export.conftest import HOSTILE
 from tests.scenes.export.looking import body_in, in_metres, like
@@ -76,7 +76,7 @@ def test_a_scene_changes_with_time_and_fits_a_phone(show, browser, recorded, sce
 
 def test_a_long_run_is_thinned_and_says_so(show, browser, recorded, monkeypatch):
     recording = recorded("explore", 100)
-    monkeypatch.setattr(reel, "_MOST_FRAMES", 15)
+    monkeypatch.setattr(html_frames, "_MAX_FRAMES", 15)
     whole = len(web_page(recording))
     monkeypatch.setattr(html, "_BELIEF_BYTES", 1)
     assert len(web_page(recording)) < whole

@@ -8,11 +8,10 @@ from hypothesis import strategies as st
 from shapely import affinity
 
 from scenes.picture import palette
-from scenes.picture.camera import Camera
-from scenes.picture.lettering import fit_text, text_width
-from scenes.picture.png import Canvas
-from scenes.picture.shapes import Box, Cells, Colour, FilledArea, Strokes, Text, discs, polyline
+from scenes.picture.canvas import Canvas
+from scenes.picture.shapes import Box, Camera, Cells, Colour, FilledArea, Strokes, Text, discs, polyline
 from scenes.picture.svg import Drawing
+from scenes.picture.text import fit_text, text_width
 from world.grid import Grid
 
 BLACK, WHITE = Colour(0, 0, 0), palette.WHITE

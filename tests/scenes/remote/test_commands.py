@@ -21,8 +21,8 @@ from scenes.remote.limits import Limits
 from scenes.remote.marks import Marks
 from scenes.scene_file import load_scene
 from scenes.viewer.interface import card_shapes, interface_shapes
-from scenes.viewer.screen import ViewerState
 from scenes.viewer.served import ServedRunGroup
+from scenes.viewer.state import ViewerState
 from tests.scenes.remote.loopback import PATIENCE, Raw, locally, serving
 from tests.scenes.test_cli import animats
 from tests.scenes.test_viewer import display  # noqa: F401

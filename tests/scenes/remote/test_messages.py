@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scenes.episode import Episode
-from scenes.picture.maze_cards import maze_cards
+from scenes.picture.graph_view import maze_cards
 from scenes.picture.overlay_view import overlay_shapes
 from scenes.remote.link import Link, decoded, encoded, harmless
 from scenes.remote.marks import Marks, marks_of

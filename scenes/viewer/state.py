@@ -4,16 +4,15 @@ import time
 
 import numpy as np
 
-from scenes.picture.camera import Bounds
 from scenes.picture.legend import LINE_HEIGHT
+from scenes.picture.shapes import Bounds
 from scenes.viewer import bars, timeline
-from scenes.viewer.lineup import RunGroup
 from scenes.viewer.live import LiveRun, LiveRunGroup
-from scenes.viewer.playback import Playback
+from scenes.viewer.playback import Playback, RunGroup
 from scenes.viewer.replay import ReplayedRunGroup
 from scenes.viewer.sliders import Slider, has_track
 from scenes.viewer.timeline import Timeline
-from scenes.viewer.views import Viewports
+from scenes.viewer.viewports import Viewports
 from world.errors import UserError
 from world.overlays import Overlay
 from world.parameters import Value
@@ -36,15 +35,15 @@ class ViewerState:
         self.show_overlay, self.show_truth = True, False
         self.paired = len(group.playbacks) > 1
         self.reason_height = bars.REASON_HEIGHT if any(each.gives_reasons for each in group.playbacks) else 0
-        self.panel_bottom = bars.BOTTOM_BAR_HEIGHT + (
-            timeline.HEIGHT if isinstance(group, ReplayedRunGroup) else 0
-        )
+        timeline_height = timeline.HEIGHT if isinstance(group, ReplayedRunGroup) else 0
+        self.panel_bottom = bars.BOTTOM_BAR_HEIGHT + timeline_height
         self.sliders: list[Slider] = []
         self.dragged: Slider | str | None = None
         """What the pointer is dragging: a slider, "animat", "timeline" or "view"."""
         self.pointer = 0.0, 0.0
         self._scrubbed_to: float | None = None
         self.scrolls, self.overflows = [0.0, 0.0], [0.0, 0.0]
+        """For the left and right panels: how far each is scrolled, and how far it can be."""
         self._notice, self._notice_ends = "", 0.0
         self.viewports = Viewports(group, self.area)
         self.viewports.reset_view(closely=self.senses_only)
@@ -53,22 +52,15 @@ class ViewerState:
     def area(self) -> Bounds:
         """The rectangle of the window that shows the world."""
         left, right = _PANEL_WIDTHS if self.show_panels else (0, 0)
-        top = (
-            self.height
-            - bars.TOP_BAR_HEIGHT
-            - (bars.CAPTION_HEIGHT if self.paired else 0)
-            - self.reason_height
-        )
+        caption_height = bars.CAPTION_HEIGHT if self.paired else 0
+        top = self.height - bars.TOP_BAR_HEIGHT - caption_height - self.reason_height
         return left, self.panel_bottom + _FOOTER_HEIGHT, max(self.width - right, left + 100), top
 
     @property
     def timeline(self) -> Timeline | None:
-        group = self.group
-        return (
-            Timeline(group, self.width, bars.BOTTOM_BAR_HEIGHT)
-            if isinstance(group, ReplayedRunGroup)
-            else None
-        )
+        if not isinstance(self.group, ReplayedRunGroup):
+            return None
+        return Timeline(self.group, self.width, bars.BOTTOM_BAR_HEIGHT)
 
     def advance(self, seconds: float) -> None:
         """Let real time pass. Playback stops while an animat is held, and follows a drag on the timeline."""
@@ -150,3 +142,72 @@ class ViewerState:
     def reveals(self, playback: Playback) -> bool:
         """Whether to show what a game hides from its player. The end of the run inverts `show_truth`."""
         return self.show_truth != (playback.outcome is not None)
+
+
+def handle_key(character: str, state: ViewerState) -> None:
+    """Carry out the command of a typed lower-case character. One that has no command is ignored."""
+    group = state.group
+    match character:
+        case " ":
+            group.paused = not group.paused
+        case ".":
+            group.paused = True
+            group.step()
+        case "+" | "=" | "-":
+            group.change_speed(-1 if character == "-" else 1)
+        case "f":
+            state.viewports.toggle_follow()
+        case "0":
+            state.viewports.fit()
+        case "v":
+            state.senses_only = not state.senses_only
+        case "t":
+            state.show_truth = not state.show_truth
+        case "o":
+            state.show_overlay = not state.show_overlay
+        case "p":
+            state.show_panels = not state.show_panels
+            state.lay_out(state.width, state.height)
+        case "h" | "?":
+            state.show_help = not state.show_help
+        case _ if isinstance(group, LiveRunGroup):
+            _handle_live_key(character, state, group)
+        case _ if isinstance(group, ReplayedRunGroup):
+            _handle_replay_key(character, group)
+
+
+def _handle_live_key(character: str, state: ViewerState, group: LiveRunGroup) -> None:
+    match character:
+        case "r":
+            group.restart(group.focused.take.seed)
+        case "n":
+            group.restart(group.focused.take.seed + 1)
+            state.viewports.reset_view(closely=state.senses_only)
+        case "s":
+            state.notify(f"Saved. Run it with: animats run {group.focused.save()}")
+        case "c" if group.is_recording:
+            state.notify(
+                f"Recorded. Play it with: animats replay {' '.join(map(str, group.stop_recording()))}"
+            )
+        case "c":
+            if group.finished:
+                group.restart(group.focused.take.seed)
+            for run in group.playbacks:
+                if not run.finished:
+                    run.start_recording()
+            state.notify("Recording. C stops it.")
+
+
+def _handle_replay_key(character: str, group: ReplayedRunGroup) -> None:
+    match character:
+        case ",":
+            group.paused = True
+            group.seek(group.tick - 1)
+        case "[" | "]":
+            group.paused = True
+            group.skip_to_event(forward=character == "]")
+        case "<" | ">":
+            group.seek(group.first if character == "<" else group.last)
+        case "r":
+            group.paused = False
+            group.seek(group.first)

@@ -6,9 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from scenes.picture.camera import Bounds, Camera, bounding_box
-from scenes.viewer.lineup import RunGroup
-from scenes.viewer.playback import Playback
+from scenes.picture.shapes import Bounds, Camera, bounding_box
+from scenes.viewer.playback import Playback, RunGroup
 
 GAP = 2
 _FOLLOW_ZOOM = 70.0

@@ -9,8 +9,8 @@ from animats import body
 from scenes.picture import palette
 from scenes.picture.legend import LegendEntry, legend_line
 from scenes.picture.shapes import Strokes, Text, discs, polyline, rectangle
-from scenes.viewer.column import SidePanel, format_number, shorten
 from scenes.viewer.playback import PLOT_TICKS, Playback
+from scenes.viewer.side_panel import SidePanel, format_number, shorten
 from world.percepts import TICK, Gauge, Thought
 
 _PLOT_HEIGHT = 96

@@ -6,13 +6,12 @@ import numpy as np
 from pyglet.graphics.shader import ShaderProgram
 
 from scenes.frame import Frame
-from scenes.picture.camera import Bounds, Camera
 from scenes.picture.composition import belief_layer, ground_layer, moving_layer
-from scenes.picture.shapes import Shape, Text
+from scenes.picture.shapes import Bounds, Camera, Shape, Text
 from scenes.picture.world_view import sensed_shapes
-from scenes.viewer.painter import GlLayer
+from scenes.viewer.gl_layer import GlLayer
 from scenes.viewer.playback import Playback
-from scenes.viewer.screen import ViewerState
+from scenes.viewer.state import ViewerState
 
 _MAX_LABELS = 1000  # each takes long to lay out, and a remote agent chooses how many there are
 

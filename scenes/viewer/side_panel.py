@@ -1,8 +1,7 @@
 """A scrolling side panel, and the formatting of text to fit one."""
 
 from scenes.picture import palette
-from scenes.picture.camera import Bounds
-from scenes.picture.shapes import Shape, Text, rectangle
+from scenes.picture.shapes import Bounds, Shape, Text, rectangle
 
 PADDING = 16
 _CHARACTER_WIDTH = 0.56  # of the text size, for the widest common font

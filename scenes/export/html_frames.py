@@ -10,16 +10,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from scenes.export import words
+from scenes.export import captions
 from scenes.export.clip import Clip
-from scenes.export.survey import clip_bounds
+from scenes.export.page_layout import clip_bounds
 from scenes.export.trail import Trail
 from scenes.frame import Frame
-from scenes.picture.camera import Camera
 from scenes.picture.composition import belief_layer, ground_layer
-from scenes.picture.outlines import FilledPath, css_colour, svg_paths
 from scenes.picture.prop_view import prop_shapes
-from scenes.picture.shapes import Shape, Text, polyline
+from scenes.picture.shapes import Camera, Shape, Text, polyline
+from scenes.picture.svg import FilledPath, css_colour, svg_paths
 from scenes.picture.world_view import TRAIL_PIXELS, body_shapes, crate_shapes, fan_shapes, trail_colours
 from world.arrays import Floats
 from world.overlays import Graph, Overlay
@@ -86,8 +85,8 @@ class HtmlFrames:
         x, y = self._camera.to_screen(poses[:, :2]).round().astype(int).T
         return {
             "tick": tick,
-            "clock": words.score_and_clock(recording, tick),
-            "words": words.status_line(recording, tick),
+            "clock": captions.score_and_clock(recording, tick),
+            "words": captions.status_line(recording, tick),
             "props": None if same_props else _pack(prop_shapes(frame.props), self._camera),
             "poses": list(zip(x.tolist(), (-y).tolist(), (-poses[:, 2]).round(2).tolist(), strict=True)),
             "looks": [
@@ -109,10 +108,8 @@ class HtmlFrames:
     def _poses_and_sprites(self, frame: Frame) -> tuple[Floats, list[Packed]]:
         """The poses and sprites of the crates, the whisker fans and the bodies, with animat 0 on top."""
         lines = np.zeros((*frame.ranges.shape, 4))
-        lines[..., 2], lines[..., 3] = (
-            frame.ranges * np.cos(frame.angles),
-            frame.ranges * np.sin(frame.angles),
-        )
+        lines[..., 2] = frame.ranges * np.cos(frame.angles)
+        lines[..., 3] = frame.ranges * np.sin(frame.angles)
         fans = [_pack(fan_shapes(*fan), self._local_camera) for fan in zip(lines, frame.touched, strict=True)]
         bodies = [
             self._body(frame.radius, bumped, not row) for row, bumped in enumerate(frame.bumped.tolist())

@@ -6,18 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from scenes.export import words
+from scenes.export import captions
 from scenes.export.clip import Clip
-from scenes.export.sheet import MARGIN, PageLayout
-from scenes.export.survey import clip_bounds, clip_legend
+from scenes.export.page_layout import MARGIN, PageLayout, clip_bounds, clip_legend
 from scenes.export.trail import Trail
 from scenes.picture import palette
-from scenes.picture.camera import Camera
+from scenes.picture.canvas import Canvas, Pixels
 from scenes.picture.composition import belief_layer, ground_layer, moving_layer
-from scenes.picture.lettering import fit_text, text_width
-from scenes.picture.png import Canvas
-from scenes.picture.raster import Pixels
-from scenes.picture.shapes import Shape, Text, rectangle
+from scenes.picture.shapes import Camera, Shape, Text, rectangle
+from scenes.picture.text import fit_text, text_width
 from world.errors import UserError
 
 MAX_FRAMES = 1_000_000
@@ -105,7 +102,7 @@ class VideoFrames:
 
     def _top_bar(self) -> list[Shape]:
         clip, width, top = self._clip, self._layout.width, self._layout.height
-        clock = text_width(words.score_and_clock(clip.recording, clip.last), 13)
+        clock = text_width(captions.score_and_clock(clip.recording, clip.last), 13)
         room, y = self._clock_end - clock - 3 * MARGIN, top - _TOP_BAR / 2 + 1
         (caption,) = fit_text(clip.recording.billing.caption, room, 13, bold=True)
         return [
@@ -120,14 +117,14 @@ class VideoFrames:
         clip, recording, width = self._clip, self._recording, self._layout.width
         bar = self._layout.height - _TOP_BAR
         done = (tick - clip.first) / max(clip.last - clip.first, 1)
-        lines = fit_text(words.status_line(recording, tick), width - 2 * MARGIN, 14, self._reason_lines)
+        lines = fit_text(captions.status_line(recording, tick), width - 2 * MARGIN, 14, self._reason_lines)
         y = bar - 6 - _LINE_HEIGHT * (self._reason_lines - len(lines) + 1) / 2
         return [
             rectangle(0, bar, width * done, bar + 2, palette.ACCENT),
             Text(
                 self._clock_end,
                 bar + _TOP_BAR / 2 + 1,
-                words.score_and_clock(recording, tick),
+                captions.score_and_clock(recording, tick),
                 palette.INK,
                 13,
                 "right",

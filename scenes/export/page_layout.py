@@ -4,17 +4,18 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scenes.export.clip import Size
-from scenes.picture.camera import Bounds, Camera
-from scenes.picture.legend import LINE_HEIGHT, LegendEntry, legend_lines, wrap_legend
-from scenes.picture.shapes import Shape
-from scenes.picture.terrain_view import scale_bar
+from scenes.export.clip import Clip, Size
+from scenes.picture.graph_view import picture_bounds
+from scenes.picture.legend import LINE_HEIGHT, LegendEntry, frame_legend, legend_lines, scale_bar, wrap_legend
+from scenes.picture.shapes import Bounds, Camera, Shape
 
 MARGIN = 14
 _MIN_SCALE = 0.85  # keeps text legible
 _MIN_WIDTH_FRACTION = 0.6  # of the longer side, when the width follows from the world
 _SCALE_BAR_ROOM = 170
 _PADDING = 6
+
+_LEGEND_SAMPLES = 12
 
 
 @dataclass(frozen=True)
@@ -110,3 +111,19 @@ def _wrap_footer(legend: Sequence[LegendEntry], width: float) -> list[list[Legen
     if not lines or sum(entry.width for entry in lines[-1]) > room - _SCALE_BAR_ROOM:
         lines.append([])
     return lines
+
+
+def clip_bounds(clip: Clip) -> Bounds:
+    """The bounds, in metres, that the pictures of a clip must show."""
+    return picture_bounds(clip.scenery.terrain.bounds, clip.recording.frame(clip.first).graph)
+
+
+def clip_legend(clip: Clip) -> list[LegendEntry]:
+    """One legend for a whole clip: all that appears at a sample of its ticks, with areas before lines."""
+    recording = clip.recording
+    legends = [
+        frame_legend(clip.scenery, recording.frame(tick), recording.overlay(tick))
+        for tick in clip.sample_ticks(_LEGEND_SAMPLES)
+    ]
+    entries = {entry.name: entry for each in sorted(legends, key=len, reverse=True) for entry in each}
+    return sorted(entries.values(), key=lambda entry: not (entry.filled or entry.symbol))
