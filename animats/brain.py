@@ -9,7 +9,7 @@ from planners.base import Planner
 from world.arrays import Bools, Floats, Words
 from world.overlays import Overlay
 from world.parameters import Parameter, Settings, Value
-from world.percepts import TICK, Percept, Thought
+from world.percepts import TICK, PerceptBatch, Thought
 
 PERIOD = Parameter("control.period", TICK, "The time between a brain's decisions", "s", TICK, 2, step=TICK)
 
@@ -23,7 +23,7 @@ class Brain(Protocol):
     def configure(self, settings: Sequence[Settings]) -> None:
         """Take each row's settings: before the first decision, and again whenever they change."""
 
-    def decide(self, percept: Percept, due: Bools, requests: Floats) -> None:
+    def decide(self, percept: PerceptBatch, due: Bools, requests: Floats) -> None:
         """Write FORWARD and TURN into the rows of `requests` that are `due`. The others keep theirs."""
 
     def thought(self, row: int) -> Thought:
@@ -50,6 +50,8 @@ class BrainKind:
     """How many runs may share one population."""
     planner: Callable[[Any, Settings, int], Planner[Any, Any]] | None = None
     """If the brain plays a game, makes its planner from the rules, the settings and a seed."""
+    game_parameters: tuple[Parameter[Value], ...] = ()
+    """Those of its game's parameters that it is told, since they only spell out the rules."""
     origin: Literal["own", "python", "withheld", "outside"] = "own"
     """Who decides: animats, a user's code, code that may not be run, or whoever drives a puppet."""
     class_name: str = ""

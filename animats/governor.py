@@ -14,7 +14,7 @@ from animats.smoothing import FORWARD_WEIGHT, TURN_WEIGHT
 from world.arrays import Bools, Floats
 from world.kernels import inlined, kernel
 from world.parameters import Settings, column
-from world.percepts import FORWARD, TICK, TURN, Percept
+from world.percepts import FORWARD, TICK, TURN, PerceptBatch
 
 # The columns of an animat's row. Those in pairs are for FORWARD and TURN.
 _FOREMOST, _SPACING, _RADIUS, _TRUST, _PERIOD = range(5)
@@ -52,7 +52,7 @@ class Governor:
             ]
         )
 
-    def limit(self, percept: Percept, due: Bools, requests: Floats) -> None:
+    def limit(self, percept: PerceptBatch, due: Bools, requests: Floats) -> None:
         """Slow the new requests that are too fast, keeping their curves. Call it after every decision."""
         limit_speeds(self.rows, percept.angles, percept.ranges, percept.feels, due, requests)
 

@@ -9,7 +9,7 @@ from animats import body
 from animats.brain import BrainKind
 from world.arrays import Bools, Floats, Words
 from world.parameters import Settings, column
-from world.percepts import Percept, Thought
+from world.percepts import PerceptBatch, Thought
 
 
 class HumanBrain:
@@ -26,7 +26,7 @@ class HumanBrain:
         turn_rates = column(settings, body.TURN_RATE) * math.pi / 180
         self._top_rates = np.column_stack([column(settings, body.SPEED), turn_rates])
 
-    def decide(self, percept: Percept, due: Bools, requests: Floats) -> None:
+    def decide(self, percept: PerceptBatch, due: Bools, requests: Floats) -> None:
         requests[due] = (self._levers * self._top_rates)[due]
 
     def overlay(self, row: int) -> None:

@@ -1,24 +1,39 @@
-"""Animats with one kind of brain: whiskers, brain, smoothing and drive, joined."""
+"""A population: animats with one kind of brain, and the sensors, smoothing and drive round it."""
 
 from collections.abc import Sequence
+from functools import partial
+from typing import cast
 
 import numpy as np
 
-from animats import body, smoothing, whiskers
+from animats import body, smoothing
 from animats.brain import PERIOD, BrainKind, ticks_a_decision
 from animats.drive import Drive
+from animats.sensors import SENSORS, sensed_channels
+from animats.sensors.base import Readings
+from animats.sensors.whiskers import Whiskers
 from world.arrays import Bools, Floats, Ints, Words
 from world.kernels import kernel
 from world.parameters import Settings
-from world.percepts import Percept
-from world.physics.bodies import HEADING, Bodies, Y
+from world.percepts import PerceptBatch
+from world.physics.bodies import Bodies
 from world.streams import stream_seed
 
-PARAMETERS = (*whiskers.PARAMETERS, PERIOD, *smoothing.PARAMETERS, *body.PARAMETERS)
+PARAMETERS = (
+    *(parameter for sensor in SENSORS.values() for parameter in sensor.parameters),
+    PERIOD,
+    *smoothing.PARAMETERS,
+    *body.PARAMETERS,
+)
+BODY_PARAMETERS = tuple(parameter for parameter in PARAMETERS if parameter is not body.CRATE_MASS)
+"""The parameters that describe an animat itself, and that its brain may therefore know."""
 
 
 class Population:
-    """A lone animat is a population of one. `seeds`, `settings` and `goals` are given for each run."""
+    """The animats of any number of runs, one row each. A lone animat is a population of one.
+
+    `seeds`, `settings` and `goals` are given for each run. Call `act` before each tick and `sense` after it.
+    """
 
     def __init__(
         self,
@@ -30,19 +45,19 @@ class Population:
     ) -> None:
         self._runs: list[int] = bodies.run[: bodies.animats].tolist()
         self._active = bodies.active[: bodies.animats]
-        self.whiskers = whiskers.Whiskers(bodies, self._streams(seeds, "sensors"))
+        self.sensors = {name: build(bodies, partial(self._streams, seeds)) for name, build in SENSORS.items()}
+        self.whiskers = cast(Whiskers, self.sensors["whiskers"])
         self.brain = kind.build(self._streams(seeds, "brain"))
         self.requests = np.zeros((bodies.animats, 2))
         self.smoothing = smoothing.Smoothing(bodies.animats)
-        self._senses = (
-            bodies.bumped[: bodies.animats],
-            bodies.state[: bodies.animats, HEADING : Y + 1],
-            goals[self._runs],
-        )
-        self.cues: list[object] = []
+        self.game_percepts: list[object] = []
+        self._goals = goals[self._runs]
+        self._brains_keys = {each.key for each in (*kind.parameters, *kind.game_parameters, *BODY_PARAMETERS)}
         self._drive = Drive(bodies)
         self._due = np.empty(bodies.animats, bool)
+        self._steps = [sensor.step for sensor in self.sensors.values()]
         self.configure(settings)
+        self.sense()
 
     def _streams(self, seeds: Sequence[int], name: str) -> Words:
         numbers_in_run = np.arange(len(self._runs)) - np.searchsorted(self._runs, self._runs)
@@ -50,25 +65,43 @@ class Population:
         return np.array([stream_seed(seeds[run], name, number) for run, number in pairs], np.uint64)
 
     def configure(self, settings: Sequence[Settings]) -> None:
+        """Take each run's settings. The brain is not given those that describe the world."""
         rows = [settings[run] for run in self._runs]
-        for part in (self.whiskers, self.brain, self.smoothing, self._drive):
-            part.configure(rows)
+        for sensor in self.sensors.values():
+            sensor.configure(rows)
+        self.smoothing.configure(rows)
+        self._drive.configure(rows)
+        told = {key: row.only(self._brains_keys) for key, row in {id(row): row for row in settings}.items()}
+        self.brain.configure([told[id(row)] for row in rows])
         self._periods = np.array([ticks_a_decision(row) for row in rows], np.int64)
-        feelers = self.whiskers
-        self.percept = Percept(feelers.angles, feelers.fans.ranges, feelers.feels, *self._senses, self.cues)
-        feelers.sense()
+        self.readings: Readings = {}
+        for sensor in self.sensors.values():
+            self.readings |= sensor.readings
+        sensed = {channel.name: self.readings[channel.name] for channel in sensed_channels()}
+        self.percept = PerceptBatch(sensed, self._goals, self.game_percepts)
 
-    def adopt(self, rows: Ints, fresh: "Population") -> None:
+    def reset_rows(self, rows: Ints, fresh: "Population") -> None:
         """Put new animats with the same settings in these rows. The brain must have no memory."""
-        self.whiskers.adopt(rows, fresh.whiskers)
+        for name, sensor in self.sensors.items():
+            sensor.reset_rows(rows, fresh.sensors[name])
         self.requests[rows] = self.smoothing.commands[rows] = 0
-        self.percept.goals[rows] = fresh.percept.goals
+        self._goals[rows] = fresh._goals
 
     def act(self, tick: int) -> None:
-        """Decide on what was last sensed, and set the bodies' push."""
+        """Decide on what was last sensed, and set the forces on the bodies."""
         _mark_due(tick, self._periods, self._active, self._due)
         self.brain.decide(self.percept, self._due, self.requests)
         self._drive.apply(self.smoothing.blend(self.requests))
+
+    def sense(self) -> None:
+        """Step every sensor."""
+        for step in self._steps:
+            step()
+
+    def refresh(self) -> None:
+        """Let the sensors catch up with a body that was moved by hand, without stepping them."""
+        for sensor in self.sensors.values():
+            sensor.refresh()
 
 
 @kernel

@@ -13,8 +13,9 @@ from itertools import count
 import numpy as np
 import shapely
 
-from animats import body, smoothing, whiskers
+from animats import body, smoothing
 from animats.brain import PERIOD
+from animats.sensors import whiskers
 from scenes import Percepts, PopulationBrain
 from scenes.scene_file import load_scene
 from scenes.simulation import Run, Simulation

@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from animats.brain import ticks_a_decision
 from animats.custom.base import Percept
-from animats.custom.percepts import COMMAND_WANTED, Copier, as_command, body_of
+from animats.custom.percepts import COMMAND_WANTED, PerceptSplitter, as_command, body_of
 from animats.custom.puppets import Puppet, PuppetPlanner
 from scenes.api import FilePath, settled
 from scenes.games import GAMES
@@ -44,7 +44,7 @@ class Episode:
         self.seeds = [stream_seed(self.take.seed, "brain", animat) for animat in range(self.take.animats)]
         """What each animat's brain would seed its own random stream with."""
         self._due_at = 0
-        self._copier: tuple[Scene, Copier] | None = None
+        self._splitter: tuple[Scene, PerceptSplitter] | None = None
 
     @property
     def rules(self) -> Any:
@@ -98,6 +98,6 @@ class Episode:
 
     def _sensed(self, take: BodyTake) -> list[Percept]:
         percept = take.simulation.animats.percept
-        if not self._copier or self._copier[0] is not take.scene:
-            self._copier = take.scene, Copier([take.scene.settings] * take.animats, percept)
-        return self._copier[1].rows(percept, take.ticks)
+        if not self._splitter or self._splitter[0] is not take.scene:
+            self._splitter = take.scene, PerceptSplitter([take.scene.settings] * take.animats, percept)
+        return self._splitter[1].rows(take.ticks)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from animats.sensors import recorded_channels
+from animats.sensors.base import Readings
 from scenes.simulation import Simulation
 from world.arrays import Bools, Bytes, Floats
 from world.overlays import Graph, Prop
@@ -22,10 +24,8 @@ class Frame:
     radius: float
     crates: Floats
     """A row of x, y, heading and side for each crate that has not fallen."""
-    angles: Floats
-    ranges: Floats
-    touched: Bytes
-    bumped: Bools
+    readings: Readings
+    """Every recorded channel of every sensor."""
     requests: Floats
     commands: Floats
     """The requests after smoothing."""
@@ -52,10 +52,7 @@ class Frame:
             poses=poses[:count],
             radius=float(bodies.size[0]),
             crates=np.column_stack([poses, 2 * bodies.size])[count:][~bodies.fallen[count:]],
-            angles=animats.whiskers.angles,
-            ranges=animats.whiskers.fans.ranges.copy(),
-            touched=animats.whiskers.fans.touched.copy(),
-            bumped=bodies.bumped[:count].copy(),
+            readings={each.name: animats.readings[each.name].copy() for each in recorded_channels()},
             requests=animats.requests.copy(),
             commands=animats.smoothing.commands.copy(),
             speeds=(bodies.state[:, [VX, VY]] * bodies.facing[:, [COS, SIN]]).sum(axis=1)[:count],
@@ -69,16 +66,13 @@ class Frame:
     @classmethod
     def bodiless(cls, tick: int, venue: Venue | None, radius: float, thought: Thought) -> "Frame":
         """A game's player, drawn where the game has it. With no venue it is nowhere: its pose is NaN."""
-        no_whiskers, still = np.empty((1, 0)), np.zeros((1, 2))
+        still = np.zeros((1, 2))
         return cls(
             tick=tick,
             poses=np.array([venue.pose() if venue else [np.nan] * 3]),
             radius=radius,
             crates=np.empty((0, 4)),
-            angles=no_whiskers,
-            ranges=no_whiskers,
-            touched=no_whiskers.astype(np.uint8),
-            bumped=np.zeros(1, bool),
+            readings={channel.name: channel.absent(1) for channel in recorded_channels()},
             requests=still,
             commands=still,
             speeds=np.zeros(1),
@@ -87,6 +81,26 @@ class Frame:
             props=venue.props() if venue else (),
             graph=venue.graph() if venue else None,
         )
+
+    @property
+    def angles(self) -> Floats:
+        return self.readings["angles"]
+
+    @property
+    def ranges(self) -> Floats:
+        return self.readings["ranges"]
+
+    @property
+    def touched(self) -> Bytes:
+        return self.readings["touched"]
+
+    @property
+    def bumped(self) -> Bools:
+        return self.readings["bumped"]
+
+    def without_whiskers(self) -> "Frame":
+        none = {each.name: each.absent(len(self.poses)) for each in recorded_channels() if each.per_whisker}
+        return replace(self, readings=self.readings | none)
 
     def tips(self) -> Floats:
         """Where each whisker ends, by its reading: [animat, whisker, x or y]."""
@@ -107,11 +121,10 @@ class Frame:
 
         unwound = self.poses.copy()  # a game's headings wrap round, and should turn the short way
         unwound[:, 2] -= math.tau * np.round((self.poses[:, 2] - earlier.poses[:, 2]) / math.tau)
+        ranges = np.where(earlier.touched == self.touched, between(earlier.ranges, self.ranges), self.ranges)
         return replace(
             self,
             poses=between(earlier.poses, unwound),
             crates=between(earlier.crates, self.crates),
-            ranges=np.where(
-                earlier.touched == self.touched, between(earlier.ranges, self.ranges), self.ranges
-            ),
+            readings=self.readings | {"ranges": ranges},
         )

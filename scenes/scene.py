@@ -7,8 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from animats import body, population, whiskers
+from animats import body, population
 from animats.brain import BrainKind
+from animats.sensors import whiskers
 from scenes.games import GAMES
 from scenes.layout import Layout
 from scenes.map_file import MapFile, Readings, log_reading

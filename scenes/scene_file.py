@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from animats import whiskers
 from animats.brains import split_spec
+from animats.sensors import whiskers
 from scenes.games import GAMES
 from scenes.layout import Layout
 from scenes.roster import brain_for, brains_of

@@ -56,13 +56,13 @@ class Simulation:
             masses=[(row[body.MASS], row[body.CRATE_MASS]) for row in settings],
         )
         self.physics = Physics(bodies)
-        goals = np.array([run.placement.goal_disc for run in runs])
+        self.goal_discs = goals = np.array([run.placement.goal_disc for run in runs])
         self.animats = Population(bodies, scene.brain, [run.seed for run in runs], settings, goals)
         self._matches = [run.match for run in runs if run.match]
         """One for each run, or none. A game has one player, so runs and rows are numbered alike."""
         for match in self._matches:
             cast(PlayerBrain, self.animats.brain).seat(match.player, match.game.rules)
-            self.animats.cues.append(match.game.percept)
+            self.animats.game_percepts.append(match.game.percept)
         self.ticks = 0
         self.carried_at = -1
         """The latest tick in which a game set a body down somewhere else."""
@@ -88,7 +88,7 @@ class Simulation:
         self.animats.act(self.ticks)
         decided = self._referee() if self._matches else ()
         something_fell = self.physics.advance()
-        self.animats.whiskers.sense()
+        self.animats.sense()
         self.ticks += 1
         for measure in self.measures.values():
             measure.update()
@@ -157,7 +157,7 @@ class Simulation:
             if terrain := match.venue.follow(action):
                 self.physics.change_terrain(run, terrain, *match.venue.pose())
                 self.animats.smoothing.commands[run], self.carried_at = 0, self.ticks + 1
-            self.animats.cues[run] = match.game.percept
+            self.animats.game_percepts[run] = match.game.percept
             if outcome := match.game.outcome:
                 decided.append((run, outcome))
         return decided

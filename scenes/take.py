@@ -133,7 +133,7 @@ class BodyTake(Take):
                 simulation.retune(0, self.scene)
             case Drag(animat, x, y):
                 simulation.physics.teleport(animat, x, y)
-                simulation.animats.whiskers.sense()
+                simulation.animats.refresh()
             case Steer(animat, forward, left) if isinstance(simulation.animats.brain, HumanBrain):
                 simulation.animats.brain.steer(animat, forward, left)
         self.inputs.append((self.ticks, given))

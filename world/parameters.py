@@ -1,7 +1,7 @@
 """Parameters, each declared once. Scene files, `--set`, sliders and the reference page all read these."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar, cast
 
@@ -124,6 +124,10 @@ class Settings:
 
     def __getitem__(self, parameter: Parameter[V]) -> V:
         return cast(V, self.chosen.get(parameter.key, parameter.default))
+
+    def only(self, keys: Container[str]) -> "Settings":
+        """These settings, with every other parameter at its default."""
+        return Settings({key: value for key, value in self.chosen.items() if key in keys})
 
     def __or__(self, changes: Mapping[str, Value]) -> "Settings":
         return Settings({**self.chosen, **changes})

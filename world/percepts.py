@@ -1,9 +1,13 @@
 """What passes between a body and its brain."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import TYPE_CHECKING, Any
 
-from world.arrays import Bools, Floats
+from numpy.typing import NDArray
+
+from world.arrays import Floats
 
 TICK = 0.1
 """Simulated seconds between one percept and the next."""
@@ -22,26 +26,24 @@ class Touch(IntEnum):
     CRATE = 4
 
 
-@dataclass(frozen=True)
-class Percept:
-    """All that brains know, one row an animat and one column a whisker. The arrays are reused each tick.
+class PerceptBatch:
+    """All that the brains of a population know, one row an animat. The arrays are reused each tick.
 
-    A row with fewer whiskers than the widest is padded with whiskers of no length.
+    Each sensed channel of each sensor is an attribute, such as `ranges`, `bumped` or `x`.
     """
 
-    angles: Floats
-    """Anticlockwise from the heading, from -pi to pi."""
-    ranges: Floats
-    """From the body's centre to what the whisker feels, or its full length."""
-    feels: Bools
-    bumped: Bools
-    """Whether the front half of the body is touching something."""
-    poses: Floats
-    """The animat's own heading, x and y, which it is taken to know exactly."""
-    goals: Floats
-    """x, y and radius of a disc within the goal, or zeros if there is none."""
-    cues: list[object]
-    """What the game tells each player, in a scene that has one."""
+    def __init__(
+        self, readings: Mapping[str, NDArray[Any]], goals: Floats, game_percepts: list[object]
+    ) -> None:
+        vars(self).update(readings)
+        self.goals = goals
+        """x, y and radius of a disc within the goal, or zeros if there is none."""
+        self.game_percepts = game_percepts
+        """What the game tells each player, in a scene that has one."""
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, channel: str) -> NDArray[Any]: ...
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ import numpy as np
 from animats.custom.activity import ACTIVITY
 from animats.custom.base import Body, Brain, Mind, Player, PopulationBrain
 from animats.custom.blame import BrainError, raised, returned
-from animats.custom.percepts import COMMAND_WANTED, MOST, Copier, as_command, body_of, copy_of
+from animats.custom.percepts import COMMAND_WANTED, MOST, PerceptSplitter, as_command, body_of, copy_of
 from animats.custom.source import Source, declared_by
 from world.arrays import Bools, Floats, Words
 from world.overlays import Overlay
 from world.parameters import Settings
-from world.percepts import Percept, Thought
+from world.percepts import PerceptBatch, Thought
 
 _FAILURES = Exception, SystemExit
 _MOST_SHOWN = 20
@@ -58,7 +58,7 @@ class BrainAdapter(_Adapter):
 
     def configure(self, settings: Sequence[Settings]) -> None:
         self._settings = settings
-        self._copier: Copier | None = None
+        self._splitter: PerceptSplitter | None = None
         for brain, row in zip(self._brains, settings, strict=True):
             vars(brain).update(
                 {name: row[each] for name, each in self._parameters.items()}, body=body_of(row)
@@ -67,11 +67,11 @@ class BrainAdapter(_Adapter):
                 self._guarded("to start", brain.start)
         self._started = True
 
-    def decide(self, percept: Percept, due: Bools, requests: Floats) -> None:
+    def decide(self, percept: PerceptBatch, due: Bools, requests: Floats) -> None:
         self._tick += 1
-        if self._copier is None:
-            self._copier = Copier(self._settings, percept)
-        sensed = self._copier.rows(percept, self._tick)
+        if self._splitter is None:
+            self._splitter = PerceptSplitter(self._settings, percept)
+        sensed = self._splitter.rows(self._tick)
         for row, is_due in enumerate(due.tolist()):
             if is_due:
                 brain = self._brains[row]
@@ -109,7 +109,7 @@ class PopulationAdapter(_Adapter):
             self._started = True
             self._guarded("to start", self._brain.start)
 
-    def decide(self, percept: Percept, due: Bools, requests: Floats) -> None:
+    def decide(self, percept: PerceptBatch, due: Bools, requests: Floats) -> None:
         self._tick += 1
         if not due.any():
             return

@@ -2,13 +2,15 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections import namedtuple
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from world.arrays import Bools, Floats
+from animats.sensors import sensed_channels
+from world.arrays import Bools
 from world.overlays import Overlay
 from world.parameters import Parameter
 
@@ -42,22 +44,21 @@ class Body(NamedTuple):
     """The time from one decision to the next."""
 
 
-class Percept(NamedTuple):
-    """What one animat senses. The first three hold a number for each whisker."""
+_CHANNELS = [channel.name for channel in sensed_channels()]
 
-    angles: tuple[float, ...]
-    """Anticlockwise from the heading, from -pi to pi."""
-    ranges: tuple[float, ...]
-    """From the body's centre to what the whisker feels, or its full length."""
-    feels: tuple[bool, ...]
-    bumped: bool
-    """Whether the front half of the body is touching something."""
-    x: float
-    y: float
-    heading: float
-    goal: tuple[float, float, float] | None
-    """x, y and radius of a disc within the goal."""
-    tick: int
+
+class Percept(namedtuple("Percept", [*_CHANNELS, "goal", "tick"])):  # type: ignore[misc]
+    """What one animat senses: a named tuple with a field for each channel of each sensor.
+
+    `angles`, `ranges` and `feels` are tuples with an item for each whisker. `bumped`, `x`, `y` and `heading`
+    are single values. `goal` is x, y and radius of a disc within the goal, or None, and `tick` is the time.
+    """
+
+    __slots__ = ()
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, channel: str) -> Any: ...
 
     def nearest(self, start_deg: float = -180, end_deg: float = 180) -> float:
         """The distance to the nearest thing felt between two bearings, left being positive, or infinity."""
@@ -69,21 +70,18 @@ class Percept(NamedTuple):
         return nearest
 
 
-class Percepts(NamedTuple):
-    """The same for many animats, one row each. A row with fewer whiskers is padded with some of no length."""
+class Percepts(namedtuple("Percepts", [*_CHANNELS, "goal", "tick", "due"])):  # type: ignore[misc]
+    """What many animats sense: the fields of `Percept` as arrays, one row an animat.
 
-    angles: Floats
-    ranges: Floats
-    feels: Bools
-    bumped: Bools
-    x: Floats
-    y: Floats
-    heading: Floats
-    goal: Floats
-    """Zeros where there is none."""
-    tick: int
-    due: Bools
-    """The rows that decide now. The commands of the others are ignored."""
+    A row with fewer whiskers is padded with some of no length, and `goal` is zeros where there is none.
+    `due` marks the rows that decide now. The commands of the others are ignored.
+    """
+
+    __slots__ = ()
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, channel: str) -> Any: ...
 
 
 class Mind:

@@ -1,17 +1,26 @@
 """Copies of a population's percept, which a user's code may keep."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import repeat
+from operator import call, getitem
 from typing import Any
 
-from animats import body, whiskers
+from numpy.typing import NDArray
+
+from animats import body
 from animats.brain import PERIOD
 from animats.custom.base import Body, Percept, Percepts
-from world import percepts
+from animats.sensors import sensed_channels, whiskers
+from animats.sensors.base import Channel
 from world.arrays import Bools
 from world.parameters import Settings
+from world.percepts import PerceptBatch
 
 MOST = 1e6  # far beyond any drive, and far from overflow
+
+_percept_from = partial(tuple.__new__, Percept)  # as `Percept._make`, with no call in Python
 
 
 def body_of(settings: Settings) -> Body:
@@ -20,37 +29,33 @@ def body_of(settings: Settings) -> Body:
     )
 
 
-class Copier:
-    """It must be made anew whenever the settings change."""
+class PerceptSplitter:
+    """Copies a population's percept into a `Percept` for each animat. Make a new one when settings change."""
 
-    def __init__(self, settings: Sequence[Settings], percept: percepts.Percept) -> None:
-        self._angles = [
-            tuple(angles[: row[whiskers.COUNT]])
-            for row, angles in zip(settings, percept.angles.tolist(), strict=True)
+    def __init__(self, settings: Sequence[Settings], percept: PerceptBatch) -> None:
+        self._widths = [slice(row[whiskers.COUNT]) for row in settings]
+        self._columns = [
+            self._column(channel, getattr(percept, channel.name)) for channel in sensed_channels()
         ]
         self._goals = [(x, y, radius) if radius else None for x, y, radius in percept.goals.tolist()]
 
-    def rows(self, percept: percepts.Percept, tick: int) -> list[Percept]:
-        return [
-            Percept(
-                angles, (*ranges[: len(angles)],), (*feels[: len(angles)],), bumped, x, y, heading, goal, tick
-            )
-            for angles, ranges, feels, bumped, (heading, x, y), goal in zip(
-                self._angles,
-                percept.ranges.tolist(),
-                percept.feels.tolist(),
-                percept.bumped.tolist(),
-                percept.poses.tolist(),
-                self._goals,
-                strict=False,
-            )
-        ]
+    def _column(self, channel: Channel, values: NDArray[Any]) -> Callable[[], Iterable[object]]:
+        """A function that gives a channel's present value for each animat."""
+
+        def unpadded() -> Iterable[object]:
+            return map(tuple, map(getitem, values.tolist(), self._widths))
+
+        column = unpadded if channel.per_whisker else values.tolist
+        return list(column()).copy if channel.constant else column
+
+    def rows(self, tick: int) -> list[Percept]:
+        fields = zip(*map(call, self._columns), self._goals, repeat(tick))
+        return list(map(_percept_from, fields))
 
 
-def copy_of(percept: percepts.Percept, tick: int, due: Bools) -> Percepts:
-    heading, x, y = percept.poses.T.copy()
-    fans = percept.angles.copy(), percept.ranges.copy(), percept.feels.copy()
-    return Percepts(*fans, percept.bumped.copy(), x, y, heading, percept.goals.copy(), tick, due.copy())
+def copy_of(percept: PerceptBatch, tick: int, due: Bools) -> Percepts:
+    readings = [getattr(percept, channel.name).copy() for channel in sensed_channels()]
+    return Percepts._make([*readings, percept.goals.copy(), tick, due.copy()])
 
 
 COMMAND_WANTED = f"a command is two finite numbers, forward and turn, each below {MOST:,.0f} in size"

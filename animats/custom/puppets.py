@@ -7,7 +7,7 @@ import numpy as np
 from world.arrays import Bools, Floats, Words
 from world.overlays import Overlay
 from world.parameters import Settings
-from world.percepts import Percept, Thought
+from world.percepts import PerceptBatch, Thought
 from world.twisty.moves import BelievedMap
 
 
@@ -25,7 +25,7 @@ class Puppet:
     def configure(self, settings: Sequence[Settings]) -> None:
         pass
 
-    def decide(self, percept: Percept, due: Bools, requests: Floats) -> None:
+    def decide(self, percept: PerceptBatch, due: Bools, requests: Floats) -> None:
         np.copyto(requests, self.commands, where=due[:, None])
 
     def thought(self, row: int) -> Thought:

@@ -8,7 +8,7 @@ from animats.planned.courier import Courier
 from animats.planned.pilot import Senses
 from planners.base import Planner
 from planners.frontier.planner import Goal
-from world.beliefs.hunt import ROOM, Hunt, centre_of, hunt_of
+from world.beliefs.hunt import PARAMETERS, ROOM, Hunt, centre_of, hunt_of
 from world.beliefs.model import Model
 from world.overlays import Overlay, Prop, Thing
 from world.parameters import Settings
@@ -23,6 +23,8 @@ _PAUSE = 1.0  # seconds that an action within a room takes
 
 
 class Hunter:
+    game_parameters = PARAMETERS  # they give the plan of the house, which the model tells anyway
+
     def __init__(self, planner: Planner[int, int], rules: Model, settings: Settings, senses: Senses) -> None:
         self._planner = planner
         self._hunt, self._radius = hunt_of(settings), settings[body.RADIUS]

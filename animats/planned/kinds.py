@@ -30,7 +30,10 @@ def player_brain(
     walker: WalkerKind,
 ) -> BrainKind:
     build = partial(PlayerBrain, walker)
-    return BrainKind(name, (*parameters, RESOLUTION), build, most_runs=_MOST_RUNS, planner=planner)
+    told = getattr(walker, "game_parameters", ())
+    return BrainKind(
+        name, (*parameters, RESOLUTION), build, most_runs=_MOST_RUNS, planner=planner, game_parameters=told
+    )
 
 
 def roaming_brain(name: str) -> BrainKind:

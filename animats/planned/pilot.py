@@ -15,7 +15,7 @@ from world.arrays import Bools, Bytes, Floats
 from world.kernels import kernel
 from world.occupancy import OccupancyGrid, Squares
 from world.parameters import Parameter, Settings
-from world.percepts import TICK, Percept
+from world.percepts import TICK, PerceptBatch
 
 LOOK_AHEAD = Parameter("pilot.look_ahead", 1.0, "How far along its route the pilot aims", "m", 0.2, 3)
 
@@ -37,16 +37,15 @@ class Senses(NamedTuple):
     bumped: bool
 
     @classmethod
-    def of(cls, percept: Percept, row: int) -> "Senses":
-        heading, x, y = percept.poses[row].tolist()
+    def of(cls, percept: PerceptBatch, row: int) -> "Senses":
         return cls(
-            x,
-            y,
-            heading,
+            percept.x.item(row),
+            percept.y.item(row),
+            percept.heading.item(row),
             percept.angles[row],
             percept.ranges[row],
             percept.feels[row],
-            bool(percept.bumped[row]),
+            percept.bumped.item(row),
         )
 
 

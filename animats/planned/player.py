@@ -10,7 +10,7 @@ from planners.base import Planner
 from world.arrays import Bools, Floats, Words
 from world.overlays import Overlay
 from world.parameters import Settings
-from world.percepts import Percept, Thought
+from world.percepts import PerceptBatch, Thought
 
 _IDLE_SECONDS = 0.0002
 
@@ -54,13 +54,13 @@ class PlayerBrain:
         for row, walker in self._walkers.items():
             walker.configure(settings[row])
 
-    def decide(self, percept: Percept, due: Bools, requests: Floats) -> None:
+    def decide(self, percept: PerceptBatch, due: Bools, requests: Floats) -> None:
         for row in due.nonzero()[0].tolist():
             senses, (planner, rules) = Senses.of(percept, row), self._seats[row]
             if row not in self._walkers:
                 self._walkers[row] = self._build_walker(planner, rules, self._settings[row], senses)
             walker = self._walkers[row]
-            requests[row] = walker.decide(senses, percept.cues[row])
+            requests[row] = walker.decide(senses, percept.game_percepts[row])
             if walker.deed is None:
                 _idle(planner)
             else:

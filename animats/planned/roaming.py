@@ -14,7 +14,7 @@ from planners.frontier.planner import Strategy
 from world.arrays import Bools, Floats, Words
 from world.overlays import Overlay
 from world.parameters import Parameter, Settings
-from world.percepts import Gauge, Percept, Thought
+from world.percepts import Gauge, PerceptBatch, Thought
 
 PATIENCE = Parameter(
     "hybrid.patience", 4.0, "How far it retraces its own track before the planner takes over", "m", 1, 100
@@ -35,7 +35,7 @@ class PlannedBrain:
         for row, navigator in self._navigators.items():
             navigator.pilot.configure(settings[row])
 
-    def decide(self, percept: Percept, due: Bools, requests: Floats) -> None:
+    def decide(self, percept: PerceptBatch, due: Bools, requests: Floats) -> None:
         for row in due.nonzero()[0].tolist():
             senses = self.observe(percept, row)
             requests[row] = self._navigators[row].decide(senses)
@@ -43,7 +43,7 @@ class PlannedBrain:
                 self.done.add(row)
         self._governor.limit(percept, due, requests)
 
-    def observe(self, percept: Percept, row: int) -> Senses:
+    def observe(self, percept: PerceptBatch, row: int) -> Senses:
         """Add what one animat senses to its map."""
         senses = Senses.of(percept, row)
         if row not in self._navigators:
@@ -106,7 +106,7 @@ class HybridBrain:
         self._reactive.configure(settings)
         self._planned.configure(settings)
 
-    def decide(self, percept: Percept, due: Bools, requests: Floats) -> None:
+    def decide(self, percept: PerceptBatch, due: Bools, requests: Floats) -> None:
         self._planned.decide(percept, due & self._handed_over, requests)
         if (following := due & ~self._handed_over).any():
             self._reactive.decide(percept, following, requests)

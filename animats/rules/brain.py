@@ -14,12 +14,12 @@ from animats.governor import Governor, limit_speeds
 from animats.rules.interpreter import NO_RULE, Program, run_cycle
 from animats.rules.reachability import check_all_can_fire
 from animats.rules.ruleset import EFFECTORS, RuleSet, read_ruleset
-from animats.rules.sensors import FAR, Wiring, wire, write_symbols
+from animats.rules.inputs import FAR, Wiring, wire, write_symbols
 from world.arrays import Bools, Floats, Ints, Words
 from world.errors import UserError, located
 from world.kernels import kernel
 from world.parameters import Parameter, Settings, column
-from world.percepts import FORWARD, TURN, Gauge, Percept, Thought
+from world.percepts import FORWARD, TURN, Gauge, PerceptBatch, Thought
 
 SIDE = Parameter(
     "follow.side", "left", "The hand kept on the wall; right mirrors the rules", choices=("left", "right")
@@ -58,7 +58,7 @@ class RuleBrain:
         self._hands = np.array([1.0 if row[SIDE] == "left" else -1.0 for row in settings])
         self._wiring: Wiring | None = None
 
-    def decide(self, percept: Percept, due: Bools, requests: Floats) -> None:
+    def decide(self, percept: PerceptBatch, due: Bools, requests: Floats) -> None:
         if self._wiring is None:
             self._wiring = wire(list(self._ruleset.sensors.values()), percept.angles, self._hands)
         broken = _cycle(
@@ -70,7 +70,7 @@ class RuleBrain:
             percept.ranges,
             percept.feels,
             percept.bumped,
-            percept.poses,
+            percept.x, percept.y, percept.heading,
             percept.goals,
             self._hands,
             self._radii,
@@ -122,7 +122,9 @@ def _cycle(
     ranges: Floats,
     feels: Bools,
     bumped: Bools,
-    poses: Floats,
+    xs: Floats,
+    ys: Floats,
+    headings: Floats,
     goals: Floats,
     hands: Floats,
     radii: Floats,
@@ -134,7 +136,7 @@ def _cycle(
     requests: Floats,
 ) -> int:
     """One kernel, since a call from Python costs more than its work. Returns as `_read_effectors` does."""
-    write_symbols(wiring, ranges, feels, bumped, poses, goals, hands, radii, streams, due, memory)
+    write_symbols(wiring, ranges, feels, bumped, xs, ys, headings, goals, hands, radii, streams, due, memory)
     run_cycle(instructions, due, memory, fired)
     broken = _read_effectors(memory, forward, turn, hands, due, requests)
     if len(governors) and broken < 0:

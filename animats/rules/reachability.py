@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from animats.rules.expressions import Expression, Op, Operation, is_test, negation
+from animats.rules.inputs import RANGES, Reading
 from animats.rules.ruleset import Rule, RuleSet
-from animats.rules.sensors import RANGES, Reading
 from world.errors import UserError
 from world.parameters import Parameter
 

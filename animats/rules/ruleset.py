@@ -9,7 +9,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from animats.rules.expressions import Expression, is_test, parse
-from animats.rules.sensors import Reading, Sensor
+from animats.rules.inputs import Reading, RuleInput
 from world.errors import UserError, located, unknown
 from world.files import read_toml
 from world.parameters import Parameter
@@ -31,7 +31,7 @@ class Rule:
 class RuleSet:
     parameters: tuple[Parameter[float], ...]
     """Those that the file declares."""
-    sensors: Mapping[str, Sensor]
+    sensors: Mapping[str, RuleInput]
     memory: Mapping[str, float]
     """Symbols that keep their value from cycle to cycle, and what they start as."""
     defaults: Mapping[str, Expression]
@@ -169,7 +169,7 @@ def read_ruleset(path: Path, given: Sequence[str], reserved: Collection[str]) ->
         if symbol not in symbols:
             raise UserError(f"gauges: {unknown('symbol', symbol, symbols)}")
     sensors = {
-        name: Sensor(Reading[table.reads.upper()], table.arc, table.margin)
+        name: RuleInput(Reading[table.reads.upper()], table.arc, table.margin)
         for name, table in file.sensors.items()
     }
     return RuleSet(tuple(parameters), sensors, file.memory, defaults, rules, file.gauges, file.governor)

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from animats.sensors import recorded_channels
+from animats.sensors.base import Channel
 from scenes.export.captions import fired_rule
 from scenes.export.clip import Clip
 from scenes.recording.reader import Recording
-from world.percepts import FORWARD, TICK, TURN, Touch
+from world.percepts import FORWARD, TICK, TURN
 
 Columns = dict[str, NDArray[Any]]
 
@@ -26,22 +28,18 @@ _DESCRIPTIONS = {
     "raw_turn": ("rad/s", "the anticlockwise turn that the brain asked for"),
     "smoothed_forward": ("m/s", "the speed that the drive was given"),
     "smoothed_turn": ("rad/s", "the turn that the drive was given"),
-    "bump": ("", "whether the front half of the body touches something"),
     "rule": ("", "the rule that fired last, or a planner's mode"),
     "action": ("", "the game's action that was completed at this tick"),
     "reason": ("", "why the planner chose its latest action"),
     "score": ("", "the game's score so far"),
     "events": ("", "each as kind: text, with semicolons between them"),
-    "range": ("m", "from the body's centre to what the whisker feels, or its full length"),
-    "angle": ("rad", "of the whisker, anticlockwise from the heading"),
-    "touch": ("", "what the whisker really touches: nothing, wall, ledge, animat or crate"),
+    **{channel.column or channel.name: (channel.unit, channel.about) for channel in recorded_channels()},
 }
-_TOUCHES = np.array([*(touch.name.lower() for touch in Touch), ""], object)
 
 
 def describe(column: str) -> tuple[str, str]:
     """A column's unit, which is empty if it has none, and its description."""
-    return _DESCRIPTIONS[column.rstrip("_0123456789")]
+    return _DESCRIPTIONS.get(column) or _DESCRIPTIONS[column.rpartition("_")[0]]
 
 
 def columns(recording: Recording, start: float | None = None, end: float | None = None) -> Columns:
@@ -79,16 +77,17 @@ def _block(clip: Clip, ticks: range, whiskers: int, events: dict[tuple[int, int]
     recording, animats = clip.recording, range(clip.recording.animats)
     shape = len(ticks), len(animats)
     poses, speeds, scores = np.empty((*shape, 3)), np.empty(shape), np.empty(shape)
-    requests, commands, bumped = np.empty((*shape, 2)), np.empty((*shape, 2)), np.empty(shape, bool)
-    ranges, angles = np.full((2, *shape, whiskers), np.nan)
-    touched = np.full((*shape, whiskers), len(Touch), np.uint8)
+    requests, commands = np.empty((2, *shape, 2))
+    held = recording.fields(ticks[0])  # an older recording lacks newer sensors
+    readings = {each: _blank(each, shape, whiskers) for each in recorded_channels() if each.name in held}
     rules, actions, reasons, event_texts = np.empty((4, *shape), object)
     for row, tick in enumerate(ticks):
         fields = recording.fields(tick)
-        poses[row], speeds[row], bumped[row] = fields["poses"], fields["speeds"], fields["bumped"]
+        poses[row], speeds[row] = fields["poses"], fields["speeds"]
         requests[row], commands[row] = fields["requests"], fields["commands"]
-        for table, name in ((ranges, "ranges"), (angles, "angles"), (touched, "touched")):
-            table[row, :, : fields[name].shape[1]] = fields[name]
+        for channel, table in readings.items():
+            values = fields[channel.name]
+            table[row, ..., : values.shape[-1]] = values
         actions[row], reasons[row] = fields["action"], fields["reason"]
         scores[row] = fields["measures"].get("score", np.nan)
         rules[row] = [fired_rule(fields, animat) for animat in animats]
@@ -106,14 +105,32 @@ def _block(clip: Clip, ticks: range, whiskers: int, events: dict[tuple[int, int]
         "raw_turn": requests[..., TURN],
         "smoothed_forward": commands[..., FORWARD],
         "smoothed_turn": commands[..., TURN],
-        "bump": bumped,
+        **_reading_columns(readings, per_whisker=False),
         "rule": rules,
         "action": actions,
         "reason": reasons,
         "score": scores,
         "events": event_texts,
-        **{f"range_{whisker}": ranges[..., whisker] for whisker in range(whiskers)},
-        **{f"angle_{whisker}": angles[..., whisker] for whisker in range(whiskers)},
-        **{f"touch_{whisker}": _TOUCHES[touched[..., whisker]] for whisker in range(whiskers)},
+        **_reading_columns(readings, per_whisker=True),
     }
     return {name: column.ravel() for name, column in table_columns.items()}
+
+
+def _blank(channel: Channel, shape: tuple[int, int], whiskers: int) -> NDArray[Any]:
+    """A table for a channel, by tick, animat and perhaps whisker, in which every value is absent."""
+    absent = np.nan if channel.dtype is np.float64 else len(channel.labels)
+    return np.full((*shape, whiskers) if channel.per_whisker else shape, absent, channel.dtype)
+
+
+def _reading_columns(readings: dict[Channel, NDArray[Any]], per_whisker: bool) -> Columns:
+    found: Columns = {}
+    for channel in sorted(readings, key=lambda each: each.name != "ranges"):  # people look for those first
+        if channel.per_whisker == per_whisker:
+            name, table = channel.column or channel.name, readings[channel]
+            if channel.labels:
+                table = np.array([*channel.labels, ""], object)[table]
+            if per_whisker:
+                found |= {f"{name}_{whisker}": table[..., whisker] for whisker in range(table.shape[2])}
+            else:
+                found[name] = table
+    return found

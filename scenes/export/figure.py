@@ -1,7 +1,6 @@
 """The still figure of a clip, in print colours: the map, the final beliefs and the whole path."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from itertools import pairwise
 from typing import Protocol, TypeVar
 
@@ -48,9 +47,7 @@ def paint_figure(
     `make_surface` takes a width, a height, a background and a scale.
     """
     scenery, frame, overlay = clip.scenery, clip.recording.frame(clip.last), clip.recording.overlay(clip.last)
-    frame = replace(
-        frame, angles=frame.angles[:, :0], ranges=frame.ranges[:, :0], touched=frame.touched[:, :0]
-    )
+    frame = frame.without_whiskers()
     legend = [*_path_legend(frame), *map(print_palette.recolour_entry, frame_legend(scenery, frame, overlay))]
     layout = PageLayout.of(
         clip.size or default_side, _NATURAL_SIDE, _HEADING, legend, clip_bounds(clip), step=1

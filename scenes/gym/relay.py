@@ -28,11 +28,11 @@ class Relay(Simulation):
         fresh = Simulation(runs)
         rows = self.physics.reset_runs(numbers, fresh.bodies)
         animats = rows[: fresh.bodies.animats]
-        self.animats.adopt(animats, fresh.animats)
+        self.animats.reset_rows(animats, fresh.animats)
         self._goals = replace_zone_rows(self._goals, animats, fresh._goals)
         for name, measure in self.measures.items():
-            measure.adopt(numbers, rows, fresh.measures[name])
-        self._began[numbers] = self.ticks
+            measure.reset_rows(numbers, rows, fresh.measures[name])
+        self._began[numbers], self.goal_discs[numbers] = self.ticks, fresh.goal_discs
         for number, run in zip(numbers, runs, strict=True):
             self.runs[number] = run
             self.results.pop(number, None)

@@ -10,6 +10,7 @@ from scenes.measures.wall_followed import WallFollowed
 from scenes.scene import Scene
 from scenes.simulation import Simulation
 from world.arrays import Floats, Ints
+from world.physics.bodies import X, Y
 from world.placement import GOAL
 
 COLLISION = -0.25
@@ -48,8 +49,10 @@ def _floor_swept(simulation: Simulation) -> Floats:
 
 
 def _nearness_of_goal(simulation: Simulation) -> Floats:
-    percept = simulation.animats.percept
-    offsets = percept.goals[:, :2] - percept.poses[:, 1:]
+    bodies = simulation.bodies
+    offsets = (
+        simulation.goal_discs[bodies.run[: bodies.animats], :2] - bodies.state[: bodies.animats, X : Y + 1]
+    )
     return -_by_run(simulation, np.hypot(offsets[:, 0], offsets[:, 1]))
 
 

@@ -1,24 +1,25 @@
 """Observations and actions in free-form worlds, for any number of runs at once."""
 
 import math
+from itertools import accumulate, pairwise
 
 import numpy as np
 from gymnasium.spaces import Box
 from numpy.typing import ArrayLike, NDArray
 
-from animats import whiskers
 from animats.custom.percepts import body_of
+from animats.sensors import SENSORS
+from animats.sensors.pose import squashed
 from scenes.simulation import Simulation
-from world.arrays import Bools, Floats
+from world.arrays import Floats
 from world.errors import UserError
-from world.kernels import inlined, kernel
+from world.kernels import kernel
 from world.parameters import Settings
 from world.placement import ANIMATS, GOAL
 
 Observations = NDArray[np.float32]
 
-_HALFWAY = 10.0  # metres: the distance that reads 0.5
-_OWN_STATE, _OF_GOAL = 5, 3
+_GOAL_FEATURES = 3
 
 
 class Steering:
@@ -27,8 +28,10 @@ class Steering:
     def __init__(self, settings: Settings) -> None:
         body, animats = body_of(settings), settings[ANIMATS]
         self._limits = np.array([body.speed, body.turn_rate])
-        self._lengths = whiskers.layout(settings)[1].copy()
-        self._width = len(self._lengths) + _OWN_STATE + _OF_GOAL * settings[GOAL]
+        ends = [0, *accumulate(sensor.feature_count(settings) for sensor in SENSORS.values())]
+        self._columns = [np.s_[:, start:end] for start, end in pairwise(ends)]
+        self._has_goal = settings[GOAL]
+        self._width = ends[-1] + _GOAL_FEATURES * self._has_goal
         self.observation_space = Box(-1, 1, (animats * self._width,), np.float32)
         self.action_space = Box(-1, 1, (animats * 2,), np.float32)
 
@@ -49,8 +52,11 @@ class Steering:
     def observe(self, simulation: Simulation) -> Observations:
         """A row for each run. It is made from the percept alone."""
         percept = simulation.animats.percept
-        seen = np.empty((len(percept.ranges), self._width), np.float32)
-        _describe(percept.ranges, self._lengths, percept.bumped, percept.poses, percept.goals, seen)
+        seen = np.empty((len(percept.goals), self._width), np.float32)
+        for sensor, columns in zip(simulation.animats.sensors.values(), self._columns, strict=False):
+            sensor.write_features(seen[columns])
+        if self._has_goal:
+            _write_goal_features(percept.x, percept.y, percept.heading, percept.goals, seen)
         return seen.reshape(len(simulation.runs), -1)
 
 
@@ -65,24 +71,12 @@ def _scale(shares: Floats, limits: Floats, commands: Floats) -> bool:
     return True
 
 
-@inlined
-def _squashed(metres: float) -> float:
-    return metres / (_HALFWAY + abs(metres))
-
-
 @kernel
-def _describe(
-    ranges: Floats, lengths: Floats, bumped: Bools, poses: Floats, goals: Floats, seen: Observations
-) -> None:
-    count = len(lengths)
+def _write_goal_features(xs: Floats, ys: Floats, headings: Floats, goals: Floats, seen: Observations) -> None:
+    """The last three columns: the goal's direction in the body's frame, and its distance."""
     for row in range(len(seen)):
-        for whisker in range(count):
-            seen[row, whisker] = ranges[row, whisker] / lengths[whisker]
-        cos, sin, x, y = math.cos(poses[row, 0]), math.sin(poses[row, 0]), poses[row, 1], poses[row, 2]
-        seen[row, count], seen[row, count + 1], seen[row, count + 2] = bumped[row], cos, sin
-        seen[row, count + 3], seen[row, count + 4] = _squashed(x), _squashed(y)
-        if seen.shape[1] > count + _OWN_STATE:
-            dx, dy = goals[row, 0] - x, goals[row, 1] - y
-            distance = math.hypot(dx, dy) + 1e-12
-            seen[row, -3], seen[row, -2] = (dx * cos + dy * sin) / distance, (dy * cos - dx * sin) / distance
-            seen[row, -1] = _squashed(distance)
+        cos, sin = math.cos(headings[row]), math.sin(headings[row])
+        dx, dy = goals[row, 0] - xs[row], goals[row, 1] - ys[row]
+        distance = math.hypot(dx, dy) + 1e-12
+        seen[row, -3], seen[row, -2] = (dx * cos + dy * sin) / distance, (dy * cos - dx * sin) / distance
+        seen[row, -1] = squashed(distance)

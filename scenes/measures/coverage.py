@@ -36,7 +36,7 @@ class Coverage(Measure):
         self._floors: dict[int, Bools] = {}
 
     def update(self) -> None:
-        self.sweep(self._bodies, self._whiskers.reaches)
+        self.sweep(self._bodies, self._whiskers.true_ranges)
 
     def sweep(self, bodies: Bodies, reaches: Floats) -> None:
         """Mark what the animats cover from where they are in `bodies`, if their whiskers get so far."""
@@ -73,8 +73,8 @@ class Coverage(Measure):
             [np.count_nonzero(swept) * lattices[run].step ** 2 for run, swept in self._swept.items()]
         )
 
-    def adopt(self, runs: list[int], rows: Ints, fresh: Self) -> None:
-        super().adopt(runs, rows, fresh)
+    def reset_rows(self, runs: list[int], rows: Ints, fresh: Self) -> None:
+        super().reset_rows(runs, rows, fresh)
         for number, run in enumerate(runs):
             self._lattices[run], self._swept[run] = fresh._lattices[number], fresh._swept[number]
             self._floors.pop(run, None)

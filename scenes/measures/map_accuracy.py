@@ -54,9 +54,9 @@ class MapAccuracy(Measure):
 
     def update(self) -> None:
         bodies, whiskers = self._bodies, self._animats.whiskers
-        fan = whiskers.fans.rays, whiskers.reaches, whiskers.fans.touched
+        fan = whiskers.fans.rays, whiskers.true_ranges, whiskers.fans.touched
         for row, felt in self._felt.items():
-            if len(felt.points) - felt.count < SECTORS + whiskers.reaches.shape[1]:
+            if len(felt.points) - felt.count < SECTORS + whiskers.true_ranges.shape[1]:
                 felt.compact()
             body = bodies.state, bodies.facing, bodies.size, bodies.contact_sectors, bodies.multi_body
             felt.count = _add_felt(felt.points, felt.count, row, *body, *fan)
@@ -66,7 +66,7 @@ class MapAccuracy(Measure):
         if not bodies.active[row] and row in self._felt:
             felt = self._felt.pop(row).compact()
             # A game's overlay is no such map, and it changes with the idle time that its planner gets.
-            believed = None if self._animats.cues else self._animats.brain.overlay(row)
+            believed = None if self._animats.game_percepts else self._animats.brain.overlay(row)
             if believed and believed.marks.size:
                 others = (
                     (bodies.run == bodies.run[row]) & ~bodies.fallen & (np.arange(len(bodies.run)) != row)

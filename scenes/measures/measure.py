@@ -35,7 +35,7 @@ class Measure(ABC):
     def value(self, animats: slice, ticks: int) -> float | None:
         """The measure for the run that has these rows, after this many ticks."""
 
-    def adopt(self, runs: list[int], rows: Ints, fresh: Self) -> None:
+    def reset_rows(self, runs: list[int], rows: Ints, fresh: Self) -> None:
         """Start again in these runs, whose bodies have these rows. `fresh` is of the new runs alone."""
         for name, tally in vars(fresh).items():
             if isinstance(tally, np.ndarray):

@@ -53,7 +53,7 @@ class WallFollowed(Measure):
     def by_animat(self) -> Floats:
         return self._metres.copy()
 
-    def adopt(self, runs: list[int], rows: Ints, fresh: Self) -> None:
+    def reset_rows(self, runs: list[int], rows: Ints, fresh: Self) -> None:
         """A new world may be larger than the old, so its sheet goes at the end. Old ones go in bulk."""
         sheets, rows = self._sheets, rows[: len(fresh._metres)]
         sheets[rows], self._metres[rows], self._passes[rows] = fresh._sheets, 0, np.nan

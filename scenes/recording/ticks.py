@@ -5,34 +5,39 @@ from typing import Any
 
 import numpy as np
 
+from animats.sensors import recorded_channels
 from scenes.frame import Frame
 from world.overlays import Graph, Prop, Thing
 from world.percepts import Gauge, Thought
 
 Fields = dict[str, Any]
 
+_CHANNELS = {channel.name: channel for channel in recorded_channels()}
 _ARRAYS: dict[str, type] = {
     "poses": np.float64,
     "crates": np.float64,
-    "angles": np.float64,
-    "ranges": np.float64,
-    "touched": np.uint8,
-    "bumped": np.bool_,
+    **{channel.name: channel.dtype for channel in recorded_channels()},
     "requests": np.float64,
     "commands": np.float64,
     "speeds": np.float64,
 }
 
 _NUMBERS = {"type": "array", "items": {"type": ["number", "null"]}}
+_SWITCHES = {"type": "array", "items": {"type": "boolean"}}
+_PER_WHISKER = [name for name, channel in _CHANNELS.items() if channel.per_whisker]
 _TABLE = {"type": "array", "items": _NUMBERS}
 SCHEMA = {
     "title": "animats.Tick",
     "type": "object",
     "properties": {
         "tick": {"type": "integer"},
-        **dict.fromkeys(("poses", "crates", "angles", "ranges", "touched", "requests", "commands"), _TABLE),
+        **dict.fromkeys(("poses", "crates", *_PER_WHISKER, "requests", "commands"), _TABLE),
         **dict.fromkeys(("speeds", "firing"), _NUMBERS),
-        "bumped": {"type": "array", "items": {"type": "boolean"}},
+        **{
+            name: _SWITCHES if channel.dtype is np.bool_ else _NUMBERS
+            for name, channel in _CHANNELS.items()
+            if not channel.per_whisker
+        },
         "reason": {"type": "array", "items": {"type": "string"}},
         "action": {"type": "string"},
     },
@@ -42,7 +47,8 @@ SCHEMA = {
 
 def fields_of(frame: Frame, thoughts: Sequence[Thought]) -> Fields:
     """A thought's fields become lists with an entry for each animat."""
-    fields: Fields = {name: getattr(frame, name).tolist() for name in _ARRAYS}
+    arrays = vars(frame) | frame.readings
+    fields: Fields = {name: arrays[name].tolist() for name in _ARRAYS}
     graph = frame.graph
     return fields | {
         "tick": frame.tick,
@@ -86,7 +92,10 @@ def props_from(rows: Sequence[Sequence[Any]]) -> tuple[Prop, ...]:
 def frame_from(fields: Fields, selected: int) -> Frame:
     rooms = fields["rooms"]
     return Frame(
-        **{name: fields[name] for name in (*_ARRAYS, "tick", "radius", "carried", "props")},
+        **{
+            name: fields[name] for name in (*_ARRAYS.keys() - _CHANNELS, "tick", "radius", "carried", "props")
+        },
+        readings={name: fields[name] for name in _CHANNELS if name in fields},
         selected=selected,
         thought=thought_from(fields, selected),
         graph=Graph(tuple(rooms[0]), tuple(fields["maze"]), rooms[1]) if rooms else None,

@@ -11,6 +11,7 @@ import numpy as np
 from pydantic_core import from_json
 
 from animats.custom.puppets import Puppet, PuppetPlanner
+from animats.sensors import recorded_channels
 from scenes.bundle import scene_from
 from scenes.episode import puppet_of, with_puppet
 from scenes.inputs import Input, Retune
@@ -23,7 +24,8 @@ from scenes.scenery import Scenery
 from scenes.take import BodyTake, Take
 from world.errors import UserError
 
-_COMPARED = ("poses", "crates", "ranges", "touched", "bumped", "requests", "commands", "firing", "props")
+_READINGS = [channel.name for channel in recorded_channels() if not channel.constant]
+_COMPARED = ("poses", "crates", *_READINGS, "requests", "commands", "firing", "props")
 """What happened, and not how it was worded."""
 _NAMES = ("scene", "map", "brain")
 _CUT_OFF = ("interrupted", "timeout")  # 0.2.0 gave the second for both
@@ -124,7 +126,7 @@ def _apply(given: Input, take: Take) -> None:
 
 def _differing(recorded: Fields, take: Take) -> str | None:
     simulated = revive(from_json(as_json(tick_fields(take, take.frame()))))
-    for name in _COMPARED:
+    for name in filter(recorded.__contains__, _COMPARED):  # an older recording lacks newer sensors
         now, then = simulated[name], recorded[name]
         if not isinstance(now, np.ndarray):
             if now != then:

@@ -5,8 +5,8 @@ from typing import Protocol
 
 import numpy as np
 
-from animats import whiskers
 from animats.brain import ticks_a_decision
+from animats.sensors import whiskers
 from scenes.games.hunt import decision_counts
 from scenes.games.twisty import believed_by
 from scenes.remote.dialects import DIALECTS
@@ -14,7 +14,6 @@ from scenes.remote.link import Fields
 from scenes.remote.messages import Rules
 from scenes.remote.senses import SenseReader
 from scenes.remote.welcome import Entrant
-from world.errors import UserError
 from world.overlays import Overlay
 
 
@@ -43,9 +42,7 @@ class Steering:
 
     def __init__(self, entrant: Entrant, told: Rules) -> None:
         self._entrant, self._seeds, animats = entrant, told.seeds, len(told.seeds)
-        self._reader = SenseReader(told.rules, animats)
-        if self._reader.percept.angles.shape[1] != entrant.settings[whiskers.COUNT]:
-            raise UserError(f"angles: should be as many as {whiskers.COUNT.key}")
+        self._reader = SenseReader(told.rules, animats, entrant.settings[whiskers.COUNT])
         self.sense = self._reader.read
         self._requests, self._all = np.zeros((animats, 2)), np.ones(animats, bool)
         self._ticks_between = ticks_a_decision(entrant.settings) - 1

@@ -1,85 +1,85 @@
 """The rules and percepts of a free-form world as JSON, and back into the arrays that brains read."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 from pydantic_core import SchemaValidator, ValidationError, core_schema
 
-from animats import whiskers
 from animats.custom.percepts import body_of
+from animats.sensors import sensed_channels, whiskers
+from animats.sensors.base import Channel
 from scenes.remote.link import Fields
 from scenes.remote.marks import Coordinate, Part
 from world.errors import UserError
-from world.parameters import MAX_LIST_LENGTH, Settings
-from world.percepts import Percept
+from world.parameters import Settings
+from world.percepts import PerceptBatch
+
+_STREAMED = [channel for channel in sensed_channels() if not channel.constant]
+_CONSTANT = [channel for channel in sensed_channels() if channel.constant]
+_NAMES = [channel.name for channel in _STREAMED]
 
 
-def write_body_rules(settings: Settings, percept: Percept) -> Fields:
-    angles, lengths = whiskers.layout(settings)
+def write_body_rules(settings: Settings, percept: PerceptBatch) -> Fields:
+    """What an agent is told once: its body, the channels that never change, and its goal."""
+    constants = {channel.name: getattr(percept, channel.name)[0].tolist() for channel in _CONSTANT}
     x, y, radius = percept.goals[0].tolist()
     goal = (x, y, radius) if radius else None
-    return {**body_of(settings)._asdict(), "angles": angles, "lengths": lengths, "goal": goal}
+    return {**body_of(settings)._asdict(), **constants, "lengths": whiskers.layout(settings)[1], "goal": goal}
 
 
-def write_senses(percept: Percept) -> list[Fields]:
-    columns = percept.ranges.tolist(), percept.feels.tolist(), percept.bumped.tolist(), percept.poses.tolist()
-    return [
-        {"ranges": ranges, "feels": feels, "bumped": bumped, "x": x, "y": y, "heading": heading}
-        for ranges, feels, bumped, (heading, x, y) in zip(*columns, strict=False)
-    ]
+def write_senses(percept: PerceptBatch) -> list[Fields]:
+    """What an agent is told at each step: the other channels, for each animat."""
+    columns = [getattr(percept, name).tolist() for name in _NAMES]
+    return [dict(zip(_NAMES, row, strict=False)) for row in zip(*columns, strict=False)]
 
 
-class _Fan(Part, extra="ignore"):
-    angles: list[Annotated[float, Field(ge=-4, le=4)]] = Field(min_length=1, max_length=MAX_LIST_LENGTH)
+class _GoalRule(Part, extra="ignore"):
     goal: tuple[Coordinate, Coordinate, Annotated[Coordinate, Field(gt=0)]] | None
 
 
 class SenseReader:
-    """Compiled brains do not check their arrays, so nothing of another size or out of range gets in."""
+    """Reads a server's percepts into the arrays of `percept`, for `count` whiskers on each of `animats`.
 
-    def __init__(self, rules: Fields, animats: int) -> None:
-        fan = _Fan.parse(rules)
-        shape = animats, len(fan.angles)
-        self.percept = Percept(
-            angles=np.tile(fan.angles, (animats, 1)),
-            ranges=np.zeros(shape),
-            feels=np.zeros(shape, bool),
-            bumped=np.zeros(animats, bool),
-            poses=np.zeros((animats, 3)),
-            goals=np.tile(fan.goal or (0.0, 0.0, 0.0), (animats, 1)),
-            cues=[],
-        )
-        self._check = _validator(*shape).validate_python
+    Compiled brains do not check their arrays, so nothing of another size or out of range gets in.
+    """
+
+    def __init__(self, rules: Fields, animats: int, count: int) -> None:
+        goal = _GoalRule.parse(rules).goal
+        self._arrays = {
+            channel.name: np.zeros((animats, count) if channel.per_whisker else animats, channel.dtype)
+            for channel in sensed_channels()
+        }
+        for name, values in _checked(SchemaValidator(_object_of(_CONSTANT, count)), rules).items():
+            self._arrays[name][:] = values
+        self.percept = PerceptBatch(self._arrays, np.tile(goal or (0.0, 0.0, 0.0), (animats, 1)), [])
+        self._validator = SchemaValidator(_list_of(animats, _object_of(_STREAMED, count)))
 
     def read(self, given: object) -> None:
-        """Into `percept`."""
-        try:
-            rows = self._check(given)
-        except ValidationError as error:
-            first = error.errors()[0]
-            raise UserError(": ".join([*map(str, first["loc"]), first["msg"]])) from None
-        percept = self.percept
-        for row, sensed in enumerate(rows):
-            percept.ranges[row], percept.feels[row] = sensed["ranges"], sensed["feels"]
-            percept.bumped[row] = sensed["bumped"]
-            percept.poses[row] = sensed["heading"], sensed["x"], sensed["y"]
+        for row, sensed in enumerate(_checked(self._validator, given)):
+            for name, values in sensed.items():
+                self._arrays[name][row] = values
 
 
-def _validator(animats: int, count: int) -> SchemaValidator:
-    def exactly(length: int, item: core_schema.CoreSchema) -> core_schema.CoreSchema:
-        return core_schema.list_schema(item, min_length=length, max_length=length, fail_fast=True)
+def _checked(validator: SchemaValidator, given: object) -> Any:
+    try:
+        return validator.validate_python(given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise UserError(": ".join([*map(str, first["loc"]), first["msg"]])) from None
 
-    def between(low: float, high: float) -> core_schema.CoreSchema:
-        return core_schema.float_schema(ge=low, le=high, allow_inf_nan=False)
 
-    fields = {
-        "ranges": exactly(count, between(-1, 2 * whiskers.LENGTH.high)),
-        "feels": exactly(count, core_schema.bool_schema()),
-        "bumped": core_schema.bool_schema(),
-        "x": between(-1e6, 1e6),
-        "y": between(-1e6, 1e6),
-        "heading": between(-1e12, 1e12),
-    }
-    row = core_schema.typed_dict_schema({key: core_schema.typed_dict_field(fields[key]) for key in fields})
-    return SchemaValidator(exactly(animats, row))
+def _object_of(channels: Sequence[Channel], count: int) -> core_schema.CoreSchema:
+    fields = {}
+    for channel in channels:
+        number = core_schema.float_schema(ge=channel.low, le=channel.high, allow_inf_nan=False)
+        item = core_schema.bool_schema() if channel.dtype is np.bool_ else number
+        fields[channel.name] = core_schema.typed_dict_field(
+            _list_of(count, item) if channel.per_whisker else item
+        )
+    return core_schema.typed_dict_schema(fields)
+
+
+def _list_of(length: int, item: core_schema.CoreSchema) -> core_schema.CoreSchema:
+    return core_schema.list_schema(item, min_length=length, max_length=length, fail_fast=True)

@@ -4,9 +4,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from animats import body, population
 from animats.brain import BrainKind
 from animats.brains import split_spec
+from animats.population import BODY_PARAMETERS
 from scenes.games import GAMES
 from scenes.remote.limits import Limits
 from scenes.remote.link import Fields, harmless
@@ -18,8 +18,6 @@ from scenes.sizing import sized_for_world
 from world.errors import UserError, located
 from world.occupancy import RESOLUTION
 from world.parameters import Settings, check_values
-
-_OF_THE_BODY = tuple(each for each in population.PARAMETERS if each is not body.CRATE_MASS)
 
 
 def _is_playable(name: str, game: str) -> bool:
@@ -36,7 +34,7 @@ def welcome_to(scene: Scene, limits: Limits) -> Fields:
             scene = replace(scene, settings=mapper.settings)
     settings = {each.key: scene.settings[each] for each in told if each.key in scene.settings.chosen}
     if not scene.game:
-        settings |= {each.key: scene.settings[each] for each in _OF_THE_BODY}
+        settings |= {each.key: scene.settings[each] for each in BODY_PARAMETERS}
     name = scene.brain.name
     return {
         "type": "welcome",
@@ -68,7 +66,7 @@ def entrant_for(welcome: Welcome, spec: str | None) -> Entrant:
         raise UserError(f"the brain '{name}' needs the world in its own window; pick another")
     # A game's body, and the grid that it walks by, are on the server.
     own = [each for each in brain.parameters if not (game and each is RESOLUTION)]
-    taken = {each.key: each for each in (*own, *_OF_THE_BODY) if not each.names_file}
+    taken = {each.key: each for each in (*own, *BODY_PARAMETERS) if not each.names_file}
     try:
         told = {key: taken[key].check(value) for key, value in welcome.settings.items() if key in taken}
     except UserError as error:

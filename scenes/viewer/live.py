@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from animats import whiskers
 from animats.brains import split_spec
+from animats.sensors import whiskers
 from scenes.frame import Frame
 from scenes.inputs import Drag, Retune, Steer
 from scenes.results import shortfall_of

@@ -8,15 +8,15 @@ from hypothesis import strategies as st
 
 from animats.brains import RULE_SETS, find_brain, split_spec
 from animats.rules.expressions import parse
+from animats.rules.inputs import Reading, RuleInput
 from animats.rules.interpreter import Program, run_cycle
 from animats.rules.reachability import check_all_can_fire
 from animats.rules.ruleset import Rule, RuleSet
-from animats.rules.sensors import Reading, Sensor
 from tests.helpers import advance
 from world.errors import UserError
 
 SYMBOLS = ("a", "b")
-SENSORS = dict.fromkeys(SYMBOLS, Sensor(Reading.GAP))
+SENSORS = dict.fromkeys(SYMBOLS, RuleInput(Reading.GAP))
 
 
 def joined(parts, *forms):

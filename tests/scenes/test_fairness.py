@@ -4,13 +4,17 @@ import tomllib
 from pathlib import Path
 from types import ModuleType
 
+import numpy as np
 import pytest
+import shapely
 
 from scenes.roster import brains_of
 from scenes.scene_file import load_scene
 from scenes.take import Take
+from world.parameters import Settings
 
-PROJECT = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text(encoding="utf-8"))
+ROOT = Path(__file__).parents[2]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 [TRUE_WORLD] = (
     tuple(f"{module}." for module in contract["forbidden_modules"])
     for contract in PROJECT["tool"]["importlinter"]["contracts"]
@@ -23,25 +27,74 @@ PAIRS = [
 ]
 
 
-def truths_within_reach(start):
-    """The classes of the true world whose instances can be reached by references, short of globals."""
+def within_reach(start, barred=()):
+    """Every object that references lead to, short of globals and `barred`. It sees into and behind arrays."""
     seen = {id(vars(module)) for module in list(sys.modules.values()) if isinstance(module, ModuleType)}
-    waiting, found = [start], set()
+    seen.update(map(id, barred))
+    waiting, found = [start], []
     while waiting:
         thing = waiting.pop()
         if id(thing) not in seen and not isinstance(thing, type | ModuleType):
             seen.add(id(thing))
-            if f"{type(thing).__module__}.".startswith(TRUE_WORLD):
-                found.add(type(thing).__name__)
+            found.append(thing)
             waiting += gc.get_referents(thing)
+            if isinstance(thing, np.ndarray):
+                waiting += [thing.base, *(thing.flat if thing.dtype == object else ())]
     return found
 
 
-@pytest.mark.parametrize(("name", "brain"), PAIRS)
-def test_no_brain_holds_anything_that_leads_to_the_true_world(name, brain):
-    take = Take.of(load_scene(name, brain), 0)
+def is_of_the_true_world(thing):
+    return f"{type(thing).__module__}.".startswith(TRUE_WORLD) or isinstance(thing, shapely.Geometry)
+
+
+def arrays_in(things):
+    return [thing for thing in things if isinstance(thing, np.ndarray) and thing.size]
+
+
+def leaks(take):
+    """What a brain and its percept can reach of the true world: objects, arrays, copies and settings."""
+    rules = within_reach(take.match.game.rules) if take.match else []
+    truths = [thing for thing in within_reach(take) if is_of_the_true_world(thing)]
+    true_arrays = arrays_in(within_reach(truths, barred=[*rules, take.simulation.animats.whiskers.fans]))
+    contents = {array.tobytes() for array in true_arrays if array.size > 8 and array.any()}
+    animats = take.simulation.animats
+    held = within_reach([animats.brain, animats.percept], barred=rules)
+    found = [type(thing).__name__ for thing in held if is_of_the_true_world(thing)]
+    for array in arrays_in(held):
+        if any(np.may_share_memory(array, truth) for truth in true_arrays):
+            found.append("a view")
+        elif array.tobytes() in contents:
+            found.append("a copy")
+    keys = [key for thing in held if isinstance(thing, Settings) for key in thing.chosen]
+    return found + [key for key in keys if key.startswith(("world.", "tiles.", "cave.", "maze."))]
+
+
+def started(name, brain):
+    scene = load_scene(name, brain)
+    take = Take.of(scene.with_values(scene.values), 0)
     for _ in range(5):
         take.tick()
-    animats = take.simulation.animats
-    assert not truths_within_reach([animats.brain, animats.percept])
-    assert {"Terrain", "Bodies"} <= truths_within_reach(take)
+    return take
+
+
+@pytest.mark.parametrize(("name", "brain"), [*PAIRS, ("race", f"{ROOT}/examples/dodger.py:Dodger")])
+def test_no_brain_holds_anything_that_leads_to_the_true_world(name, brain):
+    assert not leaks(started(name, brain))
+
+
+@pytest.mark.parametrize(
+    ("plant", "leak"),
+    [
+        (lambda take: take.scenery.terrain, "Terrain"),
+        (lambda take: np.array([take.scenery.terrain], object), "Terrain"),
+        (lambda take: take.scenery.terrain.solids.buffer(1), "Polygon"),
+        (lambda take: take.simulation.bodies.state[:1, :3], "a view"),
+        (lambda take: take.simulation.bodies.terrains[0].walls[2:], "a view"),
+        (lambda take: take.simulation.bodies.terrains[0].walls.copy(), "a copy"),
+        (lambda take: take.scene.settings, "world.width"),
+    ],
+)
+def test_a_truth_that_is_planted_on_a_brain_is_found(plant, leak):
+    take = started("race", "stalker")
+    take.simulation.animats.brain.secret = plant(take)
+    assert any(leak in found for found in leaks(take))

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from animats import whiskers
+from animats.sensors import whiskers
 from benchmarks.peers import arena
 from scenes.catalog import CATALOG
 from scenes.scene_file import load_scene, load_scenes

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from animats import whiskers
+from animats.sensors import whiskers
 from scenes.match import play
 from scenes.measures import COSTLY
 from scenes.results import Result

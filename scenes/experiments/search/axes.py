@@ -8,7 +8,8 @@ from typing import cast
 
 import numpy as np
 
-from animats import population, whiskers
+from animats import population
+from animats.sensors import whiskers
 from scenes.scene import Scene
 from world.errors import UserError, located, unknown
 from world.occupancy import RESOLUTION

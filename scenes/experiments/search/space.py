@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import cast
 
-from animats import smoothing, whiskers
+from animats import smoothing
+from animats.sensors import whiskers
 from scenes.experiments.execution.batching import Changes, variant
 from scenes.experiments.search.axes import Axis, Level, Span, axes_of, current_value
 from scenes.scene import Scene

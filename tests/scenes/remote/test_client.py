@@ -43,7 +43,7 @@ def percept(given):
         (lambda: [welcome(protocol=2)], "speaks protocol 1, not 2"),
         (lambda: [welcome("chess")], "the game 'chess', which this release does not know"),
         (lambda: [welcome(settings={"whiskers.count": 10**9})], "out of range"),
-        (lambda: [welcome(), rules(angles=[0, 1])], "as many as whiskers.count"),
+        (lambda: [welcome(), rules(angles=[0, 1])], "angles: List should have at most 1 item"),
         (lambda: [welcome(), rules(), percept([SENSES | {"ranges": [1, 1]}])], "percept: 0: ranges"),
         (lambda: [welcome(), rules(), percept([SENSES | {"x": 1e300}])], "percept: 0: x"),
         (lambda: [welcome(), rules(), percept([SENSES] * 2)], "at most 1 item"),

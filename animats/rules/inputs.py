@@ -37,7 +37,7 @@ RANGES = {
 }
 
 
-class Sensor(NamedTuple):
+class RuleInput(NamedTuple):
     reading: Reading
     arc: tuple[float, float] = (-180.0, 180.0)
     margin: float = 0.0
@@ -53,7 +53,7 @@ Wiring = tuple[Ints, Floats, Floats, Ints, Ints, Ints, Floats]
 """
 
 
-def wire(sensors: Sequence[Sensor], angles: Floats, hands: Floats) -> Wiring:
+def wire(sensors: Sequence[RuleInput], angles: Floats, hands: Floats) -> Wiring:
     """Connect whiskers to sensors. An animat whose hand is -1 feels the world mirrored."""
     arcs = np.array([sensor.arc for sensor in sensors]).reshape(-1, 2)
     readings = np.array([sensor.reading for sensor in sensors], np.int64)
@@ -83,7 +83,9 @@ def write_symbols(
     ranges: Floats,
     feels: Bools,
     bumped: Bools,
-    poses: Floats,
+    xs: Floats,
+    ys: Floats,
+    headings: Floats,
     goals: Floats,
     hands: Floats,
     radii: Floats,
@@ -125,8 +127,8 @@ def write_symbols(
             elif readings[sensor] == Reading.RANDOM:
                 value = uniform(streams, row)
             elif goals[row, 2] > 0:
-                dx, dy = goals[row, 0] - poses[row, 1], goals[row, 1] - poses[row, 2]
-                angle = (math.degrees(math.atan2(dy, dx) - poses[row, 0]) + 180) % 360 - 180
+                dx, dy = goals[row, 0] - xs[row], goals[row, 1] - ys[row]
+                angle = (math.degrees(math.atan2(dy, dx) - headings[row]) + 180) % 360 - 180
                 value = (
                     math.sqrt(dx * dx + dy * dy)
                     if readings[sensor] == Reading.GOAL_DISTANCE

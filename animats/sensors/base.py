@@ -1,0 +1,98 @@
+"""The base class of sensors, and the channels that a sensor declares."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from world.arrays import Ints, Words
+from world.parameters import Parameter, Settings, Value
+
+if TYPE_CHECKING:
+    from world.physics.bodies import Bodies
+
+Readings = dict[str, NDArray[Any]]
+"""Arrays by channel name, with one row for each animat."""
+
+Features = NDArray[np.float32]
+"""Readings as numbers from -1 to 1, with one row for each animat."""
+
+
+@dataclass(frozen=True)
+class Channel:
+    """One quantity that a sensor reports. `name` is its name in percepts, messages and recordings."""
+
+    name: str
+    about: str
+    unit: str = ""
+    low: float = 0
+    high: float = 1
+    """No reading lies outside `low` to `high`."""
+    _: KW_ONLY
+    dtype: type[np.generic] = np.float64
+    per_whisker: bool = False
+    """Whether an animat has a value for each whisker, and not just one."""
+    constant: bool = False
+    """Whether it changes only when a parameter does."""
+    sensed: bool = True
+    """False for a truth that only pictures and tables may show."""
+    recorded: bool = True
+    """False if it follows from what a recording holds anyway."""
+    column: str = ""
+    """Its name in exported tables, if that is not `name`."""
+    labels: tuple[str, ...] = ()
+    """If its values are codes, the word for each."""
+
+    def absent(self, animats: int) -> NDArray[Any]:
+        """Its readings where there is no such sensor: no whiskers, and otherwise NaN or zero."""
+        shape = (animats, 0) if self.per_whisker else animats
+        return np.full(shape, np.nan if self.dtype is np.float64 else 0, self.dtype)
+
+
+class Sensor(ABC):
+    """One kind of sensor, for all the animats of a population.
+
+    It reads the true world from `bodies`, and writes a row for each animat into `readings`. Those arrays are
+    its own, never views of the world, since brains are handed them. Rows must not affect each other.
+    """
+
+    channels: ClassVar[tuple[Channel, ...]]
+    parameters: ClassVar[tuple[Parameter[Value], ...]] = ()
+
+    def __init__(self, bodies: "Bodies", streams: Callable[[str], Words]) -> None:
+        """`streams(name)` gives a random stream for each animat. Use a name that nothing else does."""
+        self.bodies = bodies
+        self.readings: Readings = {
+            channel.name: np.zeros(bodies.animats, channel.dtype) for channel in self.channels
+        }
+
+    def configure(self, settings: Sequence[Settings]) -> None:  # noqa: B027
+        """Take each row's settings: before the first step, and whenever they change.
+
+        Only this method may replace an array in `readings`.
+        """
+
+    @abstractmethod
+    def step(self) -> None:
+        """Take the next reading. It is called once at the start, and then exactly once after each tick."""
+
+    def refresh(self) -> None:  # noqa: B027
+        """Catch up with a body that was moved by hand. No time has passed, so draw and remember nothing."""
+
+    def reset_rows(self, rows: Ints, fresh: Self) -> None:
+        """Replace these rows with those of `fresh`. A sensor that has state of its own extends this."""
+        for name, values in self.readings.items():
+            values[rows] = fresh.readings[name]
+
+    @classmethod
+    def feature_count(cls, settings: Settings) -> int:
+        """How many features an animat gets from this sensor."""
+        return len(cls.channels)
+
+    def write_features(self, out: Features) -> None:
+        """Write the readings as a learner's features. By default each is divided by its largest size."""
+        for place, channel in enumerate(self.channels):
+            out[:, place] = self.readings[channel.name] / max(channel.high, -channel.low)

@@ -1,0 +1,181 @@
+"""Whiskers: rays from the body's centre, with Gaussian noise and dropout."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Self
+
+import numpy as np
+
+from animats.body import DROPOUT, NOISE
+from animats.sensors.base import Channel, Features, Sensor
+from world.arrays import Bools, Bytes, Floats, Ints, Words
+from world.draws import normal_pair, uniform
+from world.errors import UserError
+from world.kernels import kernel
+from world.parameters import MAX_LIST_LENGTH, Numbers, Parameter, Settings, Value, column
+from world.percepts import Touch
+from world.physics.bodies import Bodies
+from world.physics.rays import LENGTH as RAY_LENGTH
+from world.physics.rays import Fans, RayCaster
+
+COUNT = Parameter("whiskers.count", 13, "Whiskers, evenly spaced over the spread", "", 1, MAX_LIST_LENGTH)
+SPREAD = Parameter("whiskers.spread", 270.0, "The fan's width, centred on the heading", "°", 0, 360)
+ANGLES: Parameter[Numbers] = Parameter(
+    "whiskers.angles", (), "Each whisker's angle, anticlockwise, in place of count and spread", "°", -360, 360
+)
+LENGTH: Parameter[Numbers] = Parameter(
+    "whiskers.length", (1.0,), "Reach from the body's centre: one for all, or one each", "m", 0.25, 10
+)
+PARAMETERS = (COUNT, SPREAD, ANGLES, LENGTH, NOISE, DROPOUT)
+
+
+def apply_changes(settings: Settings, changes: Mapping[str, Value]) -> Settings:
+    """Whiskers are laid out by a list of angles or by count and spread: whichever was set last."""
+    settings |= changes
+    if ANGLES.key not in changes and (COUNT.key in changes or SPREAD.key in changes):
+        return settings | {ANGLES.key: ()}
+    if ANGLES.key in changes and (angles := settings[ANGLES]):
+        if changes.get(COUNT.key, len(angles)) != len(angles):
+            raise UserError(f"{COUNT.key} is {settings[COUNT]}, but {ANGLES.key} lists {len(angles)}")
+        return settings | {COUNT.key: len(angles)}
+    return settings
+
+
+def layout(settings: Settings) -> tuple[Floats, Floats]:
+    """Each whisker's angle, in radians from -pi to pi, and its length."""
+    count, spread, lengths = settings[COUNT], settings[SPREAD], settings[LENGTH]
+    if len(lengths) not in (1, count):
+        raise UserError(f"{LENGTH.key}: gives {len(lengths)} lengths for {count} whiskers")
+    if settings[ANGLES]:
+        degrees = np.array(settings[ANGLES])
+    elif spread == 360 or count == 1:
+        degrees = np.arange(count) * 360.0 / count
+    else:
+        degrees = np.linspace(-spread / 2, spread / 2, count)
+    return np.radians(180 - (180 - degrees) % 360), np.broadcast_to(lengths, count)
+
+
+class Whiskers(Sensor):
+    """Range sensors: rays from the body's centre. Rows with fewer are padded with whiskers of no length.
+
+    A whisker that touches something at distance d misses it with probability `whiskers.dropout`. Otherwise
+    it reads d + N(0, `whiskers.noise`²), kept within its length. One that feels nothing reads its length.
+    """
+
+    parameters = PARAMETERS
+    channels = (
+        Channel(
+            "angles",
+            "of the whisker, anticlockwise from the heading",
+            "rad",
+            -math.pi,
+            math.pi,
+            per_whisker=True,
+            constant=True,
+            column="angle",
+        ),
+        Channel(
+            "ranges",
+            "from the body's centre to what the whisker feels, or its full length",
+            "m",
+            0,
+            LENGTH.high,
+            per_whisker=True,
+            column="range",
+        ),
+        Channel(
+            "feels", "whether the whisker feels something", dtype=np.bool_, per_whisker=True, recorded=False
+        ),
+        Channel(
+            "touched",
+            "what the whisker really touches: nothing, wall, ledge, animat or crate",
+            dtype=np.uint8,
+            per_whisker=True,
+            sensed=False,
+            column="touch",
+            labels=tuple(touch.name.lower() for touch in Touch),
+        ),
+    )
+
+    def __init__(self, bodies: Bodies, streams: Callable[[str], Words]) -> None:
+        super().__init__(bodies, streams)
+        self._caster, self._streams = RayCaster(bodies), streams("sensors")
+        self._layout: Floats = np.empty(0)
+
+    def configure(self, settings: Sequence[Settings]) -> None:
+        self._errors = np.column_stack([column(settings, NOISE), column(settings, DROPOUT)])
+        layouts = {key: layout(row) for key, row in {id(row): row for row in settings}.items()}
+        angles, lengths = new = np.zeros((2, len(settings), max(row[COUNT] for row in settings)))
+        for number, row in enumerate(settings):
+            angles[number, : row[COUNT]], lengths[number, : row[COUNT]] = layouts[id(row)]
+        if np.array_equal(new, self._layout):
+            return
+        has_stepped, self._layout = bool(self._layout.size), new
+        self.fans, self._feels, self._lengths = (
+            Fans.of(angles, lengths),
+            np.zeros(angles.shape, bool),
+            lengths,
+        )
+        self.true_ranges = lengths.copy()
+        """How far each whisker truly gets, without blur, noise or dropout. Measures read it."""
+        self.readings = {
+            "angles": angles,
+            "ranges": self.fans.ranges,
+            "feels": self._feels,
+            "touched": self.fans.touched,
+        }
+        if has_stepped:
+            self.refresh()
+
+    def step(self) -> None:
+        self._caster.cast(self.fans)
+        _add_errors(*self.fans, self._errors, self._streams, self._feels, self.true_ranges)
+
+    def refresh(self) -> None:
+        self._caster.cast(self.fans)
+        _add_errors(*self.fans, np.zeros_like(self._errors), self._streams, self._feels, self.true_ranges)
+
+    def reset_rows(self, rows: Ints, fresh: Self) -> None:
+        super().reset_rows(rows, fresh)
+        self.true_ranges[rows], self._streams[rows] = fresh.true_ranges, fresh._streams
+
+    @classmethod
+    def feature_count(cls, settings: Settings) -> int:
+        return settings[COUNT]
+
+    def write_features(self, out: Features) -> None:
+        """Each range as a share of its whisker's length."""
+        _write_features(self.fans.ranges, self._lengths, out)
+
+
+@kernel
+def _add_errors(
+    rays: Floats,
+    ranges: Floats,
+    touched: Bytes,
+    errors: Floats,
+    streams: Words,
+    feels: Bools,
+    true_ranges: Floats,
+) -> None:
+    """Only a whisker that touches something is noisy, and its reading stays within its length."""
+    for row in range(len(feels)):
+        noise, dropout = errors[row, 0], errors[row, 1]
+        spare, has_spare = 0.0, False
+        for ray in range(feels.shape[1]):
+            true_ranges[row, ray], length = ranges[row, ray], rays[row, ray, RAY_LENGTH]
+            if dropout > 0 and touched[row, ray] and uniform(streams, row) < dropout:
+                touched[row, ray] = 0
+            if noise > 0 and touched[row, ray]:
+                error, spare = (spare, 0.0) if has_spare else normal_pair(streams, row)
+                has_spare = not has_spare
+                ranges[row, ray] = min(max(ranges[row, ray] + noise * error, 0.0), length)
+            feels[row, ray] = touched[row, ray] != 0
+            ranges[row, ray] = ranges[row, ray] if touched[row, ray] else length
+
+
+@kernel
+def _write_features(ranges: Floats, lengths: Floats, out: Features) -> None:
+    for row in range(len(out)):
+        for whisker in range(out.shape[1]):
+            out[row, whisker] = ranges[row, whisker] / lengths[row, whisker]
