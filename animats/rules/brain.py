@@ -11,10 +11,10 @@ import numpy as np
 from animats import body
 from animats.brain import PERIOD, BrainKind
 from animats.governor import Governor, limit_speeds
+from animats.rules.inputs import FAR, Wiring, wire, write_symbols
 from animats.rules.interpreter import NO_RULE, Program, run_cycle
 from animats.rules.reachability import check_all_can_fire
 from animats.rules.ruleset import EFFECTORS, RuleSet, read_ruleset
-from animats.rules.inputs import FAR, Wiring, wire, write_symbols
 from world.arrays import Bools, Floats, Ints, Words
 from world.errors import UserError, located
 from world.kernels import kernel
@@ -70,7 +70,9 @@ class RuleBrain:
             percept.ranges,
             percept.feels,
             percept.bumped,
-            percept.x, percept.y, percept.heading,
+            percept.x,
+            percept.y,
+            percept.heading,
             percept.goals,
             self._hands,
             self._radii,

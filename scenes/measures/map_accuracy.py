@@ -14,7 +14,7 @@ from world.arrays import Bools, Bytes, Floats, Ints
 from world.kernels import kernel
 from world.overlays import Mark, Overlay
 from world.percepts import Touch
-from world.physics.bodies import Bodies, X, Y
+from world.physics.bodies import Bodies, X
 from world.physics.contact_space import SECTORS
 from world.physics.rays import direction
 from world.survey import Lattice

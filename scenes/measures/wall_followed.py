@@ -44,7 +44,7 @@ class WallFollowed(Measure):
 
     def update(self) -> None:
         bodies = self._bodies
-        body = bodies.before, bodies.state, bodies.facing, bodies.size
+        body = bodies.previous_state, bodies.state, bodies.facing, bodies.size
         _mark(bodies.edges, bodies.terrain, *body, self._sheets, self._bits, self._passes, self._metres)
 
     def value(self, animats: slice, ticks: int) -> float:
