@@ -39,7 +39,7 @@ benchmark: .venv/dev .venv-peers/installed
 	$(BIN)/python -m benchmarks.soak
 
 reference: .venv/installed
-	$(BIN)/python -m scenes.reference > docs/parameters.md
+	$(BIN)/python -m scenes.cli.reference > docs/parameters.md
 
 # $(call picture,FILE,SCENE AND OPTIONS OF RUN,OPTIONS OF EXPORT)
 picture = $(BIN)/animats run $(2) --headless --record .venv/gallery.mcap --force >/dev/null \

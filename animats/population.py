@@ -6,18 +6,19 @@ from typing import cast
 
 import numpy as np
 
-from animats import body, smoothing
-from animats.brain import PERIOD, BrainKind, ticks_a_decision
-from animats.drive import Drive
+from animats import body
+from animats.body import smoothing
+from animats.body.drive import Drive
+from animats.brains.base import PERIOD, BrainFactory, ticks_a_decision
 from animats.sensors import SENSORS, sensed_channels
 from animats.sensors.base import Readings
 from animats.sensors.whiskers import Whiskers
-from world.arrays import Bools, Floats, Ints, Words
-from world.kernels import kernel
+from world.core.arrays import Bools, Floats, Ints, Words
+from world.core.kernels import kernel
+from world.core.percepts import PerceptBatch
+from world.core.rng import stream_seed
 from world.parameters import Settings
-from world.percepts import PerceptBatch
 from world.physics.bodies import Bodies
-from world.streams import stream_seed
 
 PARAMETERS = (
     *(parameter for sensor in SENSORS.values() for parameter in sensor.parameters),
@@ -38,7 +39,7 @@ class Population:
     def __init__(
         self,
         bodies: Bodies,
-        kind: BrainKind,
+        kind: BrainFactory,
         seeds: Sequence[int],
         settings: Sequence[Settings],
         goals: Floats,

@@ -13,9 +13,9 @@ from benchmarks.printing import heading_of_reports, report
 from benchmarks.timing import Usage, animats
 from scenes.experiments import compare, tune
 from scenes.experiments.statistics import estimate
-from scenes.match import play
-from scenes.measure_info import NEITHER, MeasureInfo
+from scenes.measures.info import NEITHER, MeasureInfo
 from scenes.scene_file import load_scene, load_scenes
+from scenes.simulation.game_runner import play
 
 TICKS = 3000
 

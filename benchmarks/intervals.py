@@ -11,8 +11,8 @@ from scipy import stats
 
 from benchmarks.printing import heading, parse_with_parts, row
 from scenes.experiments.statistics import LEVEL, estimate, paired
-from scenes.measure_info import NEITHER, MeasureInfo
-from world.arrays import Floats
+from scenes.measures.info import NEITHER, MeasureInfo
+from world.core.arrays import Floats
 
 SIZES = 5, 20, 100, 1000
 Draw = Callable[[np.random.Generator, tuple[int, int]], Floats]

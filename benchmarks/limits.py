@@ -18,13 +18,13 @@ from typing import NamedTuple
 
 from animats.rules.ruleset import MAX_RULES
 from benchmarks import limit_files as files
-from scenes.layout import LATTICE_STARTS, MAX_ITEMS
+from scenes.definition.layout import LATTICE_STARTS, MAX_ITEMS
 from world.beliefs.model import MAX_ROWS
-from world.files import MAX_SETTINGS_BYTES
+from world.core.files import MAX_SETTINGS_BYTES
 from world.formats import ascii_art, micromouse, models_json, pomdp, scenarios, twisty
 from world.formats.lines import MAX_TEXT_BYTES
 from world.formats.sizing import MAX_SIDE
-from world.terrain import MAX_EDGES
+from world.geometry.terrain import MAX_EDGES
 from world.tiles.rules import MAX_CAVE_SIDE, MAX_ROOM_SIDE
 from world.twisty.maze import MAX_ROOMS
 

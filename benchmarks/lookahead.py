@@ -19,8 +19,8 @@ from planners.lookahead.planner import BeliefPlanner, LookaheadPlanner, RandomBe
 from planners.lookahead.precalculation import precalculate
 from planners.lookahead.search import Lookahead
 from planners.lookahead.table import PolicyTable
+from scenes.precalculation.rollouts import audit, reached_beliefs
 from scenes.scene_file import load_scene
-from scenes.tables.trials import audit, reached_beliefs
 from world.beliefs.game import BeliefGame
 from world.beliefs.hunt import hunt_of
 from world.beliefs.model import Model

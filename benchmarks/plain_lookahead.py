@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from world.arrays import Floats
 from world.beliefs.model import Model
 from world.beliefs.modelling import Description, Effect
+from world.core.arrays import Floats
 
 
 class PlainLookahead:

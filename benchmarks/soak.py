@@ -13,14 +13,16 @@ from itertools import count
 import numpy as np
 import shapely
 
-from animats import body, smoothing
-from animats.brain import PERIOD
+from animats import body
+from animats.body import smoothing
+from animats.brains.base import PERIOD
 from animats.sensors import whiskers
 from scenes import Percepts, PopulationBrain
 from scenes.scene_file import load_scene
-from scenes.simulation import Run, Simulation
-from world import generators, placement
-from world.errors import UserError
+from scenes.simulation.loop import RunSetup, Simulation
+from world import generators
+from world.core.errors import UserError
+from world.geometry import placement
 from world.parameters import Parameter
 from world.physics.bodies import X, Y
 
@@ -54,7 +56,7 @@ def extremes(parameters: Sequence[Parameter[float]], random: np.random.Generator
     return {each.key: random.choice([each.low, each.high, each.default]) for each in parameters}
 
 
-def batch(number: int) -> list[Run]:
+def batch(number: int) -> list[RunSetup]:
     """The first run in every other world is a crowd."""
     random, runs = np.random.default_rng(number), []
     shared = extremes(BY_BATCH, random) | {whiskers.COUNT.key: 1}
@@ -72,7 +74,7 @@ def batch(number: int) -> list[Run]:
             varied = scene.with_values(extremes(BY_RUN, random) | ({} if run or world % 2 else CROWD))
             with suppress(UserError):  # the bodies may not fit
                 runs.append(
-                    Run(
+                    RunSetup(
                         varied,
                         seed,
                         placement.place(terrain, varied.settings, scene.settings[body.RADIUS], run),
@@ -81,7 +83,7 @@ def batch(number: int) -> list[Run]:
     return runs
 
 
-def soak(runs: list[Run]) -> tuple[int, int]:
+def soak(runs: list[RunSetup]) -> tuple[int, int]:
     """Returns the ticks made, and the contacts begun."""
     simulation = Simulation(runs)
     bodies, path = simulation.bodies, []

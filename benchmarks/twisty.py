@@ -13,9 +13,9 @@ from scipy.stats import binomtest
 from benchmarks.printing import heading, parse_with_parts, row
 from benchmarks.timing import plain_tick
 from planners.twisty import TWISTY_PLANNERS, TwistyPlanner
+from world.core.rng import stream_seed
 from world.formats.twisty import read_maze
 from world.parameters import Settings
-from world.streams import stream_seed
 from world.twisty.families import FAMILIES
 from world.twisty.game import TwistyGame, start_twisty
 from world.twisty.maze import Maze, map_exact

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from planners.base import Planner, PlannerFactory
-from world.lazy import LazyTable
+from world.core.lazy import LazyTable
 from world.parameters import Settings
 
 GAME_PLANNERS: LazyTable[Mapping[str, PlannerFactory[Any, Any]]] = LazyTable(

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from world.arrays import Bools, Floats, Ints
-from world.kernels import allocating_kernel, kernel
+from world.core.arrays import Bools, Floats, Ints
+from world.core.kernels import allocating_kernel, kernel
 
 _LONGEST_JUMP = 2**16 - 1  # stopping early does no harm, and keeps the table small
 _ROOT_TWO = math.sqrt(2)

@@ -21,26 +21,26 @@ _check_packages()
 
 _HOMES = {
     "animats.custom.base": "Body Brain Percept Percepts Player PopulationBrain parameter",
-    "animats.custom.blame": "BrainError",
+    "animats.custom.errors": "BrainError",
     "scenes.api": "build load run watch",
     "scenes.conformance": "check_brain",
-    "scenes.episode": "Episode",
+    "scenes.simulation.episode": "Episode",
     "scenes.experiments": "Comparison Tuning compare tune",
     "scenes.recorded": "RecordedRun load_arrays open_recording record",
-    "scenes.scene": "Scene",
-    "world.errors": "UserError",
+    "scenes.definition.scene": "Scene",
+    "world.core.errors": "UserError",
 }
 
 if TYPE_CHECKING:
     from animats.custom.base import Body, Brain, Percept, Percepts, Player, PopulationBrain, parameter
-    from animats.custom.blame import BrainError
+    from animats.custom.errors import BrainError
     from scenes.api import build, load, run, watch
     from scenes.conformance import check_brain
-    from scenes.episode import Episode
+    from scenes.definition.scene import Scene
     from scenes.experiments import Comparison, Tuning, compare, tune
     from scenes.recorded import RecordedRun, load_arrays, open_recording, record
-    from scenes.scene import Scene
-    from world.errors import UserError
+    from scenes.simulation.episode import Episode
+    from world.core.errors import UserError
 
 __all__ = [
     "Body",

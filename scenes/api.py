@@ -5,15 +5,15 @@ from collections.abc import Mapping, Sequence
 from os import PathLike, fspath
 from pathlib import Path
 
-from scenes.limits import MAX_SEED, MAX_TICKS, whole_number
-from scenes.match import play
-from scenes.results import Result
-from scenes.scene import Scene
+from scenes.definition.limits import MAX_SEED, MAX_TICKS, whole_number
+from scenes.definition.scene import Scene
+from scenes.definition.toml import FORMAT, scene_from_table
 from scenes.scene_file import load_scene
-from scenes.scene_toml import FORMAT, scene_from_table
-from scenes.simulation import Run, Simulation
-from world.errors import UserError, located, options_spelled
-from world.files import checked_table
+from scenes.simulation.game_runner import play
+from scenes.simulation.loop import RunSetup, Simulation
+from scenes.simulation.results import Result
+from world.core.errors import UserError, located, options_spelled
+from world.core.files import checked_table
 
 FilePath = str | PathLike[str]
 
@@ -65,7 +65,7 @@ def run(scene: FilePath | Scene, seed: int | None = None) -> Result:
     scene, seed = settled(scene, seed)
     if scene.brain.needs_window:
         raise UserError(f"the brain '{scene.brain.name}' needs a window; use watch")
-    return play(scene, seed) if scene.abstract else Simulation([Run.of(scene, seed)]).finish()[0]
+    return play(scene, seed) if scene.abstract else Simulation([RunSetup.of(scene, seed)]).finish()[0]
 
 
 def watch(scene: FilePath | Scene, seed: int | None = None) -> Result:

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from animats.custom.base import Player
-from animats.custom.blame import BrainError
-from animats.custom.source import Source, declared_by
+from animats.custom.errors import BrainError
+from animats.custom.loading import BrainSource, declared_by
 from scenes.catalog import CATALOG
-from scenes.match import play
-from scenes.results import Result
-from scenes.scene import Scene
+from scenes.definition.scene import Scene
+from scenes.definition.toml import read_scene
 from scenes.scene_file import load_scene
-from scenes.scene_toml import read_scene
-from scenes.simulation import Run, Simulation
-from world.errors import UserError
+from scenes.simulation.game_runner import play
+from scenes.simulation.loop import RunSetup, Simulation
+from scenes.simulation.results import Result
+from world.core.errors import UserError
 from world.parameters import Parameter, Value, show
 
 _TICKS = 300
@@ -26,7 +26,7 @@ def check_brain(brain: type | str, scene: str | None = None) -> list[str]:
 
     Returns a line for each check that it passed. Raises BrainError at the first that it fails.
     """
-    source = Source.named(brain) if isinstance(brain, str) else Source.of(brain)
+    source = BrainSource.named(brain) if isinstance(brain, str) else BrainSource.of(brain)
     mind = source.load()
     passed = []
     for name in [scene] if scene else _scenes_for(mind):
@@ -83,7 +83,7 @@ def _checks(scene: Scene, parameters: list[Parameter[Value]]) -> Iterator[str]:
 
 
 def _results(scene: Scene, seeds: tuple[int, ...]) -> list[Result]:
-    return Simulation([Run.of(scene, seed) for seed in seeds]).finish()
+    return Simulation([RunSetup.of(scene, seed) for seed in seeds]).finish()
 
 
 def _extremes(parameter: Parameter[Value]) -> tuple[Value, ...]:

@@ -6,14 +6,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from scenes.api import KEYWORDS, FilePath, settled
+from scenes.definition.scene import Scene
 from scenes.export import export, web_page
 from scenes.export.clip import Size
 from scenes.export.columns import Columns, columns
 from scenes.recording import recorder
 from scenes.recording.reader import Recording
-from scenes.scene import Scene
-from scenes.take import Take
-from world.errors import options_spelled
+from scenes.simulation.session import Session
+from world.core.errors import options_spelled
 
 _NOTEBOOK_HEIGHT = 640
 
@@ -46,7 +46,7 @@ class RecordedRun(Recording):
             )
 
     def __repr__(self) -> str:
-        return f"<RecordedRun of {self.billing.caption}: ticks {self.first} to {self.last}>"
+        return f"<RecordedRun of {self.info.caption}: ticks {self.first} to {self.last}>"
 
     def _repr_html_(self) -> str | None:
         if not self.scenery:
@@ -59,11 +59,11 @@ def record(
     scene: FilePath | Scene, seed: int | None = None, path: FilePath | None = None, *, overwrite: bool = False
 ) -> RecordedRun:
     """Run to the end, into `path` or else a temporary file."""
-    take = Take.of(*settled(scene, seed))
+    session = Session.of(*settled(scene, seed))
     folder = None if path else TemporaryDirectory(prefix="animats-")
     file = Path(folder.name, "run.mcap") if folder else Path(path or "")
     with options_spelled(KEYWORDS):
-        recorder.record(take, file, overwrite)
+        recorder.record(session, file, overwrite)
     recorded = RecordedRun(file)
     recorded.folder = folder
     return recorded

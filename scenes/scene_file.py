@@ -4,16 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from animats.brains import split_spec
+from animats.brains.registry import split_spec
 from animats.sensors import whiskers
+from scenes.definition.brains import brain_for, brains_of
+from scenes.definition.layout import Layout
+from scenes.definition.scene import COMMON_PARAMETERS, Scene, sized_for_world
+from scenes.definition.toml import checked, read_scene
 from scenes.games import GAMES
-from scenes.layout import Layout
-from scenes.roster import brain_for, brains_of
-from scenes.scene import COMMON_PARAMETERS, Scene
-from scenes.scene_toml import checked, read_scene
-from scenes.sizing import sized_for_world
-from world import generators, placement
-from world.errors import UserError, located, option
+from world import generators
+from world.core.errors import UserError, located, option
+from world.geometry import placement
 
 
 def load_scene(

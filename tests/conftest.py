@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from animats.brains import BRAINS
+from animats.brains.registry import BRAINS
 from scenes.scene_file import load_scene
-from scenes.simulation import Run, Simulation
+from scenes.simulation.loop import RunSetup, Simulation
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -65,6 +65,6 @@ def simulate(write, brain):
         values = {key.replace("__", "."): value for key, value in values.items()}
         spec = rules if rules in BRAINS else brain(rules)
         scene = load_scene(str(path), spec, values=values, ticks=ticks)
-        return Simulation([Run.of(scene, seed) for seed in seeds])
+        return Simulation([RunSetup.of(scene, seed) for seed in seeds])
 
     return simulate

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from hypothesis import strategies as st
 
-from world.errors import UserError
+from world.core.errors import UserError
 
 NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 TOKEN = re.compile(rf"{NUMBER.pattern}|\w+|.", re.DOTALL)

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from scenes.reference import reference_page
+from scenes.cli.reference import reference_page
 from scenes.scene_file import load_scene
-from scenes.simulation import Run, Simulation
+from scenes.simulation.loop import RunSetup, Simulation
 
 ROOT = Path(__file__).parents[1]
 
@@ -15,7 +15,7 @@ def example(page, language):
 
 
 def distance_in(scene):
-    return Simulation([Run.of(scene, 0)]).finish()[0]["distance"]
+    return Simulation([RunSetup.of(scene, 0)]).finish()[0]["distance"]
 
 
 def test_the_parameter_reference_is_up_to_date():

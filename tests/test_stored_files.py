@@ -22,7 +22,7 @@ def test_a_recording_opens_whole(path, tmp_path):
     assert table["score"][-1] == recorded.result["score"] != 0
     overlay = recorded.overlay(recorded.last)
     assert overlay.props and (overlay.graph or overlay.marks.any())
-    assert recorded.billing.brain in recorded.export(tmp_path / "a.svg")[0].read_text()
+    assert recorded.info.brain in recorded.export(tmp_path / "a.svg")[0].read_text()
 
 
 def test_a_scene_file_runs():

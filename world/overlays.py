@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from world.arrays import Bytes, Floats
+from world.core.arrays import Bytes, Floats
 
 
 class Mark(IntEnum):

@@ -7,8 +7,8 @@ from typing import Generic, TypeVar, cast
 
 import numpy as np
 
-from world.arrays import Floats
-from world.errors import UserError, located, unknown
+from world.core.arrays import Floats
+from world.core.errors import UserError, located, unknown
 
 Numbers = tuple[float, ...]
 Value = bool | int | float | str | Numbers

@@ -6,21 +6,21 @@ from typing import Any
 import numpy as np
 
 from animats.custom.activity import ACTIVITY
-from animats.custom.base import Body, Brain, Mind, Player, PopulationBrain
-from animats.custom.blame import BrainError, raised, returned
+from animats.custom.base import Body, Brain, Player, PopulationBrain, UserBrain
+from animats.custom.errors import BrainError, raised, returned
+from animats.custom.loading import BrainSource, declared_by
 from animats.custom.percepts import COMMAND_WANTED, MOST, PerceptSplitter, as_command, body_of, copy_of
-from animats.custom.source import Source, declared_by
-from world.arrays import Bools, Floats, Words
+from world.core.arrays import Bools, Floats, Words
+from world.core.percepts import BrainStatus, PerceptBatch
 from world.overlays import Overlay
 from world.parameters import Settings
-from world.percepts import PerceptBatch, Thought
 
 _FAILURES = Exception, SystemExit
 _MOST_SHOWN = 20
 
 
 class _Adapter:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: BrainSource) -> None:
         self._name, self._class = source.name, source.load()
         self._parameters = declared_by(self._class)
         self._tick = -1
@@ -36,7 +36,7 @@ class _Adapter:
         ACTIVITY.leave()  # not in a `finally`: any other exception ends the process, and is the brain's doing
         return value
 
-    def _thought(self, mind: Mind, row: int | None = None) -> Thought:
+    def _status(self, mind: UserBrain, row: int | None = None) -> BrainStatus:
         """The numbers and switches that a brain keeps in its attributes are shown as its working memory."""
         memory: dict[str, float | bool | None] = {}
         for name, value in vars(mind).items():
@@ -45,11 +45,11 @@ class _Adapter:
             value = value.item() if isinstance(value, np.generic) else value
             if isinstance(value, int | float) and name not in self._parameters and not name.startswith("_"):
                 memory[name] = value if abs(value) < MOST**2 else None
-        return Thought(memory=dict(list(memory.items())[:_MOST_SHOWN]), reason=str(mind.reason))
+        return BrainStatus(memory=dict(list(memory.items())[:_MOST_SHOWN]), reason=str(mind.reason))
 
 
 class BrainAdapter(_Adapter):
-    def __init__(self, source: Source, streams: Words) -> None:
+    def __init__(self, source: BrainSource, streams: Words) -> None:
         super().__init__(source)
         self._brains: list[Brain] = [self._guarded("to start", self._class) for _ in streams]
         for brain, seed in zip(self._brains, streams.tolist(), strict=True):
@@ -87,15 +87,15 @@ class BrainAdapter(_Adapter):
                     self.done.add(row)
         ACTIVITY.leave()
 
-    def thought(self, row: int) -> Thought:
-        return self._thought(self._brains[row])
+    def status(self, row: int) -> BrainStatus:
+        return self._status(self._brains[row])
 
     def overlay(self, row: int) -> None:
         return None
 
 
 class PopulationAdapter(_Adapter):
-    def __init__(self, source: Source, streams: Words) -> None:
+    def __init__(self, source: BrainSource, streams: Words) -> None:
         super().__init__(source)
         self._brain: PopulationBrain = self._guarded("to start", self._class)
         self._brain.randoms = [np.random.default_rng(seed) for seed in streams.tolist()]
@@ -128,8 +128,8 @@ class PopulationAdapter(_Adapter):
         np.copyto(requests, commands, where=due[:, None])
         self.done.update(np.flatnonzero(self._brain.done & due).tolist())
 
-    def thought(self, row: int) -> Thought:
-        return self._thought(self._brain, row)
+    def status(self, row: int) -> BrainStatus:
+        return self._status(self._brain, row)
 
     def overlay(self, row: int) -> None:
         return None
@@ -138,7 +138,7 @@ class PopulationAdapter(_Adapter):
 class PlayerAdapter(_Adapter):
     """A planner. What it returns has yet to be checked against the game."""
 
-    def __init__(self, source: Source, rules: object, settings: Settings, seed: int) -> None:
+    def __init__(self, source: BrainSource, rules: object, settings: Settings, seed: int) -> None:
         super().__init__(source)
         self._player: Player = self._guarded("to start", self._class)
         values = {name: settings[each] for name, each in self._parameters.items()}

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from animats.sensors import sensed_channels
-from world.arrays import Bools
+from world.core.arrays import Bools
 from world.overlays import Overlay
 from world.parameters import Parameter
 
@@ -84,7 +84,7 @@ class Percepts(namedtuple("Percepts", [*_CHANNELS, "goal", "tick", "due"])):  # 
         def __getattr__(self, channel: str) -> Any: ...
 
 
-class Mind:
+class UserBrain:
     """What the three kinds have in common. Each is made with no arguments, and used for one run."""
 
     reason: str = ""
@@ -94,7 +94,7 @@ class Mind:
         """Called before the first decision, once the parameters and the other attributes are there."""
 
 
-class Brain(Mind, ABC):
+class Brain(UserBrain, ABC):
     """The brain of one animat in a free-form world."""
 
     body: Body
@@ -108,7 +108,7 @@ class Brain(Mind, ABC):
         """The forward speed in m/s, and the rate of turn in radians a second, anticlockwise."""
 
 
-class PopulationBrain(Mind, ABC):
+class PopulationBrain(UserBrain, ABC):
     """The brains of many animats at once. Each parameter, and each field of `body`, is an array by row.
 
     Rows may belong to different runs, so they must not affect each other.
@@ -123,7 +123,7 @@ class PopulationBrain(Mind, ABC):
         """A row of forward speed and rate of turn for each animat."""
 
 
-class Player(Mind, ABC):
+class Player(UserBrain, ABC):
     """The player of a discrete game. It need not know whether it has a body."""
 
     games: ClassVar[tuple[str, ...]] = ()

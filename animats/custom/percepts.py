@@ -10,13 +10,13 @@ from typing import Any
 from numpy.typing import NDArray
 
 from animats import body
-from animats.brain import PERIOD
+from animats.brains.base import PERIOD
 from animats.custom.base import Body, Percept, Percepts
 from animats.sensors import sensed_channels, whiskers
 from animats.sensors.base import Channel
-from world.arrays import Bools
+from world.core.arrays import Bools
+from world.core.percepts import PerceptBatch
 from world.parameters import Settings
-from world.percepts import PerceptBatch
 
 MOST = 1e6  # far beyond any drive, and far from overflow
 

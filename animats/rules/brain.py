@@ -9,17 +9,17 @@ from pathlib import Path
 import numpy as np
 
 from animats import body
-from animats.brain import PERIOD, BrainKind
-from animats.governor import Governor, limit_speeds
+from animats.brains.base import PERIOD, BrainFactory
+from animats.brains.governor import Governor, limit_speeds
 from animats.rules.inputs import FAR, Wiring, wire, write_symbols
 from animats.rules.interpreter import NO_RULE, Program, run_cycle
 from animats.rules.reachability import check_all_can_fire
 from animats.rules.ruleset import EFFECTORS, RuleSet, read_ruleset
-from world.arrays import Bools, Floats, Ints, Words
-from world.errors import UserError, located
-from world.kernels import kernel
+from world.core.arrays import Bools, Floats, Ints, Words
+from world.core.errors import UserError, located
+from world.core.kernels import kernel
+from world.core.percepts import FORWARD, TURN, BrainStatus, Gauge, PerceptBatch
 from world.parameters import Parameter, Settings, column
-from world.percepts import FORWARD, TURN, Gauge, PerceptBatch, Thought
 
 SIDE = Parameter(
     "follow.side", "left", "The hand kept on the wall; right mirrors the rules", choices=("left", "right")
@@ -27,7 +27,7 @@ SIDE = Parameter(
 _GIVEN: tuple[Parameter[float], ...] = (PERIOD, body.RADIUS, body.SPEED, body.TURN_RATE)
 
 
-def rule_brain(path: Path, built_in: bool) -> BrainKind:
+def rule_brain(path: Path, built_in: bool) -> BrainFactory:
     with located(path):
         ruleset = read_ruleset(path, [parameter.key for parameter in _GIVEN], reserved=[SIDE.key])
         if not built_in:  # the tests check ours
@@ -35,7 +35,7 @@ def rule_brain(path: Path, built_in: bool) -> BrainKind:
                 check_all_can_fire(ruleset, _GIVEN)
     name = path.stem if built_in else str(path)
     build = partial(RuleBrain, name, ruleset)
-    return BrainKind(name, (SIDE, *ruleset.parameters), build, None if built_in else path)
+    return BrainFactory(name, (SIDE, *ruleset.parameters), build, None if built_in else path)
 
 
 class RuleBrain:
@@ -95,7 +95,7 @@ class RuleBrain:
     def overlay(self, row: int) -> None:
         return None
 
-    def thought(self, row: int) -> Thought:
+    def status(self, row: int) -> BrainStatus:
         ruleset, fired = self._ruleset, self._fired[row]
         values: dict[str | float, float] = dict(
             zip(self._program.slots, self._memory[row].tolist(), strict=True)
@@ -106,7 +106,7 @@ class RuleBrain:
             memory[symbol] = (
                 bool(values[symbol]) if ruleset.is_flag(symbol) else None if felt_nothing else values[symbol]
             )
-        return Thought(
+        return BrainStatus(
             tuple(rule.name for rule in ruleset.rules),
             int(fired),
             memory,

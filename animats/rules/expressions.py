@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import reduce
 
-from world.errors import UserError, unknown
+from world.core.errors import UserError, unknown
 
 MAX_LENGTH = 300
 

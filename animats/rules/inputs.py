@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from world.arrays import Bools, Floats, Ints, Words
-from world.draws import uniform
-from world.kernels import kernel
+from world.core.arrays import Bools, Floats, Ints, Words
+from world.core.kernel_rng import uniform
+from world.core.kernels import kernel
 
 FAR = 99.0
 """The distance reported when no whisker feels anything. It is finite, so that arithmetic on it stays so."""
 
 
-class Reading(IntEnum):
+class InputKind(IntEnum):
     GAP = 0
     """From the body's rim to the nearest thing felt in the arc."""
     BEARING = 1
@@ -29,16 +29,16 @@ class Reading(IntEnum):
 
 
 RANGES = {
-    Reading.GAP: (-FAR, FAR),
-    Reading.AHEAD: (-FAR, FAR),
-    Reading.BEARING: (-360.0, 360.0),
-    Reading.RANDOM: (0.0, 1.0),
-    Reading.GOAL_BEARING: (-180.0, 180.0),
+    InputKind.GAP: (-FAR, FAR),
+    InputKind.AHEAD: (-FAR, FAR),
+    InputKind.BEARING: (-360.0, 360.0),
+    InputKind.RANDOM: (0.0, 1.0),
+    InputKind.GOAL_BEARING: (-180.0, 180.0),
 }
 
 
 class RuleInput(NamedTuple):
-    reading: Reading
+    reading: InputKind
     arc: tuple[float, float] = (-180.0, 180.0)
     margin: float = 0.0
 
@@ -61,7 +61,7 @@ def wire(sensors: Sequence[RuleInput], angles: Floats, hands: Floats) -> Wiring:
     # Each angle is counted on from the start of each arc, so that an arc may pass 180.
     past_start = (angles[:, None, :] - arcs[:, :1]) % 360
     degrees = past_start + arcs[:, :1]
-    feeds = (degrees <= arcs[:, 1:]) & (readings <= Reading.AHEAD)[:, None]
+    feeds = (degrees <= arcs[:, 1:]) & (readings <= InputKind.AHEAD)[:, None]
     offsets = np.pad(feeds.sum(axis=2).cumsum(axis=1), ((0, 0), (1, 0)))
     feeds, degrees = feeds.reshape(len(angles), -1), degrees.reshape(len(angles), -1)
     order = np.argsort(~feeds, axis=1, kind="stable")[:, : offsets.max()]
@@ -99,11 +99,11 @@ def write_symbols(
         for sensor in range(len(readings) if due[row] else 0):
             feeds = range(np.uint64(offsets[layout, sensor]), np.uint64(offsets[layout, sensor + 1]))
             value = FAR
-            if readings[sensor] == Reading.GAP:
+            if readings[sensor] == InputKind.GAP:
                 for feed in feeds:
                     whisker = np.uint64(whiskers[layout, feed])
                     value = min(value, ranges[row, whisker] - radii[row] if feels[row, whisker] else FAR)
-            elif readings[sensor] == Reading.BEARING:
+            elif readings[sensor] == InputKind.BEARING:
                 # A mean that strongly favours near touches: it falls between whiskers, and changes smoothly.
                 total = weighted = 0.0
                 for feed in feeds:
@@ -112,7 +112,7 @@ def write_symbols(
                     total += weight
                     weighted += weight * directions[layout, feed, 2]
                 value = weighted / total if total > 0 else middles[sensor]
-            elif readings[sensor] == Reading.AHEAD:
+            elif readings[sensor] == InputKind.AHEAD:
                 lane = radii[row] + margins[sensor]
                 for feed in feeds:
                     whisker = np.uint64(whiskers[layout, feed])
@@ -122,18 +122,18 @@ def write_symbols(
                     )
                     if feels[row, whisker] & (on > 1e-9) & (abs(aside) < lane):
                         value = min(value, on - math.sqrt(lane * lane - aside * aside))
-            elif readings[sensor] == Reading.BUMP:
+            elif readings[sensor] == InputKind.BUMP:
                 value = 1.0 if bumped[row] else 0.0
-            elif readings[sensor] == Reading.RANDOM:
+            elif readings[sensor] == InputKind.RANDOM:
                 value = uniform(streams, row)
             elif goals[row, 2] > 0:
                 dx, dy = goals[row, 0] - xs[row], goals[row, 1] - ys[row]
                 angle = (math.degrees(math.atan2(dy, dx) - headings[row]) + 180) % 360 - 180
                 value = (
                     math.sqrt(dx * dx + dy * dy)
-                    if readings[sensor] == Reading.GOAL_DISTANCE
+                    if readings[sensor] == InputKind.GOAL_DISTANCE
                     else angle * hands[row]
                 )
-            elif readings[sensor] == Reading.GOAL_BEARING:
+            elif readings[sensor] == InputKind.GOAL_BEARING:
                 value = 0.0
             memory[row, sensor] = value

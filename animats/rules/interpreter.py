@@ -6,8 +6,8 @@ import numpy as np
 
 from animats.rules.expressions import Expression, Op, Operation
 from animats.rules.ruleset import RuleSet
-from world.arrays import Bools, Floats, Ints, Words
-from world.kernels import inlined, kernel
+from world.core.arrays import Bools, Floats, Ints, Words
+from world.core.kernels import inlined, kernel
 
 NO_RULE = -1
 

@@ -13,9 +13,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from animats.rules.expressions import Expression, Op, Operation, is_test, negation
-from animats.rules.inputs import RANGES, Reading
+from animats.rules.inputs import RANGES, InputKind
 from animats.rules.ruleset import Rule, RuleSet
-from world.errors import UserError
+from world.core.errors import UserError
 from world.parameters import Parameter
 
 _EFFORT = 200_000  # tests evaluated for one file; past it, rules get the benefit of the doubt
@@ -56,7 +56,7 @@ def check_all_can_fire(ruleset: RuleSet, given: Sequence[Parameter[float]] = ())
     conditions = [_formula(_inline(rule.condition, derived)) for rule in ruleset.rules]
     domains = {symbol: {float(start)} for symbol, start in ruleset.memory.items()}
     domains |= {
-        name: {0.0, 1.0} for name, sensor in ruleset.sensors.items() if sensor.reading == Reading.BUMP
+        name: {0.0, 1.0} for name, sensor in ruleset.sensors.items() if sensor.reading == InputKind.BUMP
     }
 
     ranges = {

@@ -9,11 +9,11 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from animats.rules.expressions import Expression, is_test, parse
-from animats.rules.inputs import Reading, RuleInput
-from world.errors import UserError, located, unknown
-from world.files import read_toml
+from animats.rules.inputs import InputKind, RuleInput
+from world.core.errors import UserError, located, unknown
+from world.core.files import read_toml
+from world.core.schema import Schema
 from world.parameters import Parameter
-from world.schema import Schema
 
 FORMAT = 1
 EFFECTORS = ("forward", "turn")
@@ -45,7 +45,7 @@ class RuleSet:
     def is_flag(self, symbol: str) -> bool:
         """Whether a symbol holds true or false rather than a quantity."""
         if symbol in self.sensors:
-            return self.sensors[symbol].reading == Reading.BUMP
+            return self.sensors[symbol].reading == InputKind.BUMP
         return is_test(self.memory[symbol] if symbol in self.memory else self.defaults[symbol])
 
 
@@ -83,8 +83,8 @@ class _SensorTable(Schema):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.reads.upper() not in Reading.__members__:
-            raise ValueError(str(unknown("reading", self.reads, map(str.lower, Reading.__members__))))
+        if self.reads.upper() not in InputKind.__members__:
+            raise ValueError(str(unknown("reading", self.reads, map(str.lower, InputKind.__members__))))
         if self.arc[0] > self.arc[1]:
             raise ValueError("an arc runs anticlockwise, from the smaller angle to the larger")
         return self
@@ -169,7 +169,7 @@ def read_ruleset(path: Path, given: Sequence[str], reserved: Collection[str]) ->
         if symbol not in symbols:
             raise UserError(f"gauges: {unknown('symbol', symbol, symbols)}")
     sensors = {
-        name: RuleInput(Reading[table.reads.upper()], table.arc, table.margin)
+        name: RuleInput(InputKind[table.reads.upper()], table.arc, table.margin)
         for name, table in file.sensors.items()
     }
     return RuleSet(tuple(parameters), sensors, file.memory, defaults, rules, file.gauges, file.governor)

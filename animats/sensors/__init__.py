@@ -6,7 +6,7 @@ The percept, the socket, Gymnasium, recordings and exported tables all follow fr
 from functools import cache
 
 from animats.sensors.base import Channel, Sensor
-from world.lazy import LazyTable
+from world.core.lazy import LazyTable
 
 SENSORS: LazyTable[type[Sensor]] = LazyTable(
     whiskers="animats.sensors.whiskers:Whiskers",

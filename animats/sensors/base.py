@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from world.arrays import Ints, Words
+from world.core.arrays import Ints, Words
 from world.parameters import Parameter, Settings, Value
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 from animats.sensors.base import Channel, Features, Sensor
-from world.arrays import Floats, Words
-from world.kernels import inlined, kernel
+from world.core.arrays import Floats, Words
+from world.core.kernels import inlined, kernel
 from world.parameters import Settings
 from world.physics.bodies import HEADING, Bodies, Y
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from animats.body import DROPOUT, NOISE
 from animats.sensors.base import Channel, Features, Sensor
-from world.arrays import Bools, Bytes, Floats, Ints, Words
-from world.draws import normal_pair, uniform
-from world.errors import UserError
-from world.kernels import kernel
+from world.core.arrays import Bools, Bytes, Floats, Ints, Words
+from world.core.errors import UserError
+from world.core.kernel_rng import normal_pair, uniform
+from world.core.kernels import kernel
+from world.core.percepts import Touch
 from world.parameters import MAX_LIST_LENGTH, Numbers, Parameter, Settings, Value, column
-from world.percepts import Touch
 from world.physics.bodies import Bodies
 from world.physics.rays import LENGTH as RAY_LENGTH
 from world.physics.rays import Fans, RayCaster

@@ -17,9 +17,9 @@ from benchmarks.printing import heading, row
 from benchmarks.speed import RUNS
 from benchmarks.timing import peer_rate
 from scenes.catalog import CATALOG
+from scenes.definition.brains import brains_of
 from scenes.export.formats import FORMATS
-from scenes.roster import brains_of
-from world.errors import UserError
+from world.core.errors import UserError
 
 _VIDEO_SECONDS = 10
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import scenes
-from scenes.scene import Scene
+from scenes.definition.scene import Scene
 
 SEED = 7_000_000  # nothing was fitted or tuned on seeds from here
 USUAL, LARGE = SIZES = 1, 10

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 import scenes
-from animats.brains import find_brain
+from animats.brains.registry import find_brain
 from benchmarks.everything.cases import SEED
 from planners.lookahead.table_file import read_table
 from world.formats import read_map

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, TypeVar
 
-from world.arrays import Ints
+from world.core.arrays import Ints
 from world.tiles.moves import OFFSETS, TileAction, heading_after
 
 Tile = int

@@ -17,7 +17,7 @@ from planners.explorer.coordinates import START, STEPS, Tile, TilePose, row_and_
 from planners.explorer.planner import ExplorationPlan
 from planners.explorer.search import ActionCosts, UniformCostSearch
 from planners.explorer.tile_map import TileMap, UnknownArea
-from world.arrays import Bools
+from world.core.arrays import Bools
 from world.overlays import Mark
 from world.tiles.moves import OFFSETS, TileAction
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from world.arrays import Bytes, Floats
-from world.occupancy import OccupancyGrid
+from planners.mapping.occupancy import OccupancyGrid
+from world.core.arrays import Bytes, Floats
 from world.overlays import Mark, Overlay
 
 _FRONTIER_WIDTH = 0.12

@@ -16,8 +16,8 @@ from planners.frontier.search import (
     search,
     trace,
 )
-from world.arrays import Floats, Ints
-from world.occupancy import OccupancyGrid
+from planners.mapping.occupancy import OccupancyGrid
+from world.core.arrays import Floats, Ints
 from world.overlays import Mark
 
 Goal = tuple[float, float, float]

@@ -5,9 +5,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from world.arrays import Bytes, Ints
-from world.kernels import inlined, kernel
-from world.occupancy import Squares
+from planners.mapping.occupancy import Squares
+from world.core.arrays import Bytes, Ints
+from world.core.kernels import inlined, kernel
 from world.overlays import Mark
 
 Costs = NDArray[np.int32]

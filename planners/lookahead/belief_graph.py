@@ -8,8 +8,8 @@ import numpy as np
 from planners.lookahead.belief_update import ModelArrays, Successors, expand, is_terminal, normalise, span
 from planners.lookahead.leaf_values import LeafValues, leaf_value
 from planners.lookahead.table import TableIndex, nearest_rule
-from world.arrays import Floats, Ints
-from world.kernels import inlined, kernel
+from world.core.arrays import Floats, Ints
+from world.core.kernels import inlined, kernel
 
 _NUMBERS_PER_NODE = 20
 _LINKS_PER_NODE = 6

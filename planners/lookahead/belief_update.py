@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from world.arrays import Floats, Ints
 from world.beliefs.model import Model
-from world.errors import UserError
-from world.kernels import inlined, kernel
+from world.core.arrays import Floats, Ints
+from world.core.errors import UserError
+from world.core.kernels import inlined, kernel
 
 
 class ModelArrays(NamedTuple):

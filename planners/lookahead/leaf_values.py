@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from planners.lookahead.belief_update import ModelArrays, Successors, arrays_of, expand, is_terminal, span
-from world.arrays import Floats, Ints
 from world.beliefs.model import Model
-from world.kernels import allocating_kernel, inlined, kernel
+from world.core.arrays import Floats, Ints
+from world.core.kernels import allocating_kernel, inlined, kernel
 
 _MAX_NUMBERS = 12_000_000
 _MAX_WORK = 5e8

@@ -8,9 +8,9 @@ import numpy as np
 from planners.lookahead.parameters import MAX_NODES, RADIUS
 from planners.lookahead.search import Lookahead
 from planners.lookahead.table import PolicyTable, StateRules, as_rows
-from world.arrays import Floats
 from world.beliefs.model import Model
-from world.errors import UserError
+from world.core.arrays import Floats
+from world.core.errors import UserError
 
 MAX_NUMBERS = 8_000_000
 _NUMBERS_PER_RULE = 8

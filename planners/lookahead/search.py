@@ -9,9 +9,9 @@ from planners.lookahead.belief_update import Successors, arrays_of, check_belief
 from planners.lookahead.leaf_values import LeafValues, leaf_values_of
 from planners.lookahead.parameters import MAX_DEPTH
 from planners.lookahead.table import PolicyTable, TableIndex, nearest_rule
-from world.arrays import Floats
 from world.beliefs.model import Model
-from world.errors import UserError
+from world.core.arrays import Floats
+from world.core.errors import UserError
 
 _GRAPH_SIZES = (2**10, 2**13, 2**16, 2**19, 2**21)
 """The nodes that a search makes room for, in turn. The last takes up to 850 MB."""

@@ -10,10 +10,10 @@ from pydantic import Field
 from planners.lookahead.parameters import MAX_DEPTH
 from planners.lookahead.table import PolicyTable, StateRules, as_rows
 from world.beliefs.model import Model, check_chances
-from world.errors import UserError, located, unknown
-from world.files import reading
+from world.core.errors import UserError, located, unknown
+from world.core.files import reading
+from world.core.schema import Schema
 from world.formats.models_json import document_text, model_in, read_document
-from world.schema import Schema
 
 
 class _StoredRule(Schema):

@@ -14,7 +14,7 @@ from planners.twisty.particle_filter import (
     update_particles,
 )
 from planners.twisty.passage_prior import PRIOR_COUNTS
-from world.arrays import Floats, Ints
+from world.core.arrays import Floats, Ints
 from world.twisty.moves import EXITS, MAX_TOKENS, BelievedMap, RoomKind, TwistyMove, TwistyPercept
 
 WORK_PER_TURN = 4800

@@ -7,7 +7,7 @@ from planners.twisty.belief import MazeBelief
 from planners.twisty.known_graph import KnownGraph
 from planners.twisty.map_verifier import MapVerifier
 from planners.twisty.scoring_policy import ScoringPolicy
-from world.streams import stream_seed
+from world.core.rng import stream_seed
 from world.twisty.moves import BelievedMap, TwistyMove, TwistyPercept, TwistyRules, letter
 
 MOSTLY_SEEN = 8

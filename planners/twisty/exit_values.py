@@ -9,8 +9,8 @@ from typing import NamedTuple
 from planners.twisty.particle import DEPTH, SPARES, TREASURE, ParticleMaze, is_tried, untried_exits
 from planners.twisty.particle_filter import FilterScratch, ParticleSet
 from planners.twisty.passage_prior import NEW_ROOM, compute_exposures, count_spares, loop_chance, rate
-from world.arrays import Floats
-from world.kernels import inlined, kernel
+from world.core.arrays import Floats
+from world.core.kernels import inlined, kernel
 from world.twisty.moves import EXITS
 
 NEW_ROOM_VALUE = 16.0

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from planners.twisty.known_graph import KnownGraph, Place
-from world.arrays import Bools
+from world.core.arrays import Bools
 
 MAX_PLACES = 1000
 MAX_TURNS = 20_000

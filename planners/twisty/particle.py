@@ -8,7 +8,7 @@ only from its far end.
 import numpy as np
 from numpy.typing import NDArray
 
-from world.kernels import inlined
+from world.core.kernels import inlined
 from world.twisty.moves import EXITS
 
 ParticleMaze = NDArray[np.int16]

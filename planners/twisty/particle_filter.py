@@ -22,9 +22,9 @@ from planners.twisty.passage_prior import (
     loop_chance,
     rate,
 )
-from world.arrays import Floats, Ints, Words
-from world.draws import uniform
-from world.kernels import inlined, kernel
+from world.core.arrays import Floats, Ints, Words
+from world.core.kernel_rng import uniform
+from world.core.kernels import inlined, kernel
 from world.twisty.moves import EXITS
 
 MAX_PARTICLES = 256

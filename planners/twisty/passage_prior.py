@@ -9,8 +9,8 @@ spare doors that they could end at.
 import numpy as np
 
 from planners.twisty.particle import SPARE, SPARES, TREASURE, ParticleMaze, degree
-from world.arrays import Floats, Ints
-from world.kernels import inlined
+from world.core.arrays import Floats, Ints
+from world.core.kernels import inlined
 from world.twisty.moves import EXITS
 
 PARALLEL, NEAR, FAR, NEW_ROOM, LOOP = range(5)

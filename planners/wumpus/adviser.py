@@ -8,7 +8,7 @@ from typing import NamedTuple
 from planners.explorer.coordinates import START, Tile, TilePose
 from planners.wumpus.agent_state import tile_name
 from planners.wumpus.base import CavePlanner
-from world.errors import UserError, unknown
+from world.core.errors import UserError, unknown
 from world.tiles.moves import TileAction, TilePercept
 
 CODES = {"breeze": 1, "stench": 2, "glimmer": 4, "gold": 8}

@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 
 from planners.explorer.coordinates import Tile, row_and_column, tile_at
-from world.arrays import Bools, Words
+from world.core.arrays import Bools, Words
 
 TileSet = int
 """A set of tiles in some `Bitboard`'s layout. A variable named `bit` holds a set of one tile."""

@@ -6,7 +6,7 @@ from planners.wumpus.agent_state import tile_name
 from planners.wumpus.base import CavePlan, CavePlanner, Marginals
 from planners.wumpus.bitboard import TileSet
 from planners.wumpus.constraints import Constraints, ObjectModel
-from world.errors import UserError
+from world.core.errors import UserError
 from world.overlays import Thing
 from world.tiles.moves import DIRECTIONS, EAST, NORTH, SOUTH, WEST, TileAction, TilePercept
 from world.tiles.rules import TileRules

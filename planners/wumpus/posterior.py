@@ -10,7 +10,7 @@ from planners.explorer.coordinates import START
 from planners.wumpus.bitboard import TileSet, single_bits
 from planners.wumpus.constraints import LOG_ZERO, Cases, Constraints, ObjectModel, cache_size, log_sum_exp
 from planners.wumpus.knowledge_base import CaveLogic, KnowledgeBase
-from world.arrays import Ints
+from world.core.arrays import Ints
 from world.overlays import Thing
 
 SMALL_BITBOARD = 110

@@ -3,7 +3,7 @@
 import tomllib
 from pathlib import Path
 
-from world.files import read_text
+from world.core.files import read_text
 
 CATALOG = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
 

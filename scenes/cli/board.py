@@ -9,7 +9,7 @@ from typer import Option
 
 from scenes.cli.console import say
 from scenes.cli.options import Assignments
-from world.errors import UserError, located, unknown
+from world.core.errors import UserError, located, unknown
 
 if TYPE_CHECKING:
     from planners.wumpus.adviser import Adviser
@@ -50,7 +50,7 @@ def board(
 
 
 def _adviser(spec: str, assignments: list[str]) -> "Adviser":
-    from animats.brains import parse_assignments, split_spec
+    from animats.brains.registry import parse_assignments, split_spec
     from planners.wumpus import CAVE_PLANNERS
     from planners.wumpus.adviser import Adviser
     from world.parameters import Settings, check_values

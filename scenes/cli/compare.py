@@ -7,7 +7,7 @@ from typer import Option
 from scenes.cli import study
 from scenes.cli.console import print_json, print_table, say
 from scenes.cli.options import SPEC_HELP, Abstract, AsJson, Assignments, SceneName, Ticks
-from scenes.limits import DEFAULT_TIME_LIMIT, MAX_SEEDS
+from scenes.definition.limits import DEFAULT_TIME_LIMIT, MAX_SEEDS
 
 if TYPE_CHECKING:
     from scenes.experiments import Comparison
@@ -37,8 +37,8 @@ def compare(
 ) -> None:
     """Run brains on the same worlds and seeds, rank them, and say which is better at what."""
     from scenes import experiments
+    from scenes.definition.toml import read_scene
     from scenes.experiments.execution.checkpoint import REPORT_FILE, RUNS_FILE
-    from scenes.scene_toml import read_scene
 
     specs = brains or read_scene(name).rivals
     scenes = study.scenes_for(name, specs, maps, assignments, ticks, abstract, measures, time_limit)

@@ -7,7 +7,7 @@ from typer import Argument, Option
 from scenes.cli.console import announce_compilation, print_record
 from scenes.cli.options import SPEC_HELP, AsJson, Token
 from scenes.remote.limits import CLIENT_PATIENCE
-from world.errors import UserError
+from world.core.errors import UserError
 
 
 def connect(

@@ -8,9 +8,9 @@ from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import TextIO, cast
 
-from scenes.map_file import READING_LOG
-from world.errors import UserError
-from world.files import check_writable
+from world.core.errors import UserError
+from world.core.files import check_writable
+from world.formats.map_file import READING_LOG
 
 _kept_stdout: list[TextIO] = []
 
@@ -100,7 +100,7 @@ def progress_bar(total: float | None) -> Iterator[Callable[[float], None]]:
 
 def announce_compilation() -> None:
     """Explain the wait, once, if numba finds no cached kernels."""
-    from world.kernels import on_first_compilation
+    from world.core.kernels import on_first_compilation
 
     kept = "Compiling kernels that have not been used before. They are kept for later."
     lost = "Compiling kernels. To keep them for later, set NUMBA_CACHE_DIR to a folder that can be written."

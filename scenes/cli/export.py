@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from scenes.cli.console import announce_compilation, progress_bar, say
 from scenes.cli.options import Force
-from world.errors import UserError
+from world.core.errors import UserError
 
 
 def export(

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from world.errors import UserError
+from world.core.errors import UserError
 
 if TYPE_CHECKING:
     from scenes.picture.figures import Figure
@@ -51,16 +51,18 @@ def _wumpus_world(path: Path) -> Description:
     world = read_wumpus(path)
 
     def draw() -> "Figure":
-        from scenes.match import Match
         from scenes.picture.figures import Figure
         from scenes.picture.prop_view import prop_shapes
         from scenes.picture.world_view import terrain_shapes
         from scenes.scene_file import load_scene
+        from scenes.simulation.game_runner import GameRunner
 
-        venue = Match(load_scene("wumpus", map_file=path), 0).venue
-        terrain = venue.placement.terrain
+        embodiment = GameRunner(load_scene("wumpus", map_file=path), 0).embodiment
+        terrain = embodiment.placement.terrain
         return Figure(
-            [*terrain_shapes(terrain, terrain.goal), *prop_shapes(venue.props())], terrain.bounds, path.name
+            [*terrain_shapes(terrain, terrain.goal), *prop_shapes(embodiment.props())],
+            terrain.bounds,
+            path.name,
         )
 
     return {"width": world.width, "height": world.height, "pits": len(world.pits)}, draw

@@ -17,7 +17,7 @@ def list_all(
         _list_parameters(scene or "stalker", brain)
         return
     from scenes.catalog import describe_scenes
-    from scenes.roster import describe_all_brains
+    from scenes.definition.brains import describe_all_brains
 
     sections = {"scene": describe_scenes(), "brain": describe_all_brains()}
     print_table((kind, name, about) for kind, entries in sections.items() for name, about in entries.items())

@@ -22,7 +22,7 @@ from scenes.cli.report import report
 from scenes.cli.run import run
 from scenes.cli.serve import serve
 from scenes.cli.tune import tune
-from world.errors import UserError
+from world.core.errors import UserError
 
 app = typer.Typer(
     help="A physics-based 2D animat simulator. Try: animats run stalker",

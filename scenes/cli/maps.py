@@ -8,11 +8,11 @@ from typer import Argument, Option
 from scenes.cli.console import announce_compilation, check_output, print_record, say
 from scenes.cli.game_maps import describe_game_map
 from scenes.cli.options import AsJson, Force, values_of
-from world.errors import UserError, located
-from world.files import check_not_inputs, write_whole
+from world.core.errors import UserError, located
+from world.core.files import check_not_inputs, write_whole
 
 if TYPE_CHECKING:
-    from world.grid import Grid
+    from world.geometry.grid import Grid
 
 _TOLERANCE = 0.01  # some scenario files give two decimals
 
@@ -33,10 +33,10 @@ def describe_map(
 ) -> None:
     """Give a map's size and cell counts, draw it, or find shortest routes on it."""
     from animats.body import RADIUS
-    from scenes.map_file import log_reading
     from world.formats import map_paths, read_map
+    from world.formats.map_file import log_reading
     from world.formats.options import PIXEL_PARAMETERS, SCALE, PixelOptions
-    from world.grid import Cell
+    from world.geometry.grid import Cell
     from world.parameters import Settings, check_values
 
     check_not_inputs([out], map_paths(file))

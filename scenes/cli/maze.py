@@ -7,9 +7,9 @@ from typer import Argument, Option
 
 from scenes.cli.console import check_output, say
 from scenes.cli.options import Assignments, Force
-from scenes.limits import MAX_SEED
-from world.errors import located
-from world.files import write_whole
+from scenes.definition.limits import MAX_SEED
+from world.core.errors import located
+from world.core.files import write_whole
 
 
 def write_maze(
@@ -20,7 +20,7 @@ def write_maze(
 ) -> None:
     """Save the token maze that `run twisty` generates for these settings and this seed."""
 
-    from animats.brains import parse_assignments
+    from animats.brains.registry import parse_assignments
     from world.formats.twisty import maze_text
     from world.parameters import Settings, check_values
     from world.twisty.families import PARAMETERS, generate

@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Argument, Context, Option
 
 from scenes.cli.console import stdout_kept_for_json
-from scenes.limits import MAX_TICKS
-from world.errors import located
+from scenes.definition.limits import MAX_TICKS
+from world.core.errors import located
 
 
 def _keep_stdout(context: Context, wanted: bool) -> bool:
@@ -43,7 +43,7 @@ SPEC_HELP = "A brain's name, a rule file or file.py:Class, then any settings: st
 
 def values_of(assignments: list[str] | None) -> dict[str, str]:
     """What `--set` was given, by key."""
-    from animats.brains import parse_assignments
+    from animats.brains.registry import parse_assignments
 
     with located("--set"):
         return parse_assignments(assignments or [])

@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scenes.cli.console import check_output, progress_bar, say
-from world.errors import UserError, located
-from world.files import check_not_inputs, write_whole
-from world.percepts import TICK
+from world.core.errors import UserError, located
+from world.core.files import check_not_inputs, write_whole
+from world.core.percepts import TICK
 
 if TYPE_CHECKING:
+    from scenes.definition.scene import Scene
     from scenes.picture.figures import Figure
-    from scenes.results import Result
-    from scenes.scene import Scene
-    from scenes.take import Take
+    from scenes.simulation.results import Result
+    from scenes.simulation.session import Session
 
 
 class Outputs:
@@ -32,8 +32,8 @@ class Outputs:
             check_output(path, "a believed map", [".dot", ".maze"], overwrite)
 
     def produce(self, scenes: "Sequence[Scene]", seed: int) -> "list[Result]":
-        from scenes.bundle import input_files
-        from scenes.take import Take
+        from scenes.definition.bundle import input_files
+        from scenes.simulation.session import Session
 
         check_not_inputs([self._picture, *self.recordings, *self._mazes], input_files(scenes))
         if self._picture and scenes[0].abstract:
@@ -42,30 +42,34 @@ class Outputs:
             raise UserError(
                 "--save-map is for the token maze; for a ROS map, record the run and export it as .yaml"
             )
-        takes = [Take.of(scene, seed) for scene in scenes]
-        figures = [self._run(take, number) for number, take in enumerate(takes)]
+        sessions = [Session.of(scene, seed) for scene in scenes]
+        figures = [self._run(session, number) for number, session in enumerate(sessions)]
         if self._picture:
             from scenes.picture.figures import side_by_side
 
             self._write(self._picture, side_by_side([figure for figure in figures if figure]))
-        for path, take in zip(self._mazes, takes, strict=False):
-            self._write(path, _believed_maze(take, path))
-        return [take.stop() for take in takes]
+        for path, session in zip(self._mazes, sessions, strict=False):
+            self._write(path, _believed_maze(session, path))
+        return [session.stop() for session in sessions]
 
-    def _run(self, take: "Take", number: int) -> "Figure | None":
+    def _run(self, session: "Session", number: int) -> "Figure | None":
         from scenes.picture.figures import PathTracker
-        from scenes.take import BodyTake
+        from scenes.simulation.session import EmbodiedSession
 
-        keeper = PathTracker(take.simulation) if self._picture and isinstance(take, BodyTake) else None
+        keeper = (
+            PathTracker(session.simulation)
+            if self._picture and isinstance(session, EmbodiedSession)
+            else None
+        )
         recorder = None
         with ExitStack() as stack:
             if self.recordings:
                 from scenes.recording.recorder import Recorder
 
-                recorder = stack.enter_context(Recorder(take, self.recordings[number], self._overwrite))
-            advance = stack.enter_context(progress_bar(None if take.scene.game else take.scene.ticks))
-            while not take.result:
-                take.tick()
+                recorder = stack.enter_context(Recorder(session, self.recordings[number], self._overwrite))
+            advance = stack.enter_context(progress_bar(None if session.scene.game else session.scene.ticks))
+            while not session.result:
+                session.tick()
                 advance(1)
                 if keeper:
                     keeper.update()
@@ -73,9 +77,9 @@ class Outputs:
                     recorder.capture()
         if recorder:
             say(f"Wrote {recorder.path}")
-        result = take.stop()
-        journey = f"{result.get('distance', 0):.0f} m in {take.ticks * TICK:.0f} s ({result['outcome']})"
-        return keeper.figure(f"{take.billing.caption}: {journey}") if keeper else None
+        result = session.stop()
+        journey = f"{result.get('distance', 0):.0f} m in {session.ticks * TICK:.0f} s ({result['outcome']})"
+        return keeper.figure(f"{session.info.caption}: {journey}") if keeper else None
 
     def _write(self, path: Path, content: bytes) -> None:
         write_whole(path, content, self._overwrite)
@@ -88,12 +92,12 @@ def _numbered(path: Path | None, runs: int) -> list[Path]:
     return [path] if runs == 1 else [path.with_stem(f"{path.stem}-{run + 1}") for run in range(runs)]
 
 
-def _believed_maze(take: "Take", path: Path) -> bytes:
+def _believed_maze(session: "Session", path: Path) -> bytes:
     from scenes.games.twisty import believed_by
     from world.formats.twisty import believed_text
 
-    assert take.match
+    assert session.match
     with located(path):
-        if not (believed := believed_by(take.match.planner)):
-            raise UserError(f"the brain '{take.scene.brain.name}' keeps no map")
+        if not (believed := believed_by(session.match.planner)):
+            raise UserError(f"the brain '{session.scene.brain.name}' keeps no map")
         return believed_text(believed, path.suffix).encode()

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from planners.lookahead.parameters import MAX_DEPTH
 from scenes.cli.console import announce_compilation, print_record, print_table, say
 from scenes.cli.options import AsJson, Assignments, values_of
-from world.errors import UserError, located
+from world.core.errors import UserError, located
 
 ModelName = Annotated[
     str, Argument(metavar="MODEL", help="A .toml or .POMDP model, a table file, or a scene such as hunt.")
@@ -30,7 +30,7 @@ def plan(
     """Give the best action and its value at the start of a partly hidden world."""
     from planners.lookahead.search import Lookahead
     from planners.lookahead.table_file import read_table
-    from scenes.tables.subjects import find_model
+    from scenes.precalculation.models import find_model
 
     model, table = find_model(name, values_of(assignments))
     if table_file:

@@ -9,8 +9,8 @@ from planners.lookahead.parameters import MAX_DEPTH, MAX_NODES, RADIUS
 from scenes.cli.console import announce_compilation, progress_bar, say
 from scenes.cli.options import Assignments, Force, values_of
 from scenes.cli.plan import ModelName
-from world.errors import UserError, located
-from world.files import check_not_inputs, check_writable, write_whole
+from world.core.errors import UserError, located
+from world.core.files import check_not_inputs, check_writable, write_whole
 
 if TYPE_CHECKING:
     from planners.lookahead.table import PolicyTable
@@ -51,8 +51,8 @@ def precalculate(
     """Work out decisions ahead of play, and write them with their model as one JSON file."""
     from planners.lookahead import precalculation
     from planners.lookahead.table_file import table_text
-    from scenes.tables.subjects import find_model, model_files
-    from scenes.tables.trials import reached_beliefs
+    from scenes.precalculation.models import find_model, model_files
+    from scenes.precalculation.rollouts import reached_beliefs
 
     if not 0 <= radius <= 2:
         raise UserError(f"--radius: {radius:g} is out of range (0 to 2)")
@@ -86,7 +86,7 @@ def precalculate(
 
 
 def _report(table: "PolicyTable", decisions: int) -> None:
-    from scenes.tables.trials import audit
+    from scenes.precalculation.rollouts import audit
 
     try:
         with progress_bar(1) as advance:

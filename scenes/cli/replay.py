@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 
 from scenes.cli.console import announce_compilation, print_json, progress_bar, say
 from scenes.cli.options import AsJson
-from world.errors import UserError
+from world.core.errors import UserError
 
 if TYPE_CHECKING:
     from scenes.recording.reader import Recording

@@ -10,7 +10,7 @@ from scenes.cli.console import print_json, print_table, say
 from scenes.cli.options import AsJson
 from scenes.cli.study import tell_failures
 from scenes.cli.tune import print_tuning
-from world.errors import UserError
+from world.core.errors import UserError
 
 if TYPE_CHECKING:
     from scenes.experiments.search.summary import SearchSummary

@@ -27,11 +27,11 @@ from scenes.cli.options import (
     values_of,
 )
 from scenes.cli.outputs import Outputs
-from scenes.limits import MAX_SEED
-from world.errors import UserError
+from scenes.definition.limits import MAX_SEED
+from world.core.errors import UserError
 
 if TYPE_CHECKING:
-    from scenes.results import Result
+    from scenes.simulation.results import Result
 
 
 def run(

@@ -21,12 +21,12 @@ from scenes.cli.options import (
     Token,
     values_of,
 )
-from scenes.limits import MAX_SEED
+from scenes.definition.limits import MAX_SEED
 from scenes.remote.limits import Limits
-from world.errors import UserError
+from world.core.errors import UserError
 
 if TYPE_CHECKING:
-    from scenes.remote.host import Ending
+    from scenes.remote.host import RunReport
 
 _SWITCH_SECONDS = 0.0005  # how long one run's thread may keep the others waiting; Python's default is 0.005
 _GUESSABLE_SEEDS = 10**12
@@ -71,13 +71,13 @@ def serve(
     as_json: Annotated[bool, Option("--json", help="Print each result as a line of JSON.")] = False,
 ) -> None:
     """Host runs of a scene for agents that connect over TCP, and print each result."""
-    from scenes.remote.gallery import Gallery
+    from scenes.definition.brains import default_brain
+    from scenes.definition.toml import read_scene
+    from scenes.remote.connection import address_text
     from scenes.remote.host import Host
-    from scenes.remote.link import address_text
     from scenes.remote.server import Server, listen
-    from scenes.roster import default_brain
+    from scenes.remote.spectator import SpectatorFeed
     from scenes.scene_file import load_scene
-    from scenes.scene_toml import read_scene
 
     if not idle > 0:
         raise UserError("--idle: should be a number of seconds")
@@ -87,19 +87,19 @@ def serve(
     stand_in = default_brain(written.game) if written.brain.origin == "withheld" else None
     scene = load_scene(written, stand_in, map_file, values, ticks, abstract)
     announce_compilation()
-    gallery = None if headless or abstract else Gallery()
+    spectator = None if headless or abstract else SpectatorFeed()
     limits = Limits(connections=connections, idle_seconds=idle, message_bytes=max_message)
     with listen(host, port, token) as listener:
         runner = Host(
-            scene, partial(_announce, as_json), limits, seed, runs, record, force, gallery, share_seed
+            scene, partial(_announce, as_json), limits, seed, runs, record, force, spectator, share_seed
         )
         address, window = address_text(*listener.getsockname()[:2]), None
-        if gallery:
+        if spectator:
             from scenes.viewer import open_window
             from scenes.viewer.served import ServedRunGroup
 
             window = open_window(
-                ServedRunGroup(runner, gallery, address), "add --headless to serve without one"
+                ServedRunGroup(runner, spectator, address), "add --headless to serve without one"
             )
         sys.setswitchinterval(_SWITCH_SECONDS)
         for stop in (signal.SIGINT, signal.SIGTERM):
@@ -114,7 +114,7 @@ def serve(
                 runner.finished.wait()
 
 
-def _announce(as_json: bool, ending: "Ending") -> None:
+def _announce(as_json: bool, ending: "RunReport") -> None:
     number, result, recording, failure = ending
     words = f"{result['brain']}: {result['outcome']}" if result else f"the server failed: {failure}"
     say(f"Run {number}: {words}" + (f". Wrote {recording}" if recording else ""))

@@ -12,13 +12,13 @@ from typer import Exit, Option
 
 from scenes.cli.console import announce_compilation, say
 from scenes.cli.options import values_of
-from scenes.limits import MAX_SEED
-from world.errors import located
+from scenes.definition.limits import MAX_SEED
+from world.core.errors import located
 
 if TYPE_CHECKING:
+    from scenes.definition.scene import Scene
     from scenes.experiments import Progress
-    from scenes.results import Result
-    from scenes.scene import Scene
+    from scenes.simulation.results import Result
 
 Maps = Annotated[
     list[Path] | None, Option("--map", metavar="FILE", help="Run on each map given, or in the folder given.")

@@ -10,9 +10,9 @@ from typer import Option
 from scenes.cli import study
 from scenes.cli.console import print_json, print_table, say
 from scenes.cli.options import SPEC_HELP, Abstract, AsJson, Assignments, SceneName, Ticks
-from scenes.limits import DEFAULT_TIME_LIMIT, MAX_SEEDS
-from world.errors import UserError
-from world.files import check_not_inputs, free_names
+from scenes.definition.limits import DEFAULT_TIME_LIMIT, MAX_SEEDS
+from world.core.errors import UserError
+from world.core.files import check_not_inputs, free_names
 
 if TYPE_CHECKING:
     from scenes.experiments import Tuning
@@ -59,7 +59,7 @@ def tune(
 ) -> None:
     """Search for better settings, try them on fresh seeds, and write them as best.toml."""
     from scenes import experiments
-    from scenes.bundle import input_files
+    from scenes.definition.bundle import input_files
     from scenes.experiments.execution.checkpoint import BEST_FILE, REPORT_FILE
     from scenes.experiments.tuning_tables import cautions
 
@@ -114,7 +114,7 @@ def _spans(texts: list[str]) -> dict[str, str]:
 
 def _save_here(tuning: "Tuning", usual: Path, overwrite: bool) -> Path:
     """Under the first name that is free, so that neither an old file nor the new result is lost."""
-    from scenes.scene_toml import save_scene
+    from scenes.definition.toml import save_scene
 
     assert tuning.scene
     path = usual if overwrite else next(free_names(usual))

@@ -4,7 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from scenes.api import FilePath, all_loaded
-from scenes.bundle import input_files
+from scenes.definition.bundle import input_files
+from scenes.definition.limits import DEFAULT_TIME_LIMIT
+from scenes.definition.scene import Scene
+from scenes.definition.toml import save_scene
 from scenes.experiments.comparison import Comparison, analyse, grid_of
 from scenes.experiments.execution.batching import RunRequest
 from scenes.experiments.execution.checkpoint import BEST_FILE, Checkpoint, StudyDescription
@@ -19,11 +22,8 @@ from scenes.experiments.search.space import Space
 from scenes.experiments.storage import header
 from scenes.experiments.storage.outputs import outputs_of
 from scenes.experiments.tuning import Tuning, tuning_of
-from scenes.limits import DEFAULT_TIME_LIMIT
-from scenes.scene import Scene
-from scenes.scene_toml import save_scene
-from world.errors import UserError, located
-from world.files import check_not_inputs
+from world.core.errors import UserError, located
+from world.core.files import check_not_inputs
 
 
 def compare(

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
+from scenes.definition.scene import Scene
 from scenes.experiments.execution.batching import RunRequest, simulate
 from scenes.experiments.execution.checkpoint import StudyDescription
 from scenes.experiments.execution.jobs import ERROR
 from scenes.experiments.execution.study import ExecutionOptions, Progress, Study
-from scenes.results import Result
-from scenes.scene import Scene
-from world.errors import UserError
+from scenes.simulation.results import Result
+from world.core.errors import UserError
 
 
 def run_all(

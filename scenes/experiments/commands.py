@@ -4,12 +4,12 @@ import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
-from animats.brains import split_spec
+from animats.brains.registry import split_spec
 from scenes.catalog import CATALOG
-from scenes.scene import Scene
+from scenes.definition.scene import Scene
+from scenes.definition.toml import read_scene
 from scenes.scene_file import load_scene
-from scenes.scene_toml import read_scene
-from world.errors import UserError
+from world.core.errors import UserError
 from world.parameters import Value
 
 

@@ -5,13 +5,13 @@ from dataclasses import asdict, dataclass
 from itertools import combinations
 from typing import Any
 
+from scenes.definition.scene import Scene
 from scenes.experiments.meanings import failed, measures_in
 from scenes.experiments.ranking import Ranking
 from scenes.experiments.scene_info import SceneInfo
 from scenes.experiments.significance import Arm, Difference, differences
-from scenes.results import Result
-from scenes.scene import Scene
-from world.errors import UserError
+from scenes.simulation.results import Result
+from world.core.errors import UserError
 
 _MOST_BRAINS_IN_ALL_PAIRS = 4
 

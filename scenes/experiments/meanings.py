@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from scenes.definition.scene import Scene
 from scenes.experiments.execution.jobs import ERROR
 from scenes.experiments.scene_info import SceneInfo
-from scenes.measure_info import HIGHER, LOWER
 from scenes.measures import MEASURE_NAMES
-from scenes.results import Result
-from scenes.scene import Scene
-from world.arrays import Floats
-from world.errors import UserError, unknown
+from scenes.measures.info import HIGHER, LOWER
+from scenes.simulation.results import Result
+from world.core.arrays import Floats
+from world.core.errors import UserError, unknown
 
 _SHARES = {"success": "goal", "finished": "done", "died": "dead"}
 TIMES = {"time_to_goal": "goal", "time_to_finish": "done"}

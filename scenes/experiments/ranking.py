@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from scenes.experiments.search.objective import OBJECTIVE, Objective
 from scenes.experiments.significance import Arm, change
 from scenes.experiments.statistics import LEVEL, Estimate
-from scenes.measure_info import HIGHER
+from scenes.measures.info import HIGHER
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from scenes.definition.scene import Scene
 from scenes.games import GAMES
-from scenes.measure_info import HIGHER, LOWER, NEITHER, MeasureInfo
 from scenes.measures import ALWAYS_MEASURED, MEASURE_INFO, MEASURES
-from scenes.scene import Scene
-from world.percepts import TICK
-from world.placement import GOAL
+from scenes.measures.info import HIGHER, LOWER, NEITHER, MeasureInfo
+from world.core.percepts import TICK
+from world.geometry.placement import GOAL
 
 _UNKNOWN = MeasureInfo(NEITHER, "")
 

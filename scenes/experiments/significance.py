@@ -7,13 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
+from scenes.definition.scene import Scene
 from scenes.experiments.meanings import TIMES, failed, values_of
 from scenes.experiments.scene_info import SceneInfo
 from scenes.experiments.statistics import LEVEL, Estimate, estimate, holm, paired
-from scenes.measure_info import MeasureInfo
-from scenes.results import Result
-from scenes.scene import Scene
-from world.arrays import Bools, Floats
+from scenes.measures.info import MeasureInfo
+from scenes.simulation.results import Result
+from world.core.arrays import Bools, Floats
 
 ALL_MAPS = "all maps"
 SAME = "the same on every seed"

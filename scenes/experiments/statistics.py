@@ -20,8 +20,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenes.measure_info import NEITHER, MeasureInfo
-from world.arrays import Floats
+from scenes.measures.info import NEITHER, MeasureInfo
+from world.core.arrays import Floats
 
 LEVEL = 0.05
 """The chance of a false finding that is accepted."""

@@ -10,8 +10,8 @@ from scenes.experiments.meanings import TIMES, worst_value
 from scenes.experiments.ranking import Ranking, Standing
 from scenes.experiments.significance import SAME, Arm, Difference
 from scenes.experiments.statistics import brief
-from scenes.results import Result
-from scenes.spreadsheets import inert
+from scenes.simulation.results import Result
+from world.core.files import inert
 from world.parameters import show
 
 Table = list[list[str]]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from scenes.definition.scene import Scene
 from scenes.experiments.commands import assignments
 from scenes.experiments.execution.batching import variant
 from scenes.experiments.execution.checks import failures_in
@@ -19,9 +20,8 @@ from scenes.experiments.search.objective import OBJECTIVE
 from scenes.experiments.search.sensitivity import curve, importance, pareto_front
 from scenes.experiments.search.space import Space
 from scenes.experiments.statistics import Estimate
-from scenes.results import Result
-from scenes.scene import Scene
-from world.errors import UserError
+from scenes.simulation.results import Result
+from world.core.errors import UserError
 from world.parameters import Value
 
 

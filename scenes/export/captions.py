@@ -2,7 +2,7 @@
 
 from scenes.recording.reader import Recording
 from scenes.recording.ticks import Fields
-from world.percepts import TICK
+from world.core.percepts import TICK
 
 
 def fired_rule(fields: Fields, animat: int) -> str:
@@ -22,18 +22,18 @@ def status_line(recording: Recording, tick: int) -> str:
 def score_and_clock(recording: Recording, tick: int) -> str:
     """The time at a tick, preceded by the score if there is one."""
     score = recording.measures(tick).get("score")
-    return ("" if score is None else f"score {round(score, 2):.10g}  ·  ") + recording.billing.clock(tick)
+    return ("" if score is None else f"score {round(score, 2):.10g}  ·  ") + recording.info.clock(tick)
 
 
 def ending(recording: Recording) -> str:
     """How the recording ends, or an empty string if it was stopped in mid-run."""
     if not recording.result:
         return "The recording was cut short" if recording.cut_short else ""
-    return recording.billing.ending(str(recording.result["outcome"]))
+    return recording.info.ending(str(recording.result["outcome"]))
 
 
 def time_range(recording: Recording, first: int, last: int) -> str:
     """A range of ticks as text: in seconds, or in actions if the run is abstract."""
-    if recording.billing.abstract:
+    if recording.info.abstract:
         return f"actions {first} to {last}"
     return f"{first * TICK:.10g} to {last * TICK:.10g} s"

@@ -7,9 +7,9 @@ from functools import cached_property
 
 from scenes.recording.layout import Event
 from scenes.recording.reader import Recording
-from scenes.scenery import Scenery
-from world.errors import UserError
-from world.percepts import TICK
+from scenes.simulation.scenery import Scenery
+from world.core.errors import UserError
+from world.core.percepts import TICK
 
 Size = int | tuple[int, int]
 """A picture's size in pixels: the longer side, or the width and height."""
@@ -57,7 +57,7 @@ class Clip:
         _check_range("--speed", speed, *SPEEDS)
         first, last = _ticks_between(recording, start, end)
         if speed is None:
-            seconds = (last - first) / _ACTIONS_PER_SECOND if recording.billing.abstract else 0
+            seconds = (last - first) / _ACTIONS_PER_SECOND if recording.info.abstract else 0
             speed = max(math.ceil(seconds / _MAX_ABSTRACT_SECONDS), 1)
         return cls(recording, first, last, size, fps, speed, progress)
 
@@ -73,7 +73,7 @@ class Clip:
     @property
     def ticks_per_second(self) -> float:
         """The ticks that one second of playback shows at speed 1."""
-        return _ACTIONS_PER_SECOND if self.recording.billing.abstract else 1 / TICK
+        return _ACTIONS_PER_SECOND if self.recording.info.abstract else 1 / TICK
 
     @cached_property
     def events(self) -> list[Event]:
@@ -97,7 +97,7 @@ def _check_range(option: str, value: float | None, lowest: float, highest: float
 
 def _ticks_between(recording: Recording, start: float | None, end: float | None) -> tuple[int, int]:
     """The first and last tick from `start` to `end`, clamped to the recording."""
-    tick, unit = (1, "actions") if recording.billing.abstract else (TICK, "s")
+    tick, unit = (1, "actions") if recording.info.abstract else (TICK, "s")
     for option, value in (("--from", start), ("--to", end)):
         if value is not None and not 0 <= value < math.inf:
             raise UserError(f"{option}: should be a number from 0 up, not {value:g}")

@@ -12,7 +12,7 @@ from animats.sensors.base import Channel
 from scenes.export.captions import fired_rule
 from scenes.export.clip import Clip
 from scenes.recording.reader import Recording
-from world.percepts import FORWARD, TICK, TURN
+from world.core.percepts import FORWARD, TICK, TURN
 
 Columns = dict[str, NDArray[Any]]
 
@@ -92,7 +92,7 @@ def _block(clip: Clip, ticks: range, whiskers: int, events: dict[tuple[int, int]
         scores[row] = fields["measures"].get("score", np.nan)
         rules[row] = [fired_rule(fields, animat) for animat in animats]
         event_texts[row] = ["; ".join(events.get((tick, animat), ())) for animat in animats]
-    if recording.billing.abstract:  # there is no body to have a speed
+    if recording.info.abstract:  # there is no body to have a speed
         speeds[:] = requests[:] = commands[:] = np.nan
     numbers = np.repeat(np.array(ticks, np.int64), len(animats))
     table_columns: Columns = {

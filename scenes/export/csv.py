@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from scenes.export.clip import Clip
 from scenes.export.columns import blocks
-from scenes.spreadsheets import inert
+from world.core.files import inert
 
 _BLOCK_CELLS = 30_000
 

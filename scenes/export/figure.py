@@ -9,7 +9,6 @@ import numpy as np
 from scenes.export import captions
 from scenes.export.clip import Clip
 from scenes.export.page_layout import MARGIN, PageLayout, clip_bounds
-from scenes.frame import Frame
 from scenes.picture import palette, print_palette
 from scenes.picture.composition import (
     MAX_PATH_POINTS,
@@ -23,7 +22,8 @@ from scenes.picture.legend import LegendEntry, frame_legend
 from scenes.picture.shapes import Bounds, Camera, Colour, Shape, Strokes, Text
 from scenes.picture.text import fit_text, text_width
 from scenes.picture.world_view import body_shapes
-from world.arrays import Floats
+from scenes.simulation.frame import Frame
+from world.core.arrays import Floats
 
 _NATURAL_SIDE = 640
 _HEADING = 26
@@ -109,7 +109,7 @@ def _caption(clip: Clip, layout: PageLayout) -> list[Shape]:
         Text(
             MARGIN,
             y,
-            fit_text(recording.billing.caption, room, 13, bold=True)[0],
+            fit_text(recording.info.caption, room, 13, bold=True)[0],
             print_palette.INK,
             13,
             bold=True,

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from scenes.export.clip import Clip, Size
 from scenes.recording.reader import Recording
-from world.errors import UserError, located
-from world.files import atomic_write, check_not_inputs
+from world.core.errors import UserError, located
+from world.core.files import atomic_write, check_not_inputs
 
 
 class Format(NamedTuple):

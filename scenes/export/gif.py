@@ -10,9 +10,9 @@ import numpy as np
 from scenes.export.clip import Clip
 from scenes.export.video_frames import VideoFrames
 from scenes.picture.canvas import Pixels
-from world.arrays import Bytes, Ints
-from world.errors import UserError
-from world.kernels import kernel
+from world.core.arrays import Bytes, Ints
+from world.core.errors import UserError
+from world.core.kernels import kernel
 
 _FPS, _SIDE = 20, 640
 _MAX_FPS = 50  # browsers slow down a GIF with shorter delays

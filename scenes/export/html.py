@@ -86,13 +86,13 @@ def _markup(clip: Clip, stride: int) -> str:
     recording = clip.recording
     colours = "".join(f"--{name.lower()}: {css_colour(getattr(palette, name))}; " for name in _COLOURS)
     notes = [
-        recording.billing.about,
+        recording.info.about,
         f"This page shows {captions.time_range(recording, clip.first, clip.last)}.",
     ]
     if stride > 1:
         notes[-1] += f" To stay small, it holds one tick in {stride}."
     return Template(_asset("page.html")).substitute(
-        title=_escaped(recording.billing.caption),
+        title=_escaped(recording.info.caption),
         style=f":root {{ {colours}--lettering: {FONT_FAMILIES}; }}\n{_asset('page.css')}",
         notes="".join(f"<p>{_escaped(note)}</p>" for note in notes if note),
         legend="".join(map(_legend_item, clip_legend(clip))),
@@ -127,7 +127,7 @@ def _result_rows(clip: Clip) -> list[tuple[str, object]]:
 
 def _timeline_marks(clip: Clip) -> list[str]:
     """The timeline's event buttons, at most one per slot. Any other event takes priority over a collision."""
-    span, clock = max(clip.last - clip.first, 1), clip.recording.billing.clock
+    span, clock = max(clip.last - clip.first, 1), clip.recording.info.clock
     events = sorted(clip.events, key=lambda event: event.kind != "collision")
     slots = {(event.tick - clip.first) * _TIMELINE_SLOTS // span: event for event in events}
     return [

@@ -14,13 +14,13 @@ from scenes.export import captions
 from scenes.export.clip import Clip
 from scenes.export.page_layout import clip_bounds
 from scenes.export.trail import Trail
-from scenes.frame import Frame
 from scenes.picture.composition import belief_layer, ground_layer
 from scenes.picture.prop_view import prop_shapes
 from scenes.picture.shapes import Camera, Shape, Text, polyline
 from scenes.picture.svg import FilledPath, css_colour, svg_paths
 from scenes.picture.world_view import TRAIL_PIXELS, body_shapes, crate_shapes, fan_shapes, trail_colours
-from world.arrays import Floats
+from scenes.simulation.frame import Frame
+from world.core.arrays import Floats
 from world.overlays import Graph, Overlay
 
 Json = dict[str, object]

@@ -10,8 +10,8 @@ from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTr
 from scenes.export.clip import Clip
 from scenes.export.video_frames import VideoFrames
 from scenes.picture.canvas import Pixels
-from world.arrays import Bytes
-from world.kernels import inlined, kernel
+from world.core.arrays import Bytes
+from world.core.kernels import inlined, kernel
 
 _FPS, _SIDE = 30, 800
 # A finer search than subq 1 gains little on flat colours.

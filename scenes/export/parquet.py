@@ -8,7 +8,7 @@ from pathlib import Path
 
 from scenes.export.clip import Clip
 from scenes.export.columns import blocks, describe
-from world.errors import UserError
+from world.core.errors import UserError
 
 _GROUP_CELLS = 100_000
 
@@ -29,7 +29,7 @@ def write(clip: Clip, path: Path) -> None:
         for field in first.schema
     ]
     about = {
-        **asdict(recording.billing),
+        **asdict(recording.info),
         "result": recording.result,
         "cut_short": recording.cut_short,
         "units": {name: unit for name in first.column_names if (unit := describe(name)[0])},

@@ -8,7 +8,7 @@ from PIL import Image
 
 from scenes.export.clip import Clip
 from scenes.recording.foxglove import occupancy
-from world.errors import UserError
+from world.core.errors import UserError
 
 _FREE, _OCCUPIED, _UNKNOWN = 254, 0, 205  # the greys of ROS's map_saver
 
@@ -18,8 +18,8 @@ def write(clip: Clip, path: Path) -> None:
     overlay = recording.overlay(clip.last)
     if not (overlay and overlay.marks.size):
         raise UserError(
-            f"{recording.path}: the brain '{recording.billing.short_brain}' has learned no grid "
-            f"by {recording.billing.clock(clip.last)}; an explorer learns one, as in `animats run explore`"
+            f"{recording.path}: the brain '{recording.info.short_brain}' has learned no grid "
+            f"by {recording.info.clock(clip.last)}; an explorer learns one, as in `animats run explore`"
         )
     percent = occupancy(overlay.marks)
     greys = np.full(percent.shape, _UNKNOWN, np.uint8)

@@ -4,7 +4,7 @@ import numpy as np
 
 from scenes.picture.composition import trail_ticks
 from scenes.recording.reader import Recording
-from world.arrays import Floats
+from world.core.arrays import Floats
 
 
 class Trail:
@@ -19,7 +19,7 @@ class Trail:
     def breaks_at(self, tick: int) -> bool:
         """Whether a body was teleported at this tick, so that no line or interpolation should lead there."""
         fields = self._recording.fields(tick)
-        in_another_room = self._recording.billing.abstract and fields["rooms"]
+        in_another_room = self._recording.info.abstract and fields["rooms"]
         return bool(fields["carried"] or tick in self._drags or in_another_room)
 
     def up_to(self, tick: int) -> Floats:

@@ -15,7 +15,7 @@ from scenes.picture.canvas import Canvas, Pixels
 from scenes.picture.composition import belief_layer, ground_layer, moving_layer
 from scenes.picture.shapes import Camera, Shape, Text, rectangle
 from scenes.picture.text import fit_text, text_width
-from world.errors import UserError
+from world.core.errors import UserError
 
 MAX_FRAMES = 1_000_000
 _NATURAL_SIDE = 800
@@ -38,7 +38,7 @@ class VideoFrames:
                 f"the video would have {self.count:,} frames, and the limit is {MAX_FRAMES:,}; "
                 "raise --speed, or pick a range with --from and --to"
             )
-        self._reason_lines = 2 if clip.recording.billing.game else 1
+        self._reason_lines = 2 if clip.recording.info.game else 1
         heading = _TOP_BAR + _LINE_HEIGHT * self._reason_lines + 6
         layout = PageLayout.of(
             clip.size or default_side, _NATURAL_SIDE, heading, clip_legend(clip), clip_bounds(clip), step
@@ -104,7 +104,7 @@ class VideoFrames:
         clip, width, top = self._clip, self._layout.width, self._layout.height
         clock = text_width(captions.score_and_clock(clip.recording, clip.last), 13)
         room, y = self._clock_end - clock - 3 * MARGIN, top - _TOP_BAR / 2 + 1
-        (caption,) = fit_text(clip.recording.billing.caption, room, 13, bold=True)
+        (caption,) = fit_text(clip.recording.info.caption, room, 13, bold=True)
         return [
             rectangle(0, top - _TOP_BAR, width, top, palette.PANEL),
             rectangle(0, top - _TOP_BAR, width, top - _TOP_BAR + 2, palette.WELL),

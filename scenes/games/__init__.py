@@ -3,7 +3,7 @@
 from typing import Any
 
 from scenes.games.kind import GameKind
-from world.lazy import LazyTable
+from world.core.lazy import LazyTable
 
 GAMES: LazyTable[GameKind[Any]] = LazyTable(
     tiles="scenes.games.tiles:TILES",

@@ -4,21 +4,21 @@ from functools import partial
 from pathlib import Path
 
 from animats import body
-from animats.planned.tile_walker import TileWalker
+from animats.executors.tiles import TileExecutor
 from scenes.games.kind import GameKind, Measured
 from scenes.games.tiles import TILES, action_from, name_of, overlay_of, read_floor
-from scenes.map_file import MapFile
-from scenes.measure_info import NEITHER, MeasureInfo
-from world.errors import UserError, located
+from scenes.measures.info import NEITHER, MeasureInfo
+from world.core.errors import UserError, located
 from world.formats import is_wumpus_world
+from world.formats.map_file import MapFile
 from world.formats.options import PIXEL_PARAMETERS, PixelOptions
 from world.formats.wumpus import FORMATS, read_wumpus
 from world.parameters import Settings
 from world.tiles.board import WumpusWorld
 from world.tiles.cave_games import CAVE_GAMES, CaveGame
+from world.tiles.embodiment import TileEmbodiment
 from world.tiles.floors import Floor
 from world.tiles.game import TileGame
-from world.tiles.venue import TileVenue
 
 
 def _takes_any_map(cave: CaveGame) -> bool:
@@ -42,8 +42,8 @@ def _start(cave: CaveGame, settings: Settings, seed: int, file: MapFile | None) 
         return cave.start(settings, seed, layout)
 
 
-def _venue(game: TileGame, settings: Settings) -> TileVenue:
-    return TileVenue(game, settings[body.RADIUS], secret=True)
+def _embodiment(game: TileGame, settings: Settings) -> TileEmbodiment:
+    return TileEmbodiment(game, settings[body.RADIUS], secret=True)
 
 
 def _measures(game: TileGame, planner: object) -> Measured:
@@ -54,8 +54,8 @@ def _kind(cave: CaveGame) -> GameKind[TileGame]:
     return GameKind(
         (*cave.parameters, *(PIXEL_PARAMETERS if _takes_any_map(cave) else ())),
         partial(_start, cave),
-        _venue,
-        TileWalker,
+        _embodiment,
+        TileExecutor,
         overlay_of,
         action_from,
         name_of,

@@ -1,15 +1,15 @@
 """The hunt, or any other model of a partly hidden world."""
 
 from animats import body
-from animats.custom.puppets import PuppetPlanner
-from animats.planned.hunter import Hunter, as_believer, prey_chances
+from animats.brains.external import ExternalPlanner
+from animats.executors.hunt import HuntExecutor, as_believer, prey_chances
 from scenes.games.kind import GameKind, Measured, number_of
-from scenes.map_file import MapFile
-from scenes.measure_info import NEITHER, MeasureInfo
+from scenes.measures.info import NEITHER, MeasureInfo
 from world.beliefs.game import BeliefGame
 from world.beliefs.house import House
 from world.beliefs.hunt import PARAMETERS, hunt_of
-from world.errors import UserError
+from world.core.errors import UserError
+from world.formats.map_file import MapFile
 from world.overlays import Overlay
 from world.parameters import Settings
 
@@ -20,7 +20,7 @@ def _start(settings: Settings, seed: int, file: MapFile | None) -> BeliefGame:
     return BeliefGame(file.read(read_model) if file else hunt_of(settings).model, seed)
 
 
-def _venue(game: BeliefGame, settings: Settings) -> House:
+def _embodiment(game: BeliefGame, settings: Settings) -> House:
     return House(game, hunt_of(settings), settings[body.RADIUS])
 
 
@@ -42,7 +42,7 @@ def _name_of(game: BeliefGame, action: int) -> str:
 
 def decision_counts(planner: object) -> Measured:
     """A user's player has neither a table nor a search of ours."""
-    if counter := (planner if isinstance(planner, PuppetPlanner) else as_believer(planner)):
+    if counter := (planner if isinstance(planner, ExternalPlanner) else as_believer(planner)):
         return {"from_table": counter.from_table, "from_search": counter.from_search}
     return {"from_table": None, "from_search": None}
 
@@ -69,8 +69,8 @@ _MEASURE_INFO = {
 HUNT = GameKind(
     PARAMETERS,
     _start,
-    _venue,
-    Hunter,
+    _embodiment,
+    HuntExecutor,
     _overlay_of,
     _action_from,
     _name_of,

@@ -5,14 +5,13 @@ from dataclasses import dataclass, field
 from numbers import Integral
 from typing import Any, Generic, TypeVar
 
-from animats.planned.player import WalkerKind
-from scenes.map_file import MapFile
-from scenes.measure_info import MeasureInfo
-from world.errors import UserError, unknown
-from world.games import Game
+from animats.executors.base import ExecutorFactory
+from scenes.measures.info import MeasureInfo
+from world.core.errors import UserError, unknown
+from world.formats.map_file import MapFile
+from world.game import Embodiment, Game
 from world.overlays import Overlay
 from world.parameters import Parameter, Settings, Value
-from world.venues import Venue
 
 Measured = Mapping[str, float | bool | None]
 Played = TypeVar("Played", bound=Game[Any, Any])
@@ -23,8 +22,8 @@ class GameKind(Generic[Played]):
     parameters: tuple[Parameter[Value], ...]
     start: Callable[[Settings, int, MapFile | None], Played]
     """A new game, by seed."""
-    venue: Callable[[Played, Settings], Venue]
-    walker: WalkerKind
+    embodiment: Callable[[Played, Settings], Embodiment]
+    executor: ExecutorFactory
     overlay_of: Callable[[Any, Settings, float, float], Overlay]
     """A planner's beliefs in metres when it has no walker to draw them, given x and y of the start."""
     action_from: Callable[[Played, Any], object]

@@ -6,20 +6,20 @@ from typing import Any
 import numpy as np
 
 from animats import body
-from animats.planned.tile_walker import TileWalker
+from animats.executors.tiles import TileExecutor
 from planners.base import Planner
 from scenes.games.kind import GameKind, Measured, number_of
-from scenes.map_file import MapFile, log_reading
-from scenes.measure_info import HIGHER, MeasureInfo
-from world.errors import located
+from scenes.measures.info import HIGHER, MeasureInfo
+from world.core.errors import located
 from world.formats import read_map
+from world.formats.map_file import MapFile, log_reading
 from world.formats.options import PIXEL_PARAMETERS, PixelOptions
 from world.overlays import Overlay
 from world.parameters import Settings
 from world.tiles import board, moves
+from world.tiles.embodiment import TileEmbodiment
 from world.tiles.floors import Floor, floor_of
 from world.tiles.game import TileGame
-from world.tiles.venue import TileVenue
 
 _ACTIONS = tuple(moves.TileAction)
 _NAMES = tuple(action.name.lower() for action in _ACTIONS)
@@ -39,8 +39,8 @@ def _start(settings: Settings, seed: int, file: MapFile | None) -> TileGame:
         return TileGame(board.board_on(free, settings, seed, start), moves.Costs.of(settings))
 
 
-def _venue(game: TileGame, settings: Settings) -> TileVenue:
-    return TileVenue(game, settings[body.RADIUS], secret=False)
+def _embodiment(game: TileGame, settings: Settings) -> TileEmbodiment:
+    return TileEmbodiment(game, settings[body.RADIUS], secret=False)
 
 
 def overlay_of(planner: Planner[Any, Any], settings: Settings, x: float, y: float) -> Overlay:
@@ -79,8 +79,8 @@ def _shortfall(game: TileGame) -> str:
 TILES = GameKind(
     (*board.PARAMETERS, *moves.PARAMETERS, *PIXEL_PARAMETERS),
     _start,
-    _venue,
-    TileWalker,
+    _embodiment,
+    TileExecutor,
     overlay_of,
     action_from,
     name_of,

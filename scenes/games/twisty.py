@@ -5,13 +5,13 @@ from operator import index
 from typing import Any
 
 from animats import body
-from animats.custom.puppets import PuppetPlanner
-from animats.planned.chamber_walker import ChamberWalker
+from animats.brains.external import ExternalPlanner
+from animats.executors.twisty import TwistyExecutor
 from planners.twisty import TwistyPlanner
 from scenes.games.kind import GameKind, Measured
-from scenes.map_file import MapFile
-from scenes.measure_info import HIGHER, MeasureInfo
-from world.errors import UserError
+from scenes.measures.info import HIGHER, MeasureInfo
+from world.core.errors import UserError
+from world.formats.map_file import MapFile
 from world.formats.twisty import read_maze
 from world.overlays import Overlay
 from world.parameters import Settings
@@ -26,7 +26,7 @@ def _start(settings: Settings, seed: int, file: MapFile | None) -> TwistyGame:
     return start_twisty(settings, seed, file.read(read_maze) if file else None)
 
 
-def _venue(game: TwistyGame, settings: Settings) -> Chamber:
+def _embodiment(game: TwistyGame, settings: Settings) -> Chamber:
     return Chamber(game, settings[body.RADIUS])
 
 
@@ -55,7 +55,7 @@ def _name_of(game: TwistyGame, move: TwistyMove) -> str:
 
 def believed_by(planner: object) -> BelievedMap | None:
     """A user's player keeps none that we can read."""
-    return planner.believed_map() if isinstance(planner, TwistyPlanner | PuppetPlanner) else None
+    return planner.believed_map() if isinstance(planner, TwistyPlanner | ExternalPlanner) else None
 
 
 def _measures(game: TwistyGame, planner: object) -> Measured:
@@ -80,8 +80,8 @@ _MEASURE_INFO = {
 TWISTY = GameKind(
     PARAMETERS,
     _start,
-    _venue,
-    ChamberWalker,
+    _embodiment,
+    TwistyExecutor,
     _overlay_of,
     _action_from,
     _name_of,

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from scenes.games.kind import Played
 from world.beliefs.game import BeliefGame
-from world.errors import UserError
-from world.games import Game
+from world.core.errors import UserError
+from world.game import Game
 from world.tiles.game import TileGame
 from world.tiles.moves import TileAction, TilePercept
 from world.twisty.game import TwistyGame
@@ -57,7 +57,7 @@ class Encoding(ABC, Generic[Played]):
     def _move_for(self, game: Played, number: int) -> object: ...
 
 
-class _Tiles(Encoding[TileGame]):
+class _TileEncoding(Encoding[TileGame]):
     """Every action is legal. The mask leaves out those that the player can tell will do nothing."""
 
     def __init__(self, game: TileGame) -> None:
@@ -78,7 +78,7 @@ class _Tiles(Encoding[TileGame]):
         return number
 
 
-class _Twisty(Encoding[TwistyGame]):
+class _TwistyEncoding(Encoding[TwistyGame]):
     """An action is `errand * EXITS + exit`. The errands are none, to take, and to drop each token."""
 
     def __init__(self, game: TwistyGame) -> None:
@@ -104,7 +104,7 @@ class _Twisty(Encoding[TwistyGame]):
         return [0, *(_FIRST_DROP + token for token in game.held)]
 
 
-class _Model(Encoding[BeliefGame]):
+class _ModelEncoding(Encoding[BeliefGame]):
     def __init__(self, game: BeliefGame) -> None:
         super().__init__(len(game.rules.visible), len(game.rules.actions))
 
@@ -124,8 +124,8 @@ class _Model(Encoding[BeliefGame]):
 def encoding_of(game: Game[Any, Any]) -> Encoding[Any]:
     """It serves all the games of one scene."""
     if isinstance(game, TileGame):
-        return _Tiles(game)
+        return _TileEncoding(game)
     if isinstance(game, TwistyGame):
-        return _Twisty(game)
+        return _TwistyEncoding(game)
     assert isinstance(game, BeliefGame), "each kind of game needs an encoding"
-    return _Model(game)
+    return _ModelEncoding(game)

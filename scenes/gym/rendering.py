@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from scenes.frame import Frame
 from scenes.picture import palette
 from scenes.picture.canvas import Canvas
 from scenes.picture.composition import belief_layer, ground_layer, moving_layer
 from scenes.picture.shapes import Camera
-from scenes.take import Take
+from scenes.simulation.frame import Frame
+from scenes.simulation.session import Session
 from scenes.viewer import open_window, show_once
 from scenes.viewer.playback import LazySnapshot, Playback, RunGroup
-from world.arrays import Bytes
-from world.errors import UserError
+from world.core.arrays import Bytes
+from world.core.errors import UserError
 from world.parameters import Value
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ _FRAME_SECONDS = 1 / 60
 
 
 class Renderer(Protocol):
-    def begin(self, take: Take) -> None: ...
+    def begin(self, session: Session) -> None: ...
 
     def follow(self) -> None:
         """The take has made a tick."""
@@ -43,42 +43,42 @@ class _Onlooker(Playback):
 
     finished, outcome = False, None
 
-    def __init__(self, take: Take) -> None:
-        assert take.scenery
-        super().__init__(take.billing, take.scenery, foreign=False)
-        self._take, self.gives_reasons = take, False
+    def __init__(self, session: Session) -> None:
+        assert session.scenery
+        super().__init__(session.info, session.scenery, foreign=False)
+        self._session, self.gives_reasons = session, False
         self._refresh()
         self._add_to_history(self.frame)
 
     @property
     def settings(self) -> Mapping[str, Value]:
-        return self._take.scene.settings.chosen
+        return self._session.scene.settings.chosen
 
     @property
     def is_behind(self) -> bool:
-        return self.frame.tick < self._take.ticks
+        return self.frame.tick < self._session.ticks
 
     def step(self) -> None:
         if self.is_behind:
             super().step()
-            if self.billing.abstract and self.frame.graph:  # each move leads into another room
+            if self.info.abstract and self.frame.graph:  # each move leads into another room
                 self.trail.clear()
 
     def _advance(self) -> None:
         """The environment has done so."""
 
     def _current_frame(self) -> Frame:
-        return self._take.frame(self.selected)
+        return self._session.frame(self.selected)
 
     def _new_snapshot(self) -> LazySnapshot:
-        return LazySnapshot(self._take.ticks, lambda: None, self._take.measures)
+        return LazySnapshot(self._session.ticks, lambda: None, self._session.measures)
 
 
 class Pictures:
     """The ground is painted once an episode."""
 
-    def begin(self, take: Take) -> None:
-        self._onlooker = onlooker = _Onlooker(take)
+    def begin(self, session: Session) -> None:
+        self._onlooker = onlooker = _Onlooker(session)
         self._camera = Camera.fitting(onlooker.extent, (_MARGIN, _MARGIN, WIDTH - _MARGIN, HEIGHT - _MARGIN))
         self._canvas = Canvas(WIDTH, HEIGHT, palette.BACKDROP)
         self._canvas.paint(ground_layer(onlooker.scenery), self._camera)
@@ -106,8 +106,8 @@ class Window:
         self._viewer: ViewerWindow | None = None
         self._has_opened = False
 
-    def begin(self, take: Take) -> None:
-        self._onlooker = _Onlooker(take)
+    def begin(self, session: Session) -> None:
+        self._onlooker = _Onlooker(session)
         if not self._has_opened:
             self._open()
         elif self._viewer:

@@ -5,13 +5,13 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
+from scenes.definition.scene import Scene
 from scenes.measures.coverage import Coverage
 from scenes.measures.wall_followed import WallFollowed
-from scenes.scene import Scene
-from scenes.simulation import Simulation
-from world.arrays import Floats, Ints
+from scenes.simulation.loop import Simulation
+from world.core.arrays import Floats, Ints
+from world.geometry.placement import GOAL
 from world.physics.bodies import X, Y
-from world.placement import GOAL
 
 COLLISION = -0.25
 FALL = -20.0

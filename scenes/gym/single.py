@@ -5,14 +5,14 @@ from typing import Any
 import gymnasium
 from gymnasium.error import ResetNeeded
 
-from animats.brain import ticks_a_decision
-from scenes.episode import Episode
+from animats.brains.base import ticks_a_decision
+from scenes.gym.adapters import BodyAdapter, GameAdapter
+from scenes.gym.continuous_spaces import Observations
 from scenes.gym.rendering import RENDERERS, Renderer
-from scenes.gym.roles import Driver, Player
-from scenes.gym.steering import Observations
 from scenes.gym.task import Task, world_seed
-from world.errors import UserError, unknown
-from world.percepts import TICK
+from scenes.simulation.episode import Episode
+from world.core.errors import UserError, unknown
+from world.core.percepts import TICK
 
 
 class SceneEnv(gymnasium.Env[Observations, Any]):
@@ -23,7 +23,7 @@ class SceneEnv(gymnasium.Env[Observations, Any]):
     def __init__(self, render_mode: str | None = None, **options: Any) -> None:
         self.task = Task.of(**options)
         scene = self.task.scene
-        self._role = Player(self.task) if scene.game else Driver(self.task)
+        self._role = GameAdapter(self.task) if scene.game else BodyAdapter(self.task)
         self.observation_space, self.action_space = self._role.spaces
         if not scene.game:
             self.metadata = {**self.metadata, "render_fps": 1 / (TICK * ticks_a_decision(scene.settings))}
@@ -44,9 +44,9 @@ class SceneEnv(gymnasium.Env[Observations, Any]):
         self._episode = episode = Episode(self.task.scene, world_seed(seed, self.np_random))
         self._steps, self._standing = 0, self._role.standing(episode)
         if self._renderer:
-            self._renderer.begin(episode.take)
+            self._renderer.begin(episode.session)
         observation, info = self._role.observe(episode)
-        return observation, {**info, "seed": episode.take.seed}
+        return observation, {**info, "seed": episode.session.seed}
 
     def step(self, action: Any) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
         episode = self._episode
@@ -54,11 +54,11 @@ class SceneEnv(gymnasium.Env[Observations, Any]):
             raise ResetNeeded("no episode is under way; call reset()")
         episode.command(*self._role.commands(episode, action))
         while episode.is_busy:
-            episode.take.tick()
+            episode.session.tick()
             if self._renderer:
                 self._renderer.follow()
         self._steps += 1
-        result = episode.take.stop("timeout") if self._steps == self.task.steps else episode.take.result
+        result = episode.session.stop("timeout") if self._steps == self.task.steps else episode.session.result
         earlier, self._standing = self._standing, self._role.standing(episode)
         observation, info = self._role.observe(episode)
         if not result:

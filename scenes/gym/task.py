@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from animats.brain import ticks_a_decision
+from animats.brains.base import ticks_a_decision
 from scenes.api import KEYWORDS, load
-from scenes.episode import with_puppet
+from scenes.definition.limits import MAX_SEED, MAX_TICKS, whole_number
+from scenes.definition.scene import Scene
+from scenes.definition.toml import read_scene
 from scenes.gym.rewards import REWARDS, usual_reward
-from scenes.limits import MAX_SEED, MAX_TICKS, whole_number
-from scenes.scene import Scene
-from scenes.scene_toml import read_scene
-from world.errors import UserError, options_spelled, unknown
-from world.placement import GOAL
+from scenes.simulation.episode import with_external_brain
+from world.core.errors import UserError, options_spelled, unknown
+from world.geometry.placement import GOAL
 
 GAME_REWARDS = ("score", "final")
 
@@ -43,7 +43,7 @@ class Task:
         steps = MAX_TICKS if steps is None else whole_number("steps", steps, 1, MAX_TICKS)
         with options_spelled(KEYWORDS):
             written = scene if isinstance(scene, Scene) else read_scene(str(scene))
-        base = replace(with_puppet(written), abstract=bool(written.game) and not body)
+        base = replace(with_external_brain(written), abstract=bool(written.game) and not body)
         with options_spelled({"add --abstract": "leave out body=True", "--seed": "reset(seed=)"}):
             loaded = load(base, map=map, settings=settings, ticks=ticks)
         if loaded.game:

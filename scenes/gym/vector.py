@@ -11,18 +11,18 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
-from animats.brain import ticks_a_decision
-from animats.custom.puppets import Puppet
-from scenes.gym.relay import Relay
+from animats.brains.base import ticks_a_decision
+from animats.brains.external import ExternalBrain
+from scenes.definition.limits import whole_number
+from scenes.gym.auto_reset import AutoResetSimulation
+from scenes.gym.continuous_spaces import ContinuousSpaces, Observations
 from scenes.gym.rewards import REWARDS
 from scenes.gym.single import SceneEnv
-from scenes.gym.steering import Observations, Steering
 from scenes.gym.task import Task, world_seed
-from scenes.limits import whole_number
-from scenes.simulation import Run
-from world.arrays import Bools, Floats
-from world.errors import UserError, unknown
-from world.placement import ANIMATS, CRATES
+from scenes.simulation.loop import RunSetup
+from world.core.arrays import Bools, Floats
+from world.core.errors import UserError, unknown
+from world.geometry.placement import ANIMATS, CRATES
 
 MAX_BODIES = 100_000
 
@@ -56,13 +56,13 @@ class PopulationEnv(VectorEnv[Observations, Any, Any]):
     def __init__(self, task: Task, num_envs: int, autoreset_mode: AutoresetMode) -> None:
         self.task, self.num_envs, self.autoreset_mode = task, num_envs, autoreset_mode
         self.metadata = {"render_modes": [], "autoreset_mode": autoreset_mode}
-        self._steering, self._reward = Steering(task.scene.settings), REWARDS[task.reward]
+        self._steering, self._reward = ContinuousSpaces(task.scene.settings), REWARDS[task.reward]
         self.single_observation_space = self._steering.observation_space
         self.single_action_space = self._steering.action_space
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self._randoms: dict[int, np.random.Generator] = {}
-        self._relay: Relay | None = None
+        self._simulation: AutoResetSimulation | None = None
         self._observations = np.zeros((num_envs, *self._steering.observation_space.shape), np.float32)
         self._standings = np.zeros(num_envs)
 
@@ -82,18 +82,20 @@ class PopulationEnv(VectorEnv[Observations, Any, Any]):
         return self._observations.copy(), infos
 
     def step(self, actions: ArrayLike) -> tuple[Observations, Floats, Bools, Bools, Infos]:
-        relay, infos = self._relay, Infos()
-        if not relay or (relay.results and self.autoreset_mode is AutoresetMode.DISABLED):
+        simulation, infos = self._simulation, Infos()
+        if not simulation or (simulation.results and self.autoreset_mode is AutoresetMode.DISABLED):
             raise ResetNeeded("some environments have no episode under way; call reset()")
-        cast(Puppet, relay.animats.brain).commands[:] = self._steering.commands(actions, self.num_envs)
-        waiting, earlier = sorted(relay.results), self._standings
-        self._advance(relay)
+        cast(ExternalBrain, simulation.animats.brain).commands[:] = self._steering.commands(
+            actions, self.num_envs
+        )
+        waiting, earlier = sorted(simulation.results), self._standings
+        self._advance(simulation)
         rewards = self._standings - earlier
         terminated, truncated = np.zeros((2, self.num_envs), bool)
-        ended = sorted(relay.results.keys() - waiting)
+        ended = sorted(simulation.results.keys() - waiting)
         for number in ended:
-            (truncated if relay.results[number]["outcome"] == "timeout" else terminated)[number] = True
-            info: Infos = {"result": relay.results[number]}
+            (truncated if simulation.results[number]["outcome"] == "timeout" else terminated)[number] = True
+            info: Infos = {"result": simulation.results[number]}
             if self.autoreset_mode is AutoresetMode.SAME_STEP:
                 info = {"final_obs": self._observations[number].copy(), "final_info": info}
             self._add_info(infos, info, number)
@@ -102,14 +104,14 @@ class PopulationEnv(VectorEnv[Observations, Any, Any]):
         return self._observations.copy(), rewards, terminated, truncated, infos
 
     def close_extras(self, **kwargs: Any) -> None:
-        self._relay = None
+        self._simulation = None
 
-    def _advance(self, relay: Relay) -> None:
+    def _advance(self, simulation: AutoResetSimulation) -> None:
         """Tick until the next decision. A run that has ended stays as it was seen at its end."""
         for _ in range(ticks_a_decision(self.task.scene.settings)):
-            over = list(relay.results)
-            relay.tick()
-            observations, standings = self._steering.observe(relay), self._reward.standing(relay)
+            over = list(simulation.results)
+            simulation.tick()
+            observations, standings = self._steering.observe(simulation), self._reward.standing(simulation)
             if over:
                 observations[over], standings[over] = self._observations[over], self._standings[over]
             self._observations, self._standings = observations, standings
@@ -118,17 +120,17 @@ class PopulationEnv(VectorEnv[Observations, Any, Any]):
         """Begin new episodes in the environments whose numbers are the keys."""
         numbers, runs = list(seeds), [self._next_run(*pair) for pair in seeds.items()]
         if len(runs) == self.num_envs:
-            self._relay = Relay(runs)
-        elif self._relay:
-            self._relay.restart(numbers, runs)
+            self._simulation = AutoResetSimulation(runs)
+        elif self._simulation:
+            self._simulation.restart(numbers, runs)
         else:
             raise ResetNeeded("the first reset() must be of all the environments")
-        self._observations[numbers] = self._steering.observe(self._relay)[numbers]
-        self._standings[numbers] = self._reward.standing(self._relay)[numbers]
+        self._observations[numbers] = self._steering.observe(self._simulation)[numbers]
+        self._standings[numbers] = self._reward.standing(self._simulation)[numbers]
         for number, run in zip(numbers, runs, strict=True):
             self._add_info(infos, {"seed": run.seed}, number)
 
-    def _next_run(self, number: int, seed: int | None) -> Run:
+    def _next_run(self, number: int, seed: int | None) -> RunSetup:
         if seed is not None or number not in self._randoms:
             self._randoms[number] = np_random(seed)[0]
-        return Run.of(self.task.scene, world_seed(seed, self._randoms[number]))
+        return RunSetup.of(self.task.scene, world_seed(seed, self._randoms[number]))

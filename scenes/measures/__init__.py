@@ -1,10 +1,10 @@
 """Measures, which alone may read the true world. Each is one class, listed here."""
 
 from scenes.measures import efficiency
+from scenes.measures.base import Measure
 from scenes.measures.coverage import Coverage
 from scenes.measures.following import Following
 from scenes.measures.map_accuracy import MapAccuracy
-from scenes.measures.measure import Measure
 from scenes.measures.motion import Collisions, Distance, Jerk
 from scenes.measures.spin import LongestSpin
 from scenes.measures.wall_followed import WallFollowed

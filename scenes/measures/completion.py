@@ -5,14 +5,14 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from planners.frontier.planner import LEAST_GAP
+from planners.mapping.occupancy import RESOLUTION
 from scenes.measures.reach import Reach, outline
-from world.arrays import Bools
-from world.occupancy import RESOLUTION
+from world.core.arrays import Bools
+from world.geometry.free_space import regions
+from world.geometry.placement import Placement
+from world.geometry.terrain import covers
 from world.parameters import Settings
 from world.physics.bodies import Bodies, X, Y
-from world.placement import Placement
-from world.survey import regions
-from world.terrain import covers
 
 # The shares of the reachable floor that finished exploring may leave unsensed.
 _MOST_IN_PATCHES = 0.02  # where the whole body would fit

@@ -7,11 +7,11 @@ from typing import Self
 import numpy as np
 
 from animats.population import Population
-from scenes.measure_info import HIGHER, MeasureInfo
-from scenes.measures.measure import Measure
+from scenes.measures.base import Measure
+from scenes.measures.info import HIGHER, MeasureInfo
 from scenes.measures.reach import Reach
-from world.arrays import Bools, Floats, Ints
-from world.kernels import inlined, kernel
+from world.core.arrays import Bools, Floats, Ints
+from world.core.kernels import inlined, kernel
 from world.physics.bodies import HEADING, Bodies, X, Y
 from world.physics.rays import RayCaster, direction
 

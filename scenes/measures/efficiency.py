@@ -8,13 +8,13 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from scenes.measure_info import HIGHER, MeasureInfo
-from world.arrays import Bools, Floats, Ints
-from world.edges import WALLS_AND_LEDGES, EdgeIndex, any_within, index_of
-from world.kernels import allocating_kernel, kernel
-from world.placement import Placement
-from world.survey import Lattice
-from world.terrain import Terrain, covers
+from scenes.measures.info import HIGHER, MeasureInfo
+from world.core.arrays import Bools, Floats, Ints
+from world.core.kernels import allocating_kernel, kernel
+from world.geometry.edges import WALLS_AND_LEDGES, EdgeIndex, any_within, index_of
+from world.geometry.free_space import Lattice
+from world.geometry.placement import Placement
+from world.geometry.terrain import Terrain, covers
 
 INFO = MeasureInfo(HIGHER, "Shortest route over distance travelled; 0 if the goal was missed", 0, 1, "share")
 

@@ -3,11 +3,11 @@
 import numpy as np
 
 from animats.population import Population
-from scenes.measure_info import HIGHER, MeasureInfo
-from scenes.measures.measure import Measure
-from world.arrays import Floats, Ints
-from world.edges import WALLS_AND_LEDGES, EdgeIndex, any_within
-from world.kernels import kernel
+from scenes.measures.base import Measure
+from scenes.measures.info import HIGHER, MeasureInfo
+from world.core.arrays import Floats, Ints
+from world.core.kernels import kernel
+from world.geometry.edges import WALLS_AND_LEDGES, EdgeIndex, any_within
 from world.physics.bodies import COS, SIN, VX, VY, Bodies, X, Y
 
 SLOWEST = 0.2

@@ -7,18 +7,18 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from animats.population import Population
-from scenes.measure_info import HIGHER, MeasureInfo
-from scenes.measures.measure import Measure
+from scenes.measures.base import Measure
+from scenes.measures.info import HIGHER, MeasureInfo
 from scenes.measures.reach import outline
-from world.arrays import Bools, Bytes, Floats, Ints
-from world.kernels import kernel
+from world.core.arrays import Bools, Bytes, Floats, Ints
+from world.core.kernels import kernel
+from world.core.percepts import Touch
+from world.geometry.free_space import Lattice
+from world.geometry.terrain import Terrain, covers
 from world.overlays import Mark, Overlay
-from world.percepts import Touch
 from world.physics.bodies import Bodies, X
 from world.physics.contact_space import SECTORS
 from world.physics.rays import direction
-from world.survey import Lattice
-from world.terrain import Terrain, covers
 
 _GRAIN = 0.005  # felt points are rounded to this, a quarter of the finest cell, so that they repeat
 _ROOM = 20_000

@@ -6,14 +6,14 @@ import numpy as np
 
 from animats import body
 from animats.population import Population
-from scenes.measure_info import LOWER, NEITHER, MeasureInfo
-from scenes.measures.measure import Measure
-from world.arrays import Floats
-from world.kernels import kernel
+from scenes.measures.base import Measure
+from scenes.measures.info import LOWER, NEITHER, MeasureInfo
+from world.core.arrays import Floats
+from world.core.kernels import kernel
+from world.core.percepts import TICK
+from world.geometry.placement import ANIMATS
 from world.parameters import Settings
-from world.percepts import TICK
 from world.physics.bodies import COS, SIN, VX, VY, Bodies, X, Y
-from world.placement import ANIMATS
 
 
 class Distance(Measure):

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from shapely import affinity
 from shapely.geometry.base import BaseGeometry
 
-from world.arrays import Bools, Floats
+from world.core.arrays import Bools, Floats
+from world.geometry.free_space import Lattice, regions
+from world.geometry.terrain import Terrain
 from world.physics.bodies import HEADING, Bodies, X, Y
-from world.survey import Lattice, regions
-from world.terrain import Terrain
 
 _STEPS_A_RADIUS = 4
 

@@ -6,12 +6,12 @@ import numpy as np
 
 from animats import body
 from animats.population import Population
-from scenes.measure_info import LOWER, MeasureInfo
-from scenes.measures.measure import Measure
-from world.arrays import Floats
-from world.kernels import kernel
+from scenes.measures.base import Measure
+from scenes.measures.info import LOWER, MeasureInfo
+from world.core.arrays import Floats
+from world.core.kernels import kernel
+from world.core.percepts import TICK
 from world.parameters import Settings
-from world.percepts import TICK
 from world.physics.bodies import HEADING, Bodies, X, Y
 
 _MARKS = 8

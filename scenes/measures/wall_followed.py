@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 
 from animats.population import Population
-from scenes.measure_info import HIGHER, MeasureInfo
+from scenes.measures.base import Measure
 from scenes.measures.following import SLOWEST, WIDEST_GAP
-from scenes.measures.measure import Measure
-from world.arrays import Bytes, Floats, Ints
-from world.edges import EdgeIndex, cast_ray
-from world.kernels import inlined, kernel
+from scenes.measures.info import HIGHER, MeasureInfo
+from world.core.arrays import Bytes, Floats, Ints
+from world.core.kernels import inlined, kernel
+from world.geometry.edges import EdgeIndex, cast_ray
 from world.physics.bodies import COS, SIN, VX, VY, Bodies, X, Y
 
 _SQUARE = 0.25

@@ -14,9 +14,9 @@ from PIL import Image
 
 from scenes.picture.shapes import Bounds, Box, Camera, Cells, Colour, FilledArea, Shape, Strokes, Text
 from scenes.picture.text import BASELINE, text_mask
-from world.arrays import Bytes, Floats, Ints
-from world.kernels import allocating_kernel, inlined, kernel
-from world.terrain import borders
+from world.core.arrays import Bytes, Floats, Ints
+from world.core.kernels import allocating_kernel, inlined, kernel
+from world.geometry.terrain import borders
 
 Pixels = NDArray[np.uint32]
 _ClipRect = tuple[int, int, int, int]

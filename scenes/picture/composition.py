@@ -5,14 +5,14 @@ Each layer is painted over the one before, except that the text of all three goe
 
 import numpy as np
 
-from scenes.frame import Frame
 from scenes.picture import palette
 from scenes.picture.graph_view import maze_cards
 from scenes.picture.overlay_view import belief_shapes, overlay_shapes
 from scenes.picture.shapes import Shape, discs, polyline
 from scenes.picture.world_view import frame_shapes, terrain_shapes, trail_shapes
-from scenes.scenery import Scenery
-from world.arrays import Floats
+from scenes.simulation.frame import Frame
+from scenes.simulation.scenery import Scenery
+from world.core.arrays import Floats
 from world.overlays import Graph, Overlay
 
 MAX_PATH_POINTS = 100_000

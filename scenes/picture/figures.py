@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenes.frame import Frame
 from scenes.picture import palette
 from scenes.picture.canvas import Canvas, as_png
 from scenes.picture.composition import MAX_PATH_POINTS, belief_layer, ground_layer, path_layer, start_marks
@@ -20,12 +19,13 @@ from scenes.picture.legend import (
 )
 from scenes.picture.shapes import Bounds, Camera, Shape, Text, bounding_box, rectangle
 from scenes.picture.world_view import crate_shapes, terrain_shapes
-from scenes.scenery import Scenery
-from scenes.simulation import Simulation
-from world.arrays import Floats
+from scenes.simulation.frame import Frame
+from scenes.simulation.loop import Simulation
+from scenes.simulation.scenery import Scenery
+from world.core.arrays import Floats
+from world.geometry.placement import CRATE_SIZE
+from world.geometry.terrain import Terrain
 from world.physics.bodies import X, Y
-from world.placement import CRATE_SIZE
-from world.terrain import Terrain
 
 _LONGER_SIDE = 1100
 _MIN_WIDTH = 640

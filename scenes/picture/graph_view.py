@@ -9,7 +9,7 @@ import numpy as np
 
 from scenes.picture import palette
 from scenes.picture.shapes import Bounds, Colour, Shape, Strokes, Text, bounding_box, discs, rectangle
-from world.arrays import Floats
+from world.core.arrays import Floats
 from world.overlays import Graph, Overlay
 
 _CARDS_WIDTH, _CARDS_HEIGHT, _CARD_GAP = 1.5, 1.9, 0.05  # in sides of the chamber

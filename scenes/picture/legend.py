@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenes.frame import Frame
 from scenes.picture import palette
 from scenes.picture.graph_view import room_colour
 from scenes.picture.overlay_view import CHANCE_NAMES
 from scenes.picture.prop_view import prop_shapes
 from scenes.picture.shapes import Box, Camera, Colour, Shape, Strokes, Text
-from scenes.scenery import Scenery
+from scenes.simulation.frame import Frame
+from scenes.simulation.scenery import Scenery
+from world.core.percepts import Touch
 from world.overlays import Graph, Mark, Overlay, Prop, Thing
-from world.percepts import Touch
 
 LINE_HEIGHT = 20
 

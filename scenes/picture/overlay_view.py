@@ -10,7 +10,7 @@ import shapely
 from scenes.picture import palette
 from scenes.picture.prop_view import prop_shapes
 from scenes.picture.shapes import Bounds, Box, Cells, Colour, FilledArea, Shape, Text, discs, polyline
-from world.grid import Grid
+from world.geometry.grid import Grid
 from world.overlays import Mark, Overlay, Prop, Thing
 
 _MAX_FRONTIER_DOTS = 3000  # of each rank

@@ -1,8 +1,8 @@
 """The colours of all pictures. The four whisker colours stay distinct under common colour blindnesses."""
 
 from scenes.picture.shapes import Colour
+from world.core.percepts import Touch
 from world.overlays import Mark, Thing
-from world.percepts import Touch
 
 BACKDROP = Colour.from_hex("#1b222d")
 FLOOR = Colour.from_hex("#f5f1e8")

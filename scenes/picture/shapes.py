@@ -12,8 +12,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from shapely.geometry.base import BaseGeometry
 
-from world.arrays import Bytes, Floats
-from world.grid import Grid
+from world.core.arrays import Bytes, Floats
+from world.geometry.grid import Grid
 
 _MIN_TEXT_SIZE = 8
 

@@ -11,8 +11,8 @@ import shapely
 
 from scenes.picture.shapes import Bounds, Box, Camera, Cells, Colour, FilledArea, Shape, Strokes, Text
 from scenes.picture.text import BASELINE, FONT_FAMILIES, printable
-from world.arrays import Bools, Floats, Ints
-from world.grid import Grid, straight_runs
+from world.core.arrays import Bools, Floats, Ints
+from world.geometry.grid import Grid, straight_runs
 
 _UNITS_PER_PIXEL = 10  # path coordinates are integers, so they count in tenths of a pixel
 _ANCHORS = {"left": "start", "center": "middle", "right": "end"}

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from world.arrays import Bytes
+from world.core.arrays import Bytes
 
 FONT_FAMILIES = "'DejaVu Sans', Verdana, Helvetica, Arial, sans-serif"
 """The CSS font list for SVG and HTML, whose text is drawn by the program that shows them."""

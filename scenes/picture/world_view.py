@@ -7,14 +7,14 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from scenes.frame import Frame
 from scenes.picture import palette
 from scenes.picture.prop_view import prop_shapes
 from scenes.picture.shapes import Box, Cells, Colour, FilledArea, Shape, Strokes, discs, polyline, rectangle
-from world.arrays import Bools, Bytes, Floats
-from world.grid import Cell
-from world.percepts import Touch
-from world.terrain import Terrain, borders
+from scenes.simulation.frame import Frame
+from world.core.arrays import Bools, Bytes, Floats
+from world.core.percepts import Touch
+from world.geometry.grid import Cell
+from world.geometry.terrain import Terrain, borders
 
 _MAX_HATCHES = 400
 _MAX_OUTLINED_EDGES = 3_000  # finer maps are clearer without outlines

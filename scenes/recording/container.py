@@ -22,7 +22,7 @@ from scenes.recording.layout import (
     Outline,
     Sealed,
 )
-from world.errors import UserError
+from world.core.errors import UserError
 
 
 class Container:

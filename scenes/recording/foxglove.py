@@ -14,10 +14,10 @@ from foxglove_schemas_protobuf.PointCloud_pb2 import PointCloud
 from foxglove_schemas_protobuf.PoseInFrame_pb2 import PoseInFrame
 from numpy.typing import NDArray
 
-from scenes.frame import Frame
 from scenes.recording.layout import Event
-from world.arrays import Bytes, Floats, Ints
-from world.grid import Cell, Grid
+from scenes.simulation.frame import Frame
+from world.core.arrays import Bytes, Floats, Ints
+from world.geometry.grid import Cell, Grid
 from world.overlays import Mark, Overlay
 
 Message = tuple[str, Any]

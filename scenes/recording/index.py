@@ -16,7 +16,7 @@ from shapely.errors import ShapelyError
 from zstandard import ZstdError
 
 from scenes.recording.layout import MAX_RECORD_BYTES, RECORD_NAMES, SEGMENT_TICKS, Ending, Header, Outline
-from world.errors import UserError, located
+from world.core.errors import UserError, located
 
 _DAMAGE = (
     *(McapError, struct.error, ZstdError, ShapelyError),

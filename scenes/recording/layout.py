@@ -10,11 +10,11 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import ConfigDict, Field
 
-from scenes.inputs import Input
-from scenes.scenery import Billing
-from world.errors import UserError
-from world.percepts import TICK
-from world.schema import Schema
+from scenes.simulation.inputs import Input
+from scenes.simulation.scenery import RunInfo
+from world.core.errors import UserError
+from world.core.percepts import TICK
+from world.core.schema import Schema
 
 FORMAT = 1
 SEGMENT_TICKS = 80
@@ -55,7 +55,7 @@ class Sealed(Schema):
 
 
 class Header(Sealed):
-    billing: Billing
+    billing: RunInfo  # the key that format 1 stores
     animats: int = Field(ge=1)
     foreign: bool
     """Whether the decisions came from outside animats, and so count as inputs."""

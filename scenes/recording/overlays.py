@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import zstandard
 
+from planners.mapping.occupancy import MAX_CELLS
 from scenes.recording.ticks import Fields, changes, props_from
-from world.arrays import Bytes
-from world.occupancy import MAX_CELLS
+from world.core.arrays import Bytes
 from world.overlays import Graph, Overlay
 
 SCHEMA = {"title": "animats.Overlay", "type": "object", "properties": {"animat": {"type": "integer"}}}

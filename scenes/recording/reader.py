@@ -12,10 +12,8 @@ from mcap.records import Chunk, Message
 from mcap.stream_reader import breakup_chunk
 from pydantic_core import from_json
 
-from scenes.bundle import Bundle
-from scenes.frame import Frame
+from scenes.definition.bundle import Bundle
 from scenes.games.kind import Measured
-from scenes.inputs import Input
 from scenes.recording.index import read_index, reading, records_from
 from scenes.recording.layout import (
     MAX_RECORD_BYTES,
@@ -29,9 +27,11 @@ from scenes.recording.layout import (
 from scenes.recording.overlays import overlay_after
 from scenes.recording.scenery import scenery_from
 from scenes.recording.ticks import Fields, frame_from, revive
-from scenes.results import Result
-from scenes.scenery import Scenery
-from world.arrays import Floats
+from scenes.simulation.frame import Frame
+from scenes.simulation.inputs import Input
+from scenes.simulation.results import Result
+from scenes.simulation.scenery import Scenery
+from world.core.arrays import Floats
 from world.overlays import Overlay
 from world.parameters import Value
 
@@ -51,7 +51,7 @@ class Recording:
     def __init__(self, path: Path) -> None:
         self.path, self._index = path, read_index(path)
         assert self._index.header
-        self.billing, self.animats = self._index.header.billing, self._index.header.animats
+        self.info, self.animats = self._index.header.billing, self._index.header.animats
         self.versions, self.inputs_before = self._index.header.versions, self._index.header.inputs_before
         self.foreign = self._index.header.foreign
         self._outlines = [outline for _, outline in self._index.segments]
@@ -65,7 +65,7 @@ class Recording:
     def note(self) -> str | None:
         """What a user should be told before relying on it."""
         return (
-            f"{self.path}: the recording was cut short at {self.billing.clock(self.last)}"
+            f"{self.path}: the recording was cut short at {self.info.clock(self.last)}"
             if self.cut_short
             else None
         )

@@ -8,10 +8,8 @@ from typing import Self
 
 import numpy as np
 
-from animats.custom.source import names_code
-from scenes.bundle import bundle_of
-from scenes.frame import Frame
-from scenes.inputs import Drag, Retune, Steer
+from animats.custom.loading import names_code
+from scenes.definition.bundle import bundle_of
 from scenes.recording import foxglove
 from scenes.recording.container import Container
 from scenes.recording.layout import (
@@ -27,10 +25,12 @@ from scenes.recording.layout import (
 from scenes.recording.overlays import overlay_changes
 from scenes.recording.scenery import scenery_json
 from scenes.recording.ticks import Fields, changes, fields_of
-from scenes.results import Result
-from scenes.take import Take
-from world.arrays import Floats
-from world.files import check_writable, free_names, writing
+from scenes.simulation.frame import Frame
+from scenes.simulation.inputs import Drag, Retune, Steer
+from scenes.simulation.results import Result
+from scenes.simulation.session import Session
+from world.core.arrays import Floats
+from world.core.files import check_writable, free_names, writing
 from world.overlays import Overlay
 
 _PACKAGES = ("animats", "numba", "numpy", "pymunk", "scipy", "shapely")
@@ -38,12 +38,12 @@ _MOST_PATH_POINTS = 400  # in an outline
 _NOTABLE_ACTIONS = ("grab", "shoot", "drop", "take", "pounce")
 
 
-def tick_fields(take: Take, frame: Frame) -> Fields:
+def tick_fields(session: Session, frame: Frame) -> Fields:
     """All of a tick that follows from the scene, the seed and the inputs, but for the measures."""
-    thoughts = [
-        frame.thought if each == frame.selected else take.thought(each) for each in range(take.animats)
+    statuses = [
+        frame.status if each == frame.selected else session.status(each) for each in range(session.animats)
     ]
-    return fields_of(frame, thoughts)
+    return fields_of(frame, statuses)
 
 
 class Recorder:
@@ -56,28 +56,31 @@ class Recorder:
     _fields: Fields
     """Those of the latest tick in this segment."""
 
-    def __init__(self, take: Take, path: Path, overwrite: bool = False) -> None:
+    def __init__(self, session: Session, path: Path, overwrite: bool = False) -> None:
         check_writable(path, overwrite)
-        self._target, self._take, self._first = path, take, take.ticks
+        self._target, self._session, self._first = path, session, session.ticks
         self.path = next(free_names(path.with_stem(f"{path.stem}-unfinished"))) if path.exists() else path
         # A user's code stays out of a file that may be sent to anyone. Verifying needs only its decisions.
-        bundle = bundle_of(take.opening_scene)
+        bundle = bundle_of(session.opening_scene)
         files = {name: content for name, content in bundle.items() if not names_code(name)}
-        if take.scenery:
-            files[SCENERY_FILE] = scenery_json(take.scenery)
+        if session.scenery:
+            files[SCENERY_FILE] = scenery_json(session.scenery)
         header = Header(
-            billing=take.billing,
-            animats=take.animats,
-            foreign=take.scene.brain.is_foreign,
-            inputs_before=len(take.inputs),
+            billing=session.info,
+            animats=session.animats,
+            foreign=session.scene.brain.is_foreign,
+            inputs_before=len(session.inputs),
             versions={"python": platform.python_version(), **{name: version(name) for name in _PACKAGES}},
             checksums={name: zlib.crc32(content) for name, content in files.items()},
         )
         self._container = Container(self.path, header, files)
-        if take.scenery and take.scenery.terrain.grid:
-            self._container.add_protobuf(take.ticks, foxglove.map_message(take.scenery.terrain.grid))
-        self._inputs_seen, self._inputs_sealed = len(take.inputs), 0
-        self._collisions, self._actions = take.collisions(), take.match.game.actions if take.match else 0
+        if session.scenery and session.scenery.terrain.grid:
+            self._container.add_protobuf(session.ticks, foxglove.map_message(session.scenery.terrain.grid))
+        self._inputs_seen, self._inputs_sealed = len(session.inputs), 0
+        self._collisions, self._actions = (
+            session.collisions(),
+            session.match.game.actions if session.match else 0,
+        )
         self._begin_segment()
         self.capture()
 
@@ -90,19 +93,19 @@ class Recorder:
             error.add_note(f"{self._target} is unchanged. The new run, as far as it went, is in {self.path}")
 
     def capture(self) -> None:
-        take = self._take
+        session = self._session
         if len(self._path) == SEGMENT_TICKS:
             self._seal()
-        frame, whole = take.frame(), not self._path or take.result is not None
+        frame, whole = session.frame(), not self._path or session.result is not None
         action = self._new_action()
-        fields = tick_fields(take, frame) | {"action": action, "settings": self._settings()}
-        if take.match and take.match.checked:
-            fields["chosen"] = take.match.checked.latest
+        fields = tick_fields(session, frame) | {"action": action, "settings": self._settings()}
+        if session.match and session.match.checked:
+            fields["chosen"] = session.match.checked.latest
         # The costly measures keep their values from the start of the segment.
-        fields["measures"] = {**self._fields.get("measures", {}), **take.measures(costly=whole)}
+        fields["measures"] = {**self._fields.get("measures", {}), **session.measures(costly=whole)}
         self._container.add_json(TICK_CHANNEL, frame.tick, changes(fields, self._fields))
         self._fields = fields
-        if take.scenery:
+        if session.scenery:
             for message in foxglove.frame_messages(frame):
                 self._container.add_protobuf(frame.tick, message)
         if whole or frame.tick >= self._next_overlays:
@@ -114,7 +117,7 @@ class Recorder:
     def close(self, cut_short: bool = False) -> None:
         if self._container.is_sound and self._path:
             self._seal()
-        self._container.close(None if cut_short else Ending(result=self._take.result))
+        self._container.close(None if cut_short else Ending(result=self._session.result))
         if self.path != self._target and not cut_short and self._last > self._first:
             with writing(self._target):
                 self.path = self.path.replace(self._target)
@@ -126,12 +129,12 @@ class Recorder:
         self._events: list[Event] = []
 
     def _seal(self) -> None:
-        stride = 1 + (SEGMENT_TICKS * self._take.animats - 1) // _MOST_PATH_POINTS
+        stride = 1 + (SEGMENT_TICKS * self._session.animats - 1) // _MOST_PATH_POINTS
         outline = Outline(
             first=self._last + 1 - len(self._path),
             last=self._last,
             events=[event for event in self._events if event.tick <= self._last],
-            inputs=self._take.inputs[self._inputs_sealed : self._inputs_seen],
+            inputs=self._session.inputs[self._inputs_sealed : self._inputs_seen],
             stride=stride,
             path=np.array(self._path[::stride], "<f8").tobytes(),
         )
@@ -140,13 +143,13 @@ class Recorder:
         self._begin_segment()
 
     def _settings(self) -> Fields:
-        if self._fields and self._inputs_seen == len(self._take.inputs):
+        if self._fields and self._inputs_seen == len(self._session.inputs):
             unchanged: Fields = self._fields["settings"]
             return unchanged
-        return self._take.scene.values
+        return self._session.scene.values
 
     def _new_action(self) -> str:
-        match = self._take.match
+        match = self._session.match
         if not match or match.game.actions == self._actions:
             return ""
         self._actions = match.game.actions
@@ -155,8 +158,8 @@ class Recorder:
     def _add_overlays(self, tick: int, whole: bool) -> None:
         """A larger map takes longer to draw up, and so is sampled less often."""
         cells = 0
-        for animat in range(self._take.animats):
-            if overlay := self._take.overlay(animat):
+        for animat in range(self._session.animats):
+            if overlay := self._session.overlay(animat):
                 if changed := overlay_changes(overlay, self._overlays.get(animat)):
                     self._container.add_json(OVERLAY_CHANNEL, tick, {"animat": animat, **changed})
                 if whole and overlay.marks.size:
@@ -165,13 +168,13 @@ class Recorder:
         self._next_overlays = tick + min(1 + cells // 1000, 4) + cells // 100_000
 
     def _note_events(self, tick: int, action: str) -> None:
-        take, collisions = self._take, self._take.collisions()
+        session, collisions = self._session, self._session.collisions()
         bumpers = np.flatnonzero(collisions > self._collisions).tolist()
         events = [Event(tick, animat, "collision", "contact") for animat in bumpers]
         # A slider or a drag gives many inputs between two ticks, of which the last tells most.
         latest = {
             (given.kind, *(given.values if isinstance(given, Retune) else ())): given
-            for _, given in take.inputs[self._inputs_seen :]
+            for _, given in session.inputs[self._inputs_seen :]
             if not isinstance(given, Steer)
         }
         events += [
@@ -180,18 +183,18 @@ class Recorder:
         ]
         if action.startswith(_NOTABLE_ACTIONS):
             events.append(Event(tick, 0, "action", action))
-        if take.result:
-            events.append(Event(tick, 0, "end", str(take.result["outcome"])))
-        self._collisions, self._inputs_seen = collisions, len(take.inputs)
+        if session.result:
+            events.append(Event(tick, 0, "end", str(session.result["outcome"])))
+        self._collisions, self._inputs_seen = collisions, len(session.inputs)
         self._events += events
         for event in events:
             self._container.add_protobuf(tick, foxglove.event_message(event))
 
 
-def record(take: Take, path: Path, overwrite: bool = False) -> Result:
+def record(session: Session, path: Path, overwrite: bool = False) -> Result:
     """Run to the end, into a file."""
-    with Recorder(take, path, overwrite) as recorder:
-        while not take.result:
-            take.tick()
+    with Recorder(session, path, overwrite) as recorder:
+        while not session.result:
+            session.tick()
             recorder.capture()
-    return take.result
+    return session.result

@@ -6,9 +6,9 @@ import numpy as np
 import shapely
 
 from scenes.recording.overlays import pack_cells, unpack_cells
-from scenes.scenery import Scenery
-from world.grid import Grid
-from world.terrain import Terrain
+from scenes.simulation.scenery import Scenery
+from world.geometry.grid import Grid
+from world.geometry.terrain import Terrain
 
 _AREAS = ("solids", "ledges", "blurry")
 

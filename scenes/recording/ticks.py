@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from animats.sensors import recorded_channels
-from scenes.frame import Frame
+from scenes.simulation.frame import Frame
+from world.core.percepts import BrainStatus, Gauge
 from world.overlays import Graph, Prop, Thing
-from world.percepts import Gauge, Thought
 
 Fields = dict[str, Any]
 
@@ -45,7 +45,7 @@ SCHEMA = {
 """The fields that other tools can plot."""
 
 
-def fields_of(frame: Frame, thoughts: Sequence[Thought]) -> Fields:
+def fields_of(frame: Frame, statuses: Sequence[BrainStatus]) -> Fields:
     """A thought's fields become lists with an entry for each animat."""
     arrays = vars(frame) | frame.readings
     fields: Fields = {name: arrays[name].tolist() for name in _ARRAYS}
@@ -57,13 +57,13 @@ def fields_of(frame: Frame, thoughts: Sequence[Thought]) -> Fields:
         "props": frame.props,
         "maze": graph and graph.links,
         "rooms": graph and (graph.labels, graph.here),
-        "heading": [thought.heading for thought in thoughts],
-        "rules": [thought.rules for thought in thoughts],
-        "firing": [int(thought.firing) for thought in thoughts],
-        "memory": [thought.memory for thought in thoughts],
-        "gauges": [[(each.name, each.value, each.limit) for each in thought.gauges] for thought in thoughts],
-        "reason": [thought.reason for thought in thoughts],
-        "values": [thought.values for thought in thoughts],
+        "heading": [status.heading for status in statuses],
+        "rules": [status.rules for status in statuses],
+        "firing": [int(status.firing) for status in statuses],
+        "memory": [status.memory for status in statuses],
+        "gauges": [[(each.name, each.value, each.limit) for each in status.gauges] for status in statuses],
+        "reason": [status.reason for status in statuses],
+        "values": [status.values for status in statuses],
     }
 
 
@@ -97,13 +97,13 @@ def frame_from(fields: Fields, selected: int) -> Frame:
         },
         readings={name: fields[name] for name in _CHANNELS if name in fields},
         selected=selected,
-        thought=thought_from(fields, selected),
+        status=status_from(fields, selected),
         graph=Graph(tuple(rooms[0]), tuple(fields["maze"]), rooms[1]) if rooms else None,
     )
 
 
-def thought_from(fields: Fields, animat: int) -> Thought:
-    return Thought(
+def status_from(fields: Fields, animat: int) -> BrainStatus:
+    return BrainStatus(
         rules=tuple(fields["rules"][animat]),
         gauges=tuple(Gauge(*gauge) for gauge in fields["gauges"][animat]),
         **{name: fields[name][animat] for name in ("firing", "memory", "heading", "reason", "values")},

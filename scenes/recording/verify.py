@@ -10,19 +10,19 @@ from typing import NamedTuple
 import numpy as np
 from pydantic_core import from_json
 
-from animats.custom.puppets import Puppet, PuppetPlanner
+from animats.brains.external import ExternalBrain, ExternalPlanner
 from animats.sensors import recorded_channels
-from scenes.bundle import scene_from
-from scenes.episode import puppet_of, with_puppet
-from scenes.inputs import Input, Retune
+from scenes.definition.brains import default_brain
+from scenes.definition.bundle import scene_from
 from scenes.recording.container import as_json
 from scenes.recording.reader import Recording
 from scenes.recording.recorder import tick_fields
 from scenes.recording.ticks import Fields, revive
-from scenes.roster import default_brain
-from scenes.scenery import Scenery
-from scenes.take import BodyTake, Take
-from world.errors import UserError
+from scenes.simulation.episode import external_brain_of, with_external_brain
+from scenes.simulation.inputs import Input, Retune
+from scenes.simulation.scenery import Scenery
+from scenes.simulation.session import EmbodiedSession, Session
+from world.core.errors import UserError
 
 _READINGS = [channel.name for channel in recorded_channels() if not channel.constant]
 _COMPARED = ("poses", "crates", *_READINGS, "requests", "commands", "firing", "props")
@@ -32,20 +32,20 @@ _CUT_OFF = ("interrupted", "timeout")  # 0.2.0 gave the second for both
 _ENDING = ("outcome", "reason")
 
 
-class Difference(NamedTuple):
+class Divergence(NamedTuple):
     tick: int
     what: str
 
 
 def first_difference(
     recording: Recording, progress: Callable[[float], None] = lambda ticks: None
-) -> Difference | None:
+) -> Divergence | None:
     """None if every tick, and the result, is the same to the last bit."""
     with TemporaryDirectory() as folder:
         try:
-            take = _take_of(recording, Path(folder))
-            found = _simulate(recording, take, progress)
-            if found and recording.billing.map and (part := _reread_part(recording.scenery, take.scenery)):
+            session = _session_of(recording, Path(folder))
+            found = _simulate(recording, session, progress)
+            if found and recording.info.map and (part := _reread_part(recording.scenery, session.scenery)):
                 return found._replace(what=f"{found.what}, since its map now gives {part}")
             return found
         except UserError as error:
@@ -53,18 +53,18 @@ def first_difference(
             raise UserError(f"{recording.path}: {cause}") from None
 
 
-def _take_of(recording: Recording, folder: Path) -> Take:
+def _session_of(recording: Recording, folder: Path) -> Session:
     """The decisions of a user's code or a remote agent are played back from the recording."""
-    billing = recording.billing
+    info = recording.info
     if not recording.foreign:
-        return Take.of(scene_from(recording.bundle, folder, billing.abstract), billing.seed)
+        return Session.of(scene_from(recording.bundle, folder, info.abstract), info.seed)
     if recording.first:
         raise UserError("it began in mid-run, so it lacks the earlier decisions of its brain")
-    scene = scene_from(recording.bundle, folder, billing.abstract, default_brain(billing.game))
-    take = Take.of(with_puppet(scene), billing.seed)
-    if isinstance(puppet := puppet_of(take), PuppetPlanner):
-        puppet.choose = partial(next, _chosen_actions(recording), None)
-    return take
+    scene = scene_from(recording.bundle, folder, info.abstract, default_brain(info.game))
+    session = Session.of(with_external_brain(scene), info.seed)
+    if isinstance(external := external_brain_of(session), ExternalPlanner):
+        external.choose = partial(next, _chosen_actions(recording), None)
+    return session
 
 
 def _reread_part(then: Scenery | None, now: Scenery | None) -> str | None:
@@ -89,43 +89,50 @@ def _chosen_actions(recording: Recording) -> Iterator[object]:
             yield action
 
 
-def _simulate(recording: Recording, take: Take, progress: Callable[[float], None]) -> Difference | None:
+def _simulate(recording: Recording, session: Session, progress: Callable[[float], None]) -> Divergence | None:
     inputs = deque(recording.inputs)
     for _ in range(recording.inputs_before):
         before, given = inputs.popleft()
-        while take.ticks < before and not take.result:
-            take.tick()
-        _apply(given, take)
+        while session.ticks < before and not session.result:
+            session.tick()
+        _apply(given, session)
     while True:
-        if take.ticks >= recording.first and (what := _differing(recording.fields(take.ticks), take)):
-            return Difference(take.ticks, what)
-        if take.ticks == recording.last:
+        if session.ticks >= recording.first and (
+            what := _differing(recording.fields(session.ticks), session)
+        ):
+            return Divergence(session.ticks, what)
+        if session.ticks == recording.last:
             break
-        if take.result:
-            return Difference(take.ticks + 1, f"the run has already ended, as '{take.result['outcome']}'")
-        while inputs and inputs[0][0] <= take.ticks:
-            _apply(inputs.popleft()[1], take)
-        if recording.foreign and isinstance(puppet := puppet_of(take), Puppet):
-            puppet.commands[:] = recording.fields(take.ticks + 1)["requests"]
-        take.tick()
+        if session.result:
+            return Divergence(
+                session.ticks + 1, f"the run has already ended, as '{session.result['outcome']}'"
+            )
+        while inputs and inputs[0][0] <= session.ticks:
+            _apply(inputs.popleft()[1], session)
+        if recording.foreign and isinstance(external := external_brain_of(session), ExternalBrain):
+            external.commands[:] = recording.fields(session.ticks + 1)["requests"]
+        session.tick()
         progress(1)
     # Only its brain knows that a run is done, and only its user that it was cut off.
-    was_cut_off = not take.result and (recording.result or {}).get("outcome") in _CUT_OFF
-    result, excused = take.stop(), (*_NAMES, *(_ENDING if recording.foreign or was_cut_off else ()))
+    was_cut_off = not session.result and (recording.result or {}).get("outcome") in _CUT_OFF
+    result, excused = session.stop(), (*_NAMES, *(_ENDING if recording.foreign or was_cut_off else ()))
     for key, value in (recording.result or {}).items():
         if key not in excused and result.get(key) != value:
-            return Difference(take.ticks, f"the result's {key} is {result.get(key)}, and was {value}")
+            return Divergence(session.ticks, f"the result's {key} is {result.get(key)}, and was {value}")
     return None
 
 
-def _apply(given: Input, take: Take) -> None:
-    if not (isinstance(take, BodyTake) and (isinstance(given, Retune) or 0 <= given.animat < take.animats)):
+def _apply(given: Input, session: Session) -> None:
+    if not (
+        isinstance(session, EmbodiedSession)
+        and (isinstance(given, Retune) or 0 <= given.animat < session.animats)
+    ):
         raise UserError("the recording is corrupt (an input does not fit its scene)")
-    take.apply(given)
+    session.apply(given)
 
 
-def _differing(recorded: Fields, take: Take) -> str | None:
-    simulated = revive(from_json(as_json(tick_fields(take, take.frame()))))
+def _differing(recorded: Fields, session: Session) -> str | None:
+    simulated = revive(from_json(as_json(tick_fields(session, session.frame()))))
     for name in filter(recorded.__contains__, _COMPARED):  # an older recording lacks newer sensors
         now, then = simulated[name], recorded[name]
         if not isinstance(now, np.ndarray):

@@ -9,14 +9,14 @@ from typing import TypeVar
 from pydantic_core import PydanticSerializationError
 
 from scenes.remote import messages
+from scenes.remote.client_agents import BodyAgent, ClientAgent, GameAgent
+from scenes.remote.connection import Connection, Fields, address_text, encoded, harmless
+from scenes.remote.handshake import ClientSetup, client_setup
 from scenes.remote.limits import CLIENT_PATIENCE, MAX_SERVER_MESSAGE_BYTES, most_cells
-from scenes.remote.link import Fields, Link, address_text, encoded, harmless
-from scenes.remote.marks import marks_of
 from scenes.remote.messages import PROTOCOL, Rules, Welcome, check_protocol
-from scenes.remote.minds import Mind, Playing, Steering
-from scenes.remote.welcome import Entrant, entrant_for
-from scenes.results import Result
-from world.errors import UserError, located
+from scenes.remote.overlay_codec import marks_of
+from scenes.simulation.results import Result
+from world.core.errors import UserError, located
 from world.overlays import Overlay
 
 Read = TypeVar("Read")
@@ -45,18 +45,18 @@ def play(
         cause = getattr(error, "strerror", None) or error
         raise UserError(f"{server}: cannot connect ({cause}); is `animats serve` running there?") from None
     with connection:
-        return _Visit(Link(connection, MAX_SERVER_MESSAGE_BYTES, patience), server).play(spec, token)
+        return _Visit(Connection(connection, MAX_SERVER_MESSAGE_BYTES, patience), server).play(spec, token)
 
 
 class _Visit:
-    def __init__(self, link: Link, server: str) -> None:
+    def __init__(self, link: Connection, server: str) -> None:
         self._link, self._server = link, server
         self._most_bytes = self._steps_until_marks = 0
 
     def play(self, spec: str | None, token: str) -> Result:
         self._link.send(encoded({"type": "hello", "protocol": PROTOCOL, "token": token.strip()}))
         welcome = self._read(_read_welcome, self._next_message())
-        entrant, self._most_bytes = entrant_for(welcome, spec), welcome.message_bytes
+        entrant, self._most_bytes = client_setup(welcome, spec), welcome.message_bytes
         self._link.send(encoded({"type": "join", "name": entrant.spec, "reports": True}))
         mind, watched = self._read(partial(_read_rules, entrant, welcome.game), self._next_message())
         try:
@@ -70,7 +70,7 @@ class _Visit:
             raise self._fault(f"'{entrant.brain.name}' failed on what the server sent ({error!r})") from error
         return self._read(_read_result, last)
 
-    def _take_turns(self, mind: Mind, watched: bool) -> Fields:
+    def _take_turns(self, mind: ClientAgent, watched: bool) -> Fields:
         """Returns the first message that is no percept."""
         mind.start()
         while (message := self._next_message())["type"] == "percept":
@@ -86,7 +86,7 @@ class _Visit:
             mind.idle(self._link.has_news)
         return message
 
-    def _overlay_if_due(self, mind: Mind) -> Overlay | None:
+    def _overlay_if_due(self, mind: ClientAgent) -> Overlay | None:
         self._steps_until_marks -= 1
         if self._steps_until_marks >= 0 or not (overlay := mind.overlay()):
             return None
@@ -129,10 +129,10 @@ def _read_welcome(message: Fields) -> Welcome:
     return Welcome.read(message)
 
 
-def _read_rules(entrant: Entrant, game: str, message: Fields) -> tuple[Mind, bool]:
+def _read_rules(entrant: ClientSetup, game: str, message: Fields) -> tuple[ClientAgent, bool]:
     told = Rules.read(message)
     with located("rules"):
-        return Playing(entrant, told, game) if game else Steering(entrant, told), told.watched
+        return GameAgent(entrant, told, game) if game else BodyAgent(entrant, told), told.watched
 
 
 def _read_result(message: Fields) -> Result:

@@ -9,23 +9,23 @@ from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 
-from scenes.episode import Episode
-from scenes.limits import MAX_SEED
+from scenes.definition.limits import MAX_SEED
+from scenes.definition.scene import Scene
 from scenes.recording.recorder import Recorder
-from scenes.remote.gallery import Gallery
-from scenes.remote.hosted import FROM_REPORTS, HostedRun
+from scenes.remote.connection import Connection, encoded, harmless
+from scenes.remote.handshake import welcome_to
+from scenes.remote.hosted_run import FROM_REPORTS, HostedRun
 from scenes.remote.limits import Limits
-from scenes.remote.link import Link, encoded, harmless
 from scenes.remote.messages import Join
-from scenes.remote.welcome import welcome_to
-from scenes.results import Result
-from scenes.scene import Scene
-from world.errors import UserError
-from world.files import free_names
-from world.streams import stream_seed
+from scenes.remote.spectator import SpectatorFeed
+from scenes.simulation.episode import Episode
+from scenes.simulation.results import Result
+from world.core.errors import UserError
+from world.core.files import free_names
+from world.core.rng import stream_seed
 
 
-class Ending(NamedTuple):
+class RunReport(NamedTuple):
     number: int
     """Runs count from 1, in the order in which their agents joined."""
     result: Result | None
@@ -46,20 +46,20 @@ class Host:
     def __init__(
         self,
         scene: Scene,
-        announce: Callable[[Ending], None],
+        announce: Callable[[RunReport], None],
         limits: Limits,
         seed: int | None = None,
         runs: int | None = None,
         record: Path | None = None,
         overwrite: bool = False,
-        gallery: Gallery | None = None,
+        spectator: SpectatorFeed | None = None,
         share_seed: bool = False,
     ) -> None:
         self._hides_seed = seed is not None and not share_seed
-        self.limits, self._scene, self._announce, self._gallery = limits, scene, announce, gallery
+        self.limits, self._scene, self._announce, self._spectator = limits, scene, announce, spectator
         self._seed, self._runs, self._record, self._overwrite = seed, runs, record, overwrite
         self._next_seed = self._draw_seed()
-        self.preview = Episode(scene, self._next_seed, "none yet").take
+        self.preview = Episode(scene, self._next_seed, "none yet").session
         """The first run's world. Making it shows a mistake in the scene before any agent comes."""
         self._welcome = encoded(welcome_to(scene, limits))
         self._begun = self._ended = 0
@@ -71,7 +71,7 @@ class Host:
         self.finished = threading.Event()
         """Set once as many runs have ended as were asked for."""
 
-    def entertain(self, link: Link) -> Result:
+    def entertain(self, link: Connection) -> Result:
         """Raises UserError with what the agent may be told, if it gets no result."""
         link.send(self._welcome)
         join = Join.read(link.receive())
@@ -87,28 +87,28 @@ class Host:
         except Exception as error:
             failure = str(error) if isinstance(error, UserError) else traceback.format_exc()
             path = path if path and path.is_file() and not overwrite else None
-        self._end(Ending(number, result, path, failure))
+        self._end(RunReport(number, result, path, failure))
         if not result:  # the cause may name the map or the seed
             raise UserError("the run has failed on the server, through no fault of the agent")
         return {**result, "seed": None} if self._hides_seed else result
 
     def _play(
-        self, link: Link, join: Join, seed: int, path: Path | None, overwrite: bool
+        self, link: Connection, join: Join, seed: int, path: Path | None, overwrite: bool
     ) -> tuple[Result, Path | None]:
         with ExitStack() as stack:
             with self._starting:
                 episode = Episode(self._scene, seed, harmless(join.name).strip() or Join().name)
-                recorder = stack.enter_context(Recorder(episode.take, path, overwrite)) if path else None
+                recorder = stack.enter_context(Recorder(episode.session, path, overwrite)) if path else None
             if self._hides_seed:  # a hash of a short seed is undone by trying 0, 1, 2 and so on
-                episode.seeds = [stream_seed(0, "agent", animat) for animat in range(episode.take.animats)]
-            if gallery := self._gallery if self._gallery and self._gallery.claim() else None:
-                stack.callback(gallery.release)
-            result = HostedRun(episode, link, join.reports, recorder, gallery).play()
+                episode.seeds = [stream_seed(0, "agent", animat) for animat in range(episode.session.animats)]
+            if spectator := self._spectator if self._spectator and self._spectator.claim() else None:
+                stack.callback(spectator.release)
+            result = HostedRun(episode, link, join.reports, recorder, spectator).play()
             for key in FROM_REPORTS:  # a recording's result holds only what its actions can prove again
-                episode.take.stop().pop(key, None)
+                episode.session.stop().pop(key, None)
         return result, recorder.path if recorder else None
 
-    def _end(self, ending: Ending) -> None:
+    def _end(self, ending: RunReport) -> None:
         with self._ending:
             self._ended += 1
             try:

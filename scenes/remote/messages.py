@@ -4,10 +4,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from scenes.remote.link import Fields, harmless
-from scenes.remote.marks import Marks, Part
-from world.errors import UserError, located
-from world.placement import MAX_BODIES
+from scenes.remote.connection import Fields, harmless
+from scenes.remote.overlay_codec import Marks, Part
+from world.core.errors import UserError, located
+from world.geometry.placement import MAX_BODIES
 from world.twisty.maze import MAX_ROOMS
 from world.twisty.moves import BelievedMap, RoomKind
 

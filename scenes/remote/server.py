@@ -8,11 +8,11 @@ import threading
 import time
 from typing import Self
 
+from scenes.remote.connection import Connection, Fields, encoded, harmless
 from scenes.remote.host import Host
 from scenes.remote.limits import MAX_HELLO_BYTES, MAX_STRANGERS, MAX_TOKEN_BYTES
-from scenes.remote.link import Fields, Link, encoded, harmless
 from scenes.remote.messages import Hello, check_protocol
-from world.errors import UserError
+from world.core.errors import UserError
 
 _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 2.0  # for last messages to be read
@@ -46,9 +46,9 @@ class Server:
         self._listener, self._host = listener, host
         self._token = _digest(token) if token.strip() else None
         self._lock = threading.Lock()
-        self._threads: dict[Link, threading.Thread] = {}
-        self._strangers: dict[Link, None] = {}
-        self._seated: set[Link] = set()
+        self._threads: dict[Connection, threading.Thread] = {}
+        self._strangers: dict[Connection, None] = {}
+        self._seated: set[Connection] = set()
         self._closing = threading.Event()
         self._doorman = threading.Thread(target=self._accept, daemon=True)
 
@@ -81,14 +81,14 @@ class Server:
             except OSError:  # such as too many open files, which passes as connections end
                 self._closing.wait(_POLL_SECONDS)
                 continue
-            link = Link(connection, MAX_HELLO_BYTES, self._host.limits.hello_seconds)
+            link = Connection(connection, MAX_HELLO_BYTES, self._host.limits.hello_seconds)
             thread = threading.Thread(target=self._attend, args=(link, connection), daemon=True)
             with self._lock:
                 self._threads[link] = thread
                 self._add_stranger(link)
             thread.start()
 
-    def _attend(self, link: Link, connection: socket.socket) -> None:
+    def _attend(self, link: Connection, connection: socket.socket) -> None:
         try:
             last_line = encoded(self._converse(link))
             with self._lock:  # first, so that an agent that comes straight back finds its seat free
@@ -103,7 +103,7 @@ class Server:
                 self._strangers.pop(link, None)
                 del self._threads[link]
 
-    def _converse(self, link: Link) -> Fields:
+    def _converse(self, link: Connection) -> Fields:
         """Returns the last message."""
         try:
             check_protocol(message := link.receive())
@@ -115,7 +115,7 @@ class Server:
         except UserError as error:
             return {"type": "error", "message": harmless(error)}
 
-    def _seat(self, link: Link) -> None:
+    def _seat(self, link: Connection) -> None:
         limits = self._host.limits
         with self._lock:
             if len(self._seated) >= limits.connections:
@@ -124,7 +124,7 @@ class Server:
             self._seated.add(link)
         link.most_bytes, link.patience = limits.message_bytes, limits.idle_seconds
 
-    def _add_stranger(self, link: Link) -> None:
+    def _add_stranger(self, link: Connection) -> None:
         if link.interruption:
             return
         self._strangers[link] = None

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scenes.results import Result
-from scenes.scene import Scene
+from scenes.definition.scene import Scene
+from scenes.simulation.results import Result
 from scenes.viewer.live import LiveRunGroup
 from scenes.viewer.playback import Playback, RunGroup
-from world.errors import UserError
+from world.core.errors import UserError
 
 if TYPE_CHECKING:
     from scenes.recording.reader import Recording
@@ -36,7 +36,7 @@ def watch(
         for run, path in zip(group.playbacks, record_to, strict=False):
             run.start_recording(path, overwrite)
         window.run(close_at_end)
-        results = [run.take.stop() for run in group.playbacks]
+        results = [run.session.stop() for run in group.playbacks]
         group.stop_recording()
     finally:
         group.stop_recording(cut_short=True)

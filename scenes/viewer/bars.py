@@ -7,7 +7,7 @@ from scenes.picture import palette
 from scenes.picture.shapes import Bounds, Box, Shape, Text, rectangle
 from scenes.viewer.playback import Playback, RunGroup
 from scenes.viewer.side_panel import PADDING, estimated_width, format_number, shorten
-from world.percepts import TICK
+from world.core.percepts import TICK
 
 TOP_BAR_HEIGHT = 44
 BOTTOM_BAR_HEIGHT = 30
@@ -44,14 +44,14 @@ _COMMON_CONTROLS = (
 def top_bar(group: RunGroup[Playback], width: float, height: float) -> list[Shape]:
     """The scene, brain and seed, the clock, the playback speed and a progress bar."""
     playback = group.focused
-    billing, y = playback.billing, height - TOP_BAR_HEIGHT / 2
-    facts = [f"brain {billing.short_brain.partition(',')[0]}", f"seed {billing.seed}"]
-    if billing.map:
-        facts.insert(0, Path(billing.map).name)
+    info, y = playback.info, height - TOP_BAR_HEIGHT / 2
+    facts = [f"brain {info.short_brain.partition(',')[0]}", f"seed {info.seed}"]
+    if info.map:
+        facts.insert(0, Path(info.map).name)
     if (animats := len(playback.frame.poses)) > 1:
         facts.append(f"animat {playback.selected + 1} of {animats}")
     speed, colour = ("paused", palette.AMBER) if group.paused else (f"{group.speed:g}×", palette.ACCENT)
-    clock, unit = billing.clock(group.tick), 1 if billing.abstract else TICK
+    clock, unit = info.clock(group.tick), 1 if info.abstract else TICK
     if group.length:
         clock += f" of {group.length * unit:g}"
     progress = width * group.tick / group.length if group.length else 0
@@ -59,7 +59,7 @@ def top_bar(group: RunGroup[Playback], width: float, height: float) -> list[Shap
         rectangle(0, height - TOP_BAR_HEIGHT, width, height, palette.PANEL),
         rectangle(0, height - TOP_BAR_HEIGHT, width, height - TOP_BAR_HEIGHT + 2, palette.WELL),
         rectangle(0, height - TOP_BAR_HEIGHT, progress, height - TOP_BAR_HEIGHT + 2, palette.ACCENT),
-        Text(PADDING, y, shorten(Path(billing.scene).stem, 200, 19), palette.INK, 17, bold=True),
+        Text(PADDING, y, shorten(Path(info.scene).stem, 200, 19), palette.INK, 17, bold=True),
         Text(256, y, shorten("  ·  ".join(facts), width - 580), palette.DIM_INK),
         Text(width - 250, y, "● REC" if group.is_recording else "", palette.ALARM, 13, "right", bold=True),
         Text(width - 96, y, clock, palette.INK, 13, "right"),
@@ -86,14 +86,12 @@ def caption(playback: Playback, view: Bounds, focused: bool) -> list[Shape]:
     ]
     room = right - left
     if playback.outcome:
-        ending = playback.outcome + (
-            f" at {playback.billing.clock(playback.frame.tick)}" if room > 260 else ""
-        )
+        ending = playback.outcome + (f" at {playback.info.clock(playback.frame.tick)}" if room > 260 else "")
         shapes.append(
             Text(right, top - 17, ending, _OUTCOME_COLOURS[playback.outcome], 12, "right", bold=True)
         )
         room -= estimated_width(ending, 14)
-    name = shorten(playback.billing.short_brain, room, 17)
+    name = shorten(playback.info.short_brain, room, 17)
     shapes.append(Text(left, top - 17, name, palette.ACCENT if focused else palette.INK, 15, bold=True))
     columns = max(int((right - left + _GUTTER) / 190), 1)
     width = (right - left + _GUTTER) / columns
@@ -121,7 +119,7 @@ def ending_card(playback: Playback, view: Bounds) -> list[Shape]:
     """The card that shows how a run ended. It has no shapes until then."""
     if not playback.outcome:
         return []
-    title, colour = playback.billing.ending(playback.outcome), _OUTCOME_COLOURS[playback.outcome]
+    title, colour = playback.info.ending(playback.outcome), _OUTCOME_COLOURS[playback.outcome]
     if "score" in (measures := playback.snapshot.measures):
         title += f": score {format_number(measures['score'])}"
     x, y = (view[0] + view[2]) / 2, view[3] - 56

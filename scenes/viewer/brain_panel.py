@@ -11,7 +11,7 @@ from scenes.picture.legend import LegendEntry, legend_line
 from scenes.picture.shapes import Strokes, Text, discs, polyline, rectangle
 from scenes.viewer.playback import PLOT_TICKS, Playback
 from scenes.viewer.side_panel import SidePanel, format_number, shorten
-from world.percepts import TICK, Gauge, Thought
+from world.core.percepts import TICK, BrainStatus, Gauge
 
 _PLOT_HEIGHT = 96
 _CURVES = (
@@ -23,17 +23,17 @@ _CURVES = (
 
 def add_brain_panel(panel: SidePanel, playback: Playback) -> None:
     """Add a section for each kind of state that the brain reports, then the speed plot and the measures."""
-    thought = playback.frame.thought
-    if thought.rules:
-        _add_rules(panel, thought)
-    if thought.values:
-        _add_action_values(panel, thought.values)
-    if thought.memory:
+    status = playback.frame.status
+    if status.rules:
+        _add_rules(panel, status)
+    if status.values:
+        _add_action_values(panel, status.values)
+    if status.memory:
         panel.heading("Working memory")
-        _add_memory(panel, thought.memory)
-    for gauge in thought.gauges:
+        _add_memory(panel, status.memory)
+    for gauge in status.gauges:
         _add_gauge(panel, gauge)
-    if not playback.billing.abstract:
+    if not playback.info.abstract:
         _add_speed_plot(panel, playback.speeds, cast(float, playback.settings[body.SPEED.key]))
     panel.heading("Measures")
     for name, value in playback.snapshot.measures.items():
@@ -44,11 +44,11 @@ def add_brain_panel(panel: SidePanel, playback: Playback) -> None:
             ]
 
 
-def _add_rules(panel: SidePanel, thought: Thought) -> None:
-    panel.heading(thought.heading)
-    for number, name in enumerate(thought.rules, 1):
+def _add_rules(panel: SidePanel, status: BrainStatus) -> None:
+    panel.heading(status.heading)
+    for number, name in enumerate(status.rules, 1):
         if y := panel.row(22):
-            firing = number - 1 == thought.firing
+            firing = number - 1 == status.firing
             if firing:
                 panel.shapes.append(
                     rectangle(panel.left - 6, y - 10, panel.right + 6, y + 10, palette.ACCENT, 5)

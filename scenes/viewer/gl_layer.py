@@ -13,7 +13,7 @@ from pyglet.graphics.shader import Shader, ShaderProgram
 from pyglet.graphics.vertexdomain import VertexList
 
 from scenes.picture.shapes import Box, Camera, Cells, FilledArea, Shape, Strokes, Text
-from world.arrays import Floats
+from world.core.arrays import Floats
 
 _FONTS = ("Inter", "Segoe UI", "Helvetica Neue", "Noto Sans", "DejaVu Sans")
 

@@ -19,7 +19,7 @@ from scenes.viewer.side_panel import SidePanel
 from scenes.viewer.sliders import add_sliders
 from scenes.viewer.state import ViewerState
 from scenes.viewer.viewports import GAP
-from world.percepts import Touch
+from world.core.percepts import Touch
 
 _WHISKER_LEGEND = [
     LegendEntry(("whisker on " if touch == Touch.WALL else "") + touch.name.lower(), colour)
@@ -55,7 +55,7 @@ def _reason_shapes(state: ViewerState) -> list[Shape]:
     return [
         shape
         for playback, view in zip(state.group.playbacks, state.viewports.bounds, strict=True)
-        for shape in bars.reason_bar(playback.frame.thought.reason, view)
+        for shape in bars.reason_bar(playback.frame.status.reason, view)
         if playback.gives_reasons
     ]
 
@@ -68,7 +68,7 @@ def _footer_shapes(state: ViewerState) -> list[Shape]:
     lines = wrap_legend(overlay_legend(overlays, alone=state.senses_only), right - left - 20)
     top = bottom + LINE_HEIGHT * max(len(lines) - 1, 0)
     shapes: list[Shape] = [rectangle(left, state.panel_bottom, right, top, palette.BACKDROP)]
-    if right - left > 580 and not state.group.focused.billing.abstract:
+    if right - left > 580 and not state.group.focused.info.abstract:
         shapes += legend_line(
             [LegendEntry("felt", palette.ACCENT)] if state.senses_only else _WHISKER_LEGEND, left + 20, y
         )
@@ -130,5 +130,5 @@ def status_message(state: ViewerState) -> str:
     if not state.reveals(playback) and (
         playback.frame.graph or any(prop.secret for prop in playback.frame.props)
     ):
-        return f"T reveals the true world. {playback.billing.about}"
-    return playback.billing.about
+        return f"T reveals the true world. {playback.info.about}"
+    return playback.info.about

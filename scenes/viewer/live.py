@@ -5,16 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from animats.brains import split_spec
+from animats.brains.registry import split_spec
 from animats.sensors import whiskers
-from scenes.frame import Frame
-from scenes.inputs import Drag, Retune, Steer
-from scenes.results import shortfall_of
-from scenes.scene import COMMON_PARAMETERS, Scene
-from scenes.scene_toml import save_scene
-from scenes.take import BodyTake
+from scenes.definition.scene import COMMON_PARAMETERS, Scene
+from scenes.definition.toml import save_scene
+from scenes.simulation.frame import Frame
+from scenes.simulation.inputs import Drag, Retune, Steer
+from scenes.simulation.results import shortfall_of
+from scenes.simulation.session import EmbodiedSession
 from scenes.viewer.playback import LazySnapshot, Playback, RunGroup
-from world.files import free_names
+from world.core.files import free_names
 from world.parameters import Value
 
 if TYPE_CHECKING:
@@ -39,8 +39,8 @@ class LiveRun(Playback):
     def __init__(self, scene: Scene, seed: int, recorded: list[Path]) -> None:
         """Start the run. The path of each recording that it finishes is appended to `recorded`."""
         self._recorded = recorded
-        self.take = BodyTake(scene, seed)
-        super().__init__(self.take.billing, self.take.scenery, foreign=scene.brain.is_foreign)
+        self.session = EmbodiedSession(scene, seed)
+        super().__init__(self.session.info, self.session.scenery, foreign=scene.brain.is_foreign)
         self.recorder: Recorder | None = None
         self._steering = Steer(0, 0, 0)
         self._refresh()
@@ -48,19 +48,19 @@ class LiveRun(Playback):
 
     @property
     def scene(self) -> Scene:
-        return self.take.scene
+        return self.session.scene
 
     @property
     def finished(self) -> bool:
-        return self.take.result is not None
+        return self.session.result is not None
 
     @property
     def outcome(self) -> str | None:
-        return str(self.take.result["outcome"]) if self.take.result else None
+        return str(self.session.result["outcome"]) if self.session.result else None
 
     @property
     def shortfall(self) -> str:
-        return shortfall_of(self.take.result)
+        return shortfall_of(self.session.result)
 
     @property
     def settings(self) -> Mapping[str, Value]:
@@ -73,32 +73,32 @@ class LiveRun(Playback):
             and (steering := Steer(self.selected, forward, left)) != self._steering
         ):
             self._steering = steering
-            self.take.apply(steering)
+            self.session.apply(steering)
 
     def retune(self, key: str, value: Value) -> None:
         if self.settings[key] != self.scene.with_values({key: value}).settings.chosen[key]:
-            self.take.apply(Retune({key: value}))
+            self.session.apply(Retune({key: value}))
             self._refresh()
 
     def move_selected(self, x: float, y: float) -> None:
         """Move the selected animat to a point, if there is room for it."""
-        if not self.finished and self.take.has_room(self.selected, x, y):
-            self.take.apply(Drag(self.selected, x, y))
+        if not self.finished and self.session.has_room(self.selected, x, y):
+            self.session.apply(Drag(self.selected, x, y))
             self.trail.clear()
             self._refresh()
 
     def save(self) -> Path:
         """Write the scene with its present parameters to a new file in the working folder."""
         path = next(free_names(Path(f"{Path(self.scene.name).stem.partition('-tuned')[0]}-tuned.toml")))
-        save_scene(replace(self.scene, seed=self.take.seed), path)
+        save_scene(replace(self.scene, seed=self.session.seed), path)
         return path
 
     def start_recording(self, path: Path | None = None, overwrite: bool = False) -> None:
         """Record from the present tick, into `path` or else into a new file in the working folder."""
         from scenes.recording.recorder import Recorder  # slow to import
 
-        path = path or next(free_names(Path(f"{Path(self.scene.name).stem}-seed{self.take.seed}.mcap")))
-        self.recorder = Recorder(self.take, path, overwrite)
+        path = path or next(free_names(Path(f"{Path(self.scene.name).stem}-seed{self.session.seed}.mcap")))
+        self.recorder = Recorder(self.session, path, overwrite)
 
     def stop_recording(self, cut_short: bool = False) -> None:
         recorder, self.recorder = self.recorder, None
@@ -107,7 +107,7 @@ class LiveRun(Playback):
             self._recorded.append(recorder.path)
 
     def _advance(self) -> None:
-        self.take.tick()
+        self.session.tick()
         if self.recorder:
             try:
                 self.recorder.capture()
@@ -118,10 +118,12 @@ class LiveRun(Playback):
             self.stop_recording()
 
     def _current_frame(self) -> Frame:
-        return self.take.frame(self.selected)
+        return self.session.frame(self.selected)
 
     def _new_snapshot(self) -> LazySnapshot:
-        return LazySnapshot(self.take.ticks, lambda: self.take.overlay(self.selected), self.take.measures)
+        return LazySnapshot(
+            self.session.ticks, lambda: self.session.overlay(self.selected), self.session.measures
+        )
 
 
 class LiveRunGroup(RunGroup[LiveRun]):

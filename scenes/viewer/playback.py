@@ -7,16 +7,16 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Generic, TypeVar
 
-from scenes.frame import Frame
 from scenes.games.kind import Measured
 from scenes.picture.composition import trail_ticks
 from scenes.picture.graph_view import picture_bounds
 from scenes.picture.shapes import Bounds
-from scenes.scenery import Billing, Scenery
-from world.arrays import Floats
+from scenes.simulation.frame import Frame
+from scenes.simulation.scenery import RunInfo, Scenery
+from world.core.arrays import Floats
+from world.core.percepts import FORWARD, TICK, Touch
 from world.overlays import Overlay
 from world.parameters import Value
-from world.percepts import FORWARD, TICK, Touch
 
 PLOT_TICKS = 120
 _HIT_POINT_TICKS = 400
@@ -58,10 +58,10 @@ class Playback(ABC):
     ending_hint: str
     """The hint on the ending card about what can happen next."""
 
-    def __init__(self, billing: Billing, scenery: Scenery, foreign: bool) -> None:
-        self.gives_reasons = foreign or bool(billing.game)
+    def __init__(self, info: RunInfo, scenery: Scenery, foreign: bool) -> None:
+        self.gives_reasons = foreign or bool(info.game)
         """Whether the view needs a line for the brain's reasons."""
-        self.billing, self.scenery, self.selected = billing, scenery, 0
+        self.info, self.scenery, self.selected = info, scenery, 0
         self.trail: deque[Floats] = deque(maxlen=trail_ticks(len(scenery.starts)))
         self.hit_points: deque[Floats] = deque(maxlen=_HIT_POINT_TICKS)
         """The points that the selected animat's whiskers hit at each recent tick."""
@@ -166,7 +166,7 @@ class RunGroup(Generic[AnyPlayback]):
     @property
     def length(self) -> int | None:
         """The length of the progress bar in ticks. None for a game, which ends long before its tick limit."""
-        return None if self.focused.billing.game else self.focused.billing.tick_limit
+        return None if self.focused.info.game else self.focused.info.tick_limit
 
     @property
     def finished(self) -> bool:

@@ -3,11 +3,11 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 
-from scenes.frame import Frame
 from scenes.recording.reader import Recording
-from scenes.results import shortfall_of
+from scenes.simulation.frame import Frame
+from scenes.simulation.results import shortfall_of
 from scenes.viewer.playback import PLOT_TICKS, LazySnapshot, Playback, RunGroup
-from world.errors import UserError
+from world.core.errors import UserError
 from world.parameters import Value
 
 _ABSTRACT_SPEED = 0.25  # ten actions a second are too many to follow
@@ -29,7 +29,7 @@ class ReplayedRun(Playback):
     def __init__(self, recording: Recording) -> None:
         if not recording.scenery:
             raise UserError(f"{recording.path}: a model has no floor to show; export the run as .csv instead")
-        super().__init__(recording.billing, recording.scenery, recording.foreign)
+        super().__init__(recording.info, recording.scenery, recording.foreign)
         self.recording = recording
         self.seek(recording.first)
 
@@ -82,7 +82,7 @@ class ReplayedRunGroup(RunGroup[ReplayedRun]):
         super().__init__([ReplayedRun(recording) for recording in recordings])
         self.first = self._tick = min(recording.first for recording in recordings)
         self.last = max(recording.last for recording in recordings)
-        if all(recording.billing.abstract for recording in recordings):
+        if all(recording.info.abstract for recording in recordings):
             self.speed = _ABSTRACT_SPEED
 
     @property

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from scenes.frame import Frame
-from scenes.remote.gallery import Gallery, Sight
 from scenes.remote.host import Host
+from scenes.remote.spectator import SpectatorFeed, SpectatorUpdate
+from scenes.simulation.frame import Frame
 from scenes.viewer.playback import LazySnapshot, Playback, RunGroup
+from world.core.percepts import BrainStatus
 from world.parameters import Value
-from world.percepts import Thought
 
 _ENDING_TICKS = 20  # how long an ending stays in view before the next run is shown
 _SERVED_CONTROLS = (("Space", "pause or play; the agent waits"), (".", "step one tick"), ("Drag", "pan"))
@@ -19,8 +19,8 @@ class ServedRun(Playback):
 
     controls, ending_hint = _SERVED_CONTROLS, "The next agent to join is shown here"
 
-    def __init__(self, sight: Sight) -> None:
-        super().__init__(sight.billing, sight.scenery, foreign=True)
+    def __init__(self, sight: SpectatorUpdate) -> None:
+        super().__init__(sight.info, sight.scenery, foreign=True)
         self._sight = self._next_sight = sight
         self._refresh()
         self._add_to_history(self.frame)
@@ -41,7 +41,7 @@ class ServedRun(Playback):
     def settings(self) -> Mapping[str, Value]:
         return self._sight.settings
 
-    def show(self, sight: Sight) -> None:
+    def show(self, sight: SpectatorUpdate) -> None:
         """Advance to the next frame that the server has sent."""
         self._next_sight = sight
         self.step()
@@ -66,11 +66,11 @@ class ServedRun(Playback):
 class ServedRunGroup(RunGroup[ServedRun]):
     """A server's runs, shown one after another. Until an agent joins, it shows a preview of the scene."""
 
-    def __init__(self, host: Host, gallery: Gallery, address: str) -> None:
-        first = Sight.of(host.preview)
-        waiting = Thought(reason=f"Waiting for an agent: animats connect {address}")
-        super().__init__([ServedRun(first._replace(frame=replace(first.frame, thought=waiting)))])
-        self._host, self._sights, self._ending_age = host, gallery.sights, 0
+    def __init__(self, host: Host, spectator: SpectatorFeed, address: str) -> None:
+        first = SpectatorUpdate.of(host.preview)
+        waiting = BrainStatus(reason=f"Waiting for an agent: animats connect {address}")
+        super().__init__([ServedRun(first._replace(frame=replace(first.frame, status=waiting)))])
+        self._host, self._sights, self._ending_age = host, spectator.sights, 0
 
     @property
     def finished(self) -> bool:
@@ -81,7 +81,7 @@ class ServedRunGroup(RunGroup[ServedRun]):
         self._ending_age = self._ending_age + 1 if run.finished else 0
         if self._sights.empty() or 0 < self._ending_age < _ENDING_TICKS:
             run.hold()
-        elif (sight := self._sights.get()).billing is run.billing:
+        elif (sight := self._sights.get()).info is run.info:
             run.show(sight)
         else:
             self.playbacks = [ServedRun(sight)]

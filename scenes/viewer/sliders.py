@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scenes.definition.scene import Scene
 from scenes.picture import palette
 from scenes.picture.shapes import Shape, Text, discs, rectangle
-from scenes.scene import Scene
 from scenes.viewer.side_panel import SidePanel, shorten
 from world.parameters import Parameter, Value, show
 

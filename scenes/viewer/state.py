@@ -13,7 +13,7 @@ from scenes.viewer.replay import ReplayedRunGroup
 from scenes.viewer.sliders import Slider, has_track
 from scenes.viewer.timeline import Timeline
 from scenes.viewer.viewports import Viewports
-from world.errors import UserError
+from world.core.errors import UserError
 from world.overlays import Overlay
 from world.parameters import Value
 
@@ -112,7 +112,7 @@ class ViewerState:
             self._set(self.dragged, self.dragged.value_at(x))
         elif self.dragged == "timeline":
             self._scrubbed_to = x
-        elif self.dragged == "animat" and self.group.focused.billing.game:
+        elif self.dragged == "animat" and self.group.focused.info.game:
             self.notify("In a game only the animat's own actions move it.")
         elif self.dragged == "animat" and isinstance(run := self.group.focused, LiveRun):
             run.move_selected(*self.viewports.camera(self.group.focus).to_world(x, y))
@@ -179,9 +179,9 @@ def handle_key(character: str, state: ViewerState) -> None:
 def _handle_live_key(character: str, state: ViewerState, group: LiveRunGroup) -> None:
     match character:
         case "r":
-            group.restart(group.focused.take.seed)
+            group.restart(group.focused.session.seed)
         case "n":
-            group.restart(group.focused.take.seed + 1)
+            group.restart(group.focused.session.seed + 1)
             state.viewports.reset_view(closely=state.senses_only)
         case "s":
             state.notify(f"Saved. Run it with: animats run {group.focused.save()}")
@@ -191,7 +191,7 @@ def _handle_live_key(character: str, state: ViewerState, group: LiveRunGroup) ->
             )
         case "c":
             if group.finished:
-                group.restart(group.focused.take.seed)
+                group.restart(group.focused.session.seed)
             for run in group.playbacks:
                 if not run.finished:
                     run.start_recording()

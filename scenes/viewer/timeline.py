@@ -47,9 +47,9 @@ class Timeline:
         event = next((event for event in events if event.tick in near), None)
         replay = self.group.focused
         return (
-            f"{replay.billing.clock(event.tick)}: {_event_text(replay, event)}"
+            f"{replay.info.clock(event.tick)}: {_event_text(replay, event)}"
             if event
-            else replay.billing.clock(self.tick_at(x))
+            else replay.info.clock(self.tick_at(x))
         )
 
     def shapes(self) -> list[Shape]:
@@ -99,7 +99,7 @@ def add_replay_panel(panel: SidePanel, replay: ReplayedRun) -> None:
                 Text(
                     panel.right,
                     y,
-                    replay.billing.clock(event.tick).removeprefix("action "),
+                    replay.info.clock(event.tick).removeprefix("action "),
                     palette.DIM_INK,
                     11,
                     "right",

@@ -12,7 +12,7 @@ from scenes.viewer.live import LiveRunGroup
 from scenes.viewer.playback import Playback, RunGroup
 from scenes.viewer.state import ViewerState, handle_key
 from scenes.viewer.world_renderer import WorldRenderer
-from world.errors import UserError
+from world.core.errors import UserError
 
 _SIZE = 1400, 860
 _WIDTH_PER_EXTRA_VIEW = 400
@@ -31,7 +31,7 @@ class ViewerWindow:
         # Sizes and pointer positions are then in points on every platform, whatever the framebuffer's size.
         pyglet.options.dpi_scaling = "stretch"
         self.window = pyglet.window.Window(
-            width, height, f"animats: {group.focused.billing.scene}", resizable=True
+            width, height, f"animats: {group.focused.info.scene}", resizable=True
         )
         self.window.set_minimum_size(*_MIN_SIZE)
         self.group, self.state = group, ViewerState(group, width, height)

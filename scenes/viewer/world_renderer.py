@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 from pyglet.graphics.shader import ShaderProgram
 
-from scenes.frame import Frame
 from scenes.picture.composition import belief_layer, ground_layer, moving_layer
 from scenes.picture.shapes import Bounds, Camera, Shape, Text
 from scenes.picture.world_view import sensed_shapes
+from scenes.simulation.frame import Frame
 from scenes.viewer.gl_layer import GlLayer
 from scenes.viewer.playback import Playback
 from scenes.viewer.state import ViewerState

@@ -4,11 +4,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import scenes
-from animats.brains import RULE_SETS
+from animats.brains.registry import RULE_SETS
 from scenes.scene_file import load_scene
-from scenes.simulation import Run, Simulation
+from scenes.simulation.loop import RunSetup, Simulation
 from tests.helpers import advance
-from world.percepts import FORWARD
+from world.core.percepts import FORWARD
 
 GOVERNED = 'governor = true\n[[rules]]\nname = "go"\nthen = { forward = "drive.speed" }'
 LEDGE = "starts = [[1, 5, 0]]\nledges = [[6, 0, 10, 10]]"
@@ -16,7 +16,9 @@ LEDGE = "starts = [[1, 5, 0]]\nledges = [[6, 0, 10, 10]]"
 
 def outcomes(spec, values, seeds, ticks):
     scene = load_scene("stairs", spec, values=values, ticks=ticks)
-    return {run["outcome"] for run in Simulation([Run.of(scene, seed) for seed in range(seeds)]).finish()}
+    return {
+        run["outcome"] for run in Simulation([RunSetup.of(scene, seed) for seed in range(seeds)]).finish()
+    }
 
 
 @pytest.mark.parametrize(("spec", "seeds"), [("stalker", 20), ("wander", 20), ("explorer", 2), ("hybrid", 2)])

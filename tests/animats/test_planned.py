@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from scenes.match import play
 from scenes.scene_file import load_scene
-from scenes.simulation import Run, Simulation
+from scenes.simulation.game_runner import play
+from scenes.simulation.loop import RunSetup, Simulation
 from tests.helpers import advance
-from world.errors import UserError
+from world.core.errors import UserError
 from world.overlays import Mark
 
 SMALL = {"world.width": 13, "world.height": 13}
@@ -14,7 +14,7 @@ ALL_ROUND = {"whiskers__count": 36, "whiskers__spread": 360, "whiskers__length":
 
 
 def result(name, spec=None, map_file=None, values=None, seed=0):
-    return Simulation([Run.of(load_scene(name, spec, map_file, values), seed)]).finish()[0]
+    return Simulation([RunSetup.of(load_scene(name, spec, map_file, values), seed)]).finish()[0]
 
 
 def walls_believed_in_the_open(simulation):
@@ -91,7 +91,7 @@ def test_a_crate_that_is_moved_is_cleared_from_the_map(simulate):
 
 def test_it_keeps_off_ledges():
     runs = Simulation(
-        [Run.of(load_scene("stairs", "explorer", ticks=1500), seed) for seed in range(4)]
+        [RunSetup.of(load_scene("stairs", "explorer", ticks=1500), seed) for seed in range(4)]
     ).finish()
     assert "dead" not in {run["outcome"] for run in runs}
 

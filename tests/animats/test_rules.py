@@ -6,17 +6,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from animats.brains import RULE_SETS, find_brain, split_spec
+from animats.brains.registry import RULE_SETS, find_brain, split_spec
 from animats.rules.expressions import parse
-from animats.rules.inputs import Reading, RuleInput
+from animats.rules.inputs import InputKind, RuleInput
 from animats.rules.interpreter import Program, run_cycle
 from animats.rules.reachability import check_all_can_fire
 from animats.rules.ruleset import Rule, RuleSet
 from tests.helpers import advance
-from world.errors import UserError
+from world.core.errors import UserError
 
 SYMBOLS = ("a", "b")
-SENSORS = dict.fromkeys(SYMBOLS, RuleInput(Reading.GAP))
+SENSORS = dict.fromkeys(SYMBOLS, RuleInput(InputKind.GAP))
 
 
 def joined(parts, *forms):
@@ -93,7 +93,7 @@ def test_one_rules_conclusion_sets_off_another(simulate):
     simulation, seen = simulate("", rules, control__period=0.2), []
     for _ in range(6):
         simulation.tick()
-        seen.append((simulation.animats.brain.thought(0).firing, *simulation.animats.requests[0]))
+        seen.append((simulation.animats.brain.status(0).firing, *simulation.animats.requests[0]))
     assert seen == [(2, 0, 0)] * 2 + [(1, 0, math.pi / 2)] * 2 + [(0, 0.3, 0)] * 2
 
 
@@ -126,7 +126,7 @@ def test_sensors_match_geometry_on_either_hand(simulate, side, heading):
         "forward": 0,
         "turn": 0,
     }
-    assert simulation.animats.brain.thought(0).memory == pytest.approx(expected)
+    assert simulation.animats.brain.status(0).memory == pytest.approx(expected)
 
 
 def test_smoothing_is_an_exponential_average_taken_every_tick(simulate):
@@ -204,5 +204,5 @@ def test_rules_are_told_where_the_goal_is(simulate):
             "starts = [[1, 1, 90]]\ngoals = [[4.5, 3.5, 5.5, 4.5]]", rules, follow__side=side
         )
         simulation.tick()
-        assert simulation.animats.brain.thought(0).memory["far"] == pytest.approx(5, abs=0.03)
+        assert simulation.animats.brain.status(0).memory["far"] == pytest.approx(5, abs=0.03)
         assert simulation.finish()[0]["outcome"] == "goal"

@@ -5,8 +5,8 @@ import sys
 import numpy as np
 
 import scenes
-from scenes.inputs import Drag, Retune
-from scenes.take import Take
+from scenes.simulation.inputs import Drag, Retune
+from scenes.simulation.session import Session
 from tests.test_docs import example
 
 TRIAL = """
@@ -58,12 +58,12 @@ def test_the_manuals_compass_reaches_brains_recordings_tables_the_socket_and_gym
     assert found["older"] == list(older.arrays())
 
 
-def noisy_take():
-    return Take.of(scenes.load("stalker", settings={"whiskers.noise": 0.05}, ticks=60), 1)
+def noisy_session():
+    return Session.of(scenes.load("stalker", settings={"whiskers.noise": 0.05}, ticks=60), 1)
 
 
 def test_sliders_that_end_where_they_began_do_not_change_a_noisy_run():
-    plain, fiddled = noisy_take(), noisy_take()
+    plain, fiddled = noisy_session(), noisy_session()
     while not plain.result:
         plain.tick()
         fiddled.apply(Retune({"whiskers.noise": 0.3}))
@@ -73,7 +73,7 @@ def test_sliders_that_end_where_they_began_do_not_change_a_noisy_run():
 
 
 def test_dragging_shows_the_new_place_and_draws_no_noise():
-    once, often = noisy_take(), noisy_take()
+    once, often = noisy_session(), noisy_session()
     x, y, _ = once.frame().poses[0]
     once.apply(Drag(0, x + 0.01, y))
     for _ in range(5):

@@ -6,7 +6,7 @@ import pytest
 from scenes.experiments.batches import run_all
 from scenes.scene_file import load_scene
 from tests.helpers import advance
-from world.percepts import FORWARD
+from world.core.percepts import FORWARD
 
 
 def results(scene, spec="stalker", seeds=60, map_file=None):
@@ -49,7 +49,7 @@ def test_the_spin_is_released_at_the_count_that_makes_half_a_turn(simulate, rate
     simulation = simulate(layout, "stalker", drive__turn_rate=rate, control__period=period)
     highest = 0
     simulation.tick()
-    while (memory := simulation.animats.brain.thought(0).memory)["following"]:
+    while (memory := simulation.animats.brain.status(0).memory)["following"]:
         highest = max(highest, memory["spin"])
         simulation.tick()
     assert highest == math.ceil(180 / (rate * period))

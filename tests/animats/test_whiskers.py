@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from tests.helpers import advance
-from world.percepts import Touch
+from world.core.percepts import Touch
 
 CROSS = {"whiskers__angles": [0, 90, 180, -90], "whiskers__length": 3}
 

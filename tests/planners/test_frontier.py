@@ -4,7 +4,7 @@ from scipy import ndimage, sparse
 
 from planners.frontier.planner import FrontierPlanner, Strategy
 from planners.frontier.search import DIAGONAL, STRAIGHT
-from world.occupancy import OccupancyGrid
+from planners.mapping.occupancy import OccupancyGrid
 from world.overlays import Mark
 
 

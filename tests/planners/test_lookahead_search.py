@@ -8,7 +8,7 @@ from planners.lookahead.search import Lookahead
 from world.beliefs.game import BeliefGame
 from world.beliefs.hunt import hunt_of
 from world.beliefs.modelling import Description, Effect
-from world.errors import UserError
+from world.core.errors import UserError
 from world.formats.models import read_model
 from world.parameters import Settings
 

@@ -10,9 +10,9 @@ from planners.lookahead import BELIEF_PLANNERS
 from planners.lookahead.precalculation import hypercube_nodes, precalculate
 from planners.lookahead.search import Lookahead
 from planners.lookahead.table_file import read_table, table_text
-from scenes.tables.trials import audit, reached_beliefs
+from scenes.precalculation.rollouts import audit, reached_beliefs
 from world.beliefs.hunt import hunt_of
-from world.errors import UserError
+from world.core.errors import UserError
 from world.formats.models import read_model
 from world.parameters import Settings
 

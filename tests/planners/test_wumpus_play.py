@@ -7,7 +7,7 @@ import pytest
 
 from planners.wumpus import CAVE_PLANNERS, agent_state, constraints, knowledge_base, reasoner
 from tests.planners.cave_play import start, turns
-from world.errors import UserError
+from world.core.errors import UserError
 from world.formats.wumpus import read_wumpus
 from world.overlays import Mark, Thing
 from world.parameters import Settings

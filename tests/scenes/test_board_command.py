@@ -11,7 +11,7 @@ from planners.wumpus import CAVE_PLANNERS
 from planners.wumpus.adviser import Adviser, parse_signal
 from scenes.cli.board import board
 from tests.planners.cave_play import turns
-from world.errors import UserError
+from world.core.errors import UserError
 from world.parameters import Settings
 from world.tiles.cave_games import CAVE_GAMES
 from world.tiles.moves import TileAction

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from scenes.cli.main import app
 from scenes.picture import palette
-from world.errors import UserError
+from world.core.errors import UserError
 from world.formats.models import read_model, write_model
 
 
@@ -136,7 +136,7 @@ def test_compiling_is_announced_once(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
         "from scenes.cli.console import announce_compilation\n"
-        "from world.kernels import kernel\n"
+        "from world.core.kernels import kernel\n"
         "announce_compilation()\n"
         "@kernel\ndef same(x): return x\n"
         "same(1), same(1.0)\n"

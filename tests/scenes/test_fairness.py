@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 import shapely
 
-from scenes.roster import brains_of
+from scenes.definition.brains import brains_of
 from scenes.scene_file import load_scene
-from scenes.take import Take
+from scenes.simulation.session import Session
 from world.parameters import Settings
 
 ROOT = Path(__file__).parents[2]
@@ -51,13 +51,13 @@ def arrays_in(things):
     return [thing for thing in things if isinstance(thing, np.ndarray) and thing.size]
 
 
-def leaks(take):
+def leaks(session):
     """What a brain and its percept can reach of the true world: objects, arrays, copies and settings."""
-    rules = within_reach(take.match.game.rules) if take.match else []
-    truths = [thing for thing in within_reach(take) if is_of_the_true_world(thing)]
-    true_arrays = arrays_in(within_reach(truths, barred=[*rules, take.simulation.animats.whiskers.fans]))
+    rules = within_reach(session.match.game.rules) if session.match else []
+    truths = [thing for thing in within_reach(session) if is_of_the_true_world(thing)]
+    true_arrays = arrays_in(within_reach(truths, barred=[*rules, session.simulation.animats.whiskers.fans]))
     contents = {array.tobytes() for array in true_arrays if array.size > 8 and array.any()}
-    animats = take.simulation.animats
+    animats = session.simulation.animats
     held = within_reach([animats.brain, animats.percept], barred=rules)
     found = [type(thing).__name__ for thing in held if is_of_the_true_world(thing)]
     for array in arrays_in(held):
@@ -71,10 +71,10 @@ def leaks(take):
 
 def started(name, brain):
     scene = load_scene(name, brain)
-    take = Take.of(scene.with_values(scene.values), 0)
+    session = Session.of(scene.with_values(scene.values), 0)
     for _ in range(5):
-        take.tick()
-    return take
+        session.tick()
+    return session
 
 
 @pytest.mark.parametrize(("name", "brain"), [*PAIRS, ("race", f"{ROOT}/examples/dodger.py:Dodger")])
@@ -85,16 +85,16 @@ def test_no_brain_holds_anything_that_leads_to_the_true_world(name, brain):
 @pytest.mark.parametrize(
     ("plant", "leak"),
     [
-        (lambda take: take.scenery.terrain, "Terrain"),
-        (lambda take: np.array([take.scenery.terrain], object), "Terrain"),
-        (lambda take: take.scenery.terrain.solids.buffer(1), "Polygon"),
-        (lambda take: take.simulation.bodies.state[:1, :3], "a view"),
-        (lambda take: take.simulation.bodies.terrains[0].walls[2:], "a view"),
-        (lambda take: take.simulation.bodies.terrains[0].walls.copy(), "a copy"),
-        (lambda take: take.scene.settings, "world.width"),
+        (lambda session: session.scenery.terrain, "Terrain"),
+        (lambda session: np.array([session.scenery.terrain], object), "Terrain"),
+        (lambda session: session.scenery.terrain.solids.buffer(1), "Polygon"),
+        (lambda session: session.simulation.bodies.state[:1, :3], "a view"),
+        (lambda session: session.simulation.bodies.terrains[0].walls[2:], "a view"),
+        (lambda session: session.simulation.bodies.terrains[0].walls.copy(), "a copy"),
+        (lambda session: session.scene.settings, "world.width"),
     ],
 )
 def test_a_truth_that_is_planted_on_a_brain_is_found(plant, leak):
-    take = started("race", "stalker")
-    take.simulation.animats.brain.secret = plant(take)
-    assert any(leak in found for found in leaks(take))
+    session = started("race", "stalker")
+    session.simulation.animats.brain.secret = plant(session)
+    assert any(leak in found for found in leaks(session))

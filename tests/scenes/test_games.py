@@ -3,17 +3,17 @@
 import numpy as np
 import pytest
 
-from animats.planned.chamber_walker import ChamberWalker
+from animats.executors.twisty import TwistyExecutor
+from scenes.definition.brains import brain_for, brains_of, describe_all_brains
 from scenes.experiments.batches import run_all
 from scenes.games import GAMES
-from scenes.match import Match, play
-from scenes.roster import brain_for, brains_of, describe_all_brains
 from scenes.scene_file import load_scene
-from scenes.simulation import Run, Simulation
-from scenes.take import Take
-from world.errors import UserError
+from scenes.simulation.game_runner import GameRunner, play
+from scenes.simulation.loop import RunSetup, Simulation
+from scenes.simulation.session import Session
+from world.core.errors import UserError
+from world.geometry.free_space import Lattice, regions
 from world.overlays import Thing
-from world.survey import Lattice, regions
 from world.twisty.moves import RoomKind
 
 SHORT_MAZE = {"maze.turns": 25, "maze.rooms": 6, "tokens.count": 2}
@@ -38,7 +38,7 @@ POOR_SENSES = {"whiskers.count": 5, "whiskers.length": 0.6, "whiskers.noise": 0.
 )
 def test_a_seed_scores_the_same_with_a_body_and_without(name, brain, values, seeds):
     scene = load_scene(name, brain, values=values)
-    with_bodies = Simulation([Run.of(scene, seed) for seed in range(seeds)]).finish()
+    with_bodies = Simulation([RunSetup.of(scene, seed) for seed in range(seeds)]).finish()
     for seed, embodied in enumerate(with_bodies):
         abstract = play(scene, seed)
         assert abstract["outcome"] != "timeout" and embodied["ticks"] >= abstract.pop("ticks")
@@ -50,43 +50,43 @@ def test_a_seed_scores_the_same_with_a_body_and_without(name, brain, values, see
 def test_stepping_an_abstract_run_gives_what_playing_it_does(name):
     scene = load_scene(name, ticks=60, abstract=True)
     for seed in range(4):
-        take = Take.of(scene, seed)
-        while not take.result:
-            take.frame(), take.overlay(0), take.measures()
-            take.tick()
-        assert [take.result] == run_all([scene], range(seed, seed + 1), workers=1)
+        session = Session.of(scene, seed)
+        while not session.result:
+            session.frame(), session.overlay(0), session.measures()
+            session.tick()
+        assert [session.result] == run_all([scene], range(seed, seed + 1), workers=1)
 
 
 def test_every_chamber_is_entered_alike_and_its_open_doorways_are_found():
-    take = Take.of(load_scene("twisty", "random", values={"maze.turns": 150, "maze.rooms": 3}), 0)
-    game, arrivals, kinds = take.match.game, set(), set()
-    while not take.result:
-        kind, walkers = game.percept.room, take.simulation.animats.brain._walkers
-        take.tick()
-        if take.frame().carried:
-            arrivals.add(tuple(take.frame().poses[0].round(9)))
-            assert isinstance(walkers[0], ChamberWalker)
+    session = Session.of(load_scene("twisty", "random", values={"maze.turns": 150, "maze.rooms": 3}), 0)
+    game, arrivals, kinds = session.match.game, set(), set()
+    while not session.result:
+        kind, walkers = game.percept.room, session.simulation.animats.brain._executors
+        session.tick()
+        if session.frame().carried:
+            arrivals.add(tuple(session.frame().poses[0].round(9)))
+            assert isinstance(walkers[0], TwistyExecutor)
             assert walkers[0].open_doorways() == list(range(kind.exits))
             kinds.add(kind)
     assert len(arrivals) == 1 and kinds == set(RoomKind)
 
 
 def test_a_token_is_put_on_the_stand_by_a_body_that_is_there():
-    take = Take.of(load_scene("twisty", "greedy", values=SHORT_MAZE), 0)
+    session = Session.of(load_scene("twisty", "greedy", values=SHORT_MAZE), 0)
 
     def stand():
-        return next(prop for prop in take.frame().props if prop.thing is Thing.TOKEN)
+        return next(prop for prop in session.frame().props if prop.thing is Thing.TOKEN)
 
     while not stand().label:
-        take.tick()
-    assert not take.frame().carried and np.hypot(*(take.frame().poses[0, :2] - stand()[1:3])) < 0.5
+        session.tick()
+    assert not session.frame().carried and np.hypot(*(session.frame().poses[0, :2] - stand()[1:3])) < 0.5
 
 
 def test_the_house_has_the_models_doors_and_no_others():
     from world.beliefs.hunt import PITCH, hunt_of
 
     scene = load_scene("hunt-large")
-    hunt, terrain = hunt_of(scene.settings), Match(scene, 0).venue.placement.terrain
+    hunt, terrain = hunt_of(scene.settings), GameRunner(scene, 0).embodiment.placement.terrain
     free, doors = terrain.grid.free, set()
     for room in range(hunt.rows * hunt.columns):
         bottom, left = (PITCH * index for index in divmod(room, hunt.columns))
@@ -113,4 +113,4 @@ def test_a_brain_that_does_not_fit_says_which_do(game):
 )
 def test_a_map_in_the_wrong_scene_points_to_the_right_one(write, scene, text, ending, message):
     with pytest.raises(UserError, match=message):
-        Run.of(load_scene(scene, map_file=write(text, ending)), 0)
+        RunSetup.of(load_scene(scene, map_file=write(text, ending)), 0)

@@ -9,18 +9,18 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import scenes
-from animats.brains import parse_assignments
+from animats.brains.registry import parse_assignments
 from scenes.cli.board import board
+from scenes.definition.toml import save_scene
 from scenes.experiments.execution.batching import variant
 from scenes.experiments.scene_info import SceneInfo
 from scenes.experiments.search.aims import Aims
 from scenes.experiments.search.space import Space
 from scenes.scene_file import load_scene
-from scenes.scene_toml import save_scene
-from scenes.take import Take
+from scenes.simulation.session import Session
 from tests import samples
 from tests.mutation import mutated, only_clear_errors
-from world.errors import located
+from world.core.errors import located
 
 
 @pytest.fixture(scope="module")
@@ -29,12 +29,12 @@ def path(tmp_path_factory):
 
 
 def play(scene):
-    take = Take.of(scene, scene.seed)
+    session = Session.of(scene, scene.seed)
     for _ in range(3):
-        if not take.result:
-            take.tick()
-    take.thought(0)
-    assert take.stop()["ticks"] <= 3
+        if not session.result:
+            session.tick()
+    session.status(0)
+    assert session.stop()["ticks"] <= 3
 
 
 SCENES = {"layout": samples.SCENE, "lattice": samples.LATTICE_SCENE, "game": samples.GAME_SCENE}

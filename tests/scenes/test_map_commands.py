@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 from scenes.cli.main import app
 from scenes.scene_file import load_scene
 from tests.world.drawings import box, lines, on_white, saved
-from world.errors import UserError
+from world.core.errors import UserError
 
 ROOM = lines([box(10, 10, 70, 50)], 4, (80, 60))
 

@@ -10,17 +10,17 @@ from scenes.experiments.scene_info import SceneInfo
 from scenes.measures.map_accuracy import map_accuracy
 from scenes.measures.reach import outline
 from scenes.scene_file import load_scene
-from scenes.simulation import Run, Simulation
+from scenes.simulation.loop import RunSetup, Simulation
+from world.core.percepts import TICK
+from world.geometry.terrain import NOWHERE, Terrain
 from world.overlays import Mark, Overlay
-from world.percepts import TICK
-from world.terrain import NOWHERE, Terrain
 
 
 @pytest.mark.parametrize(
     ("name", "spec"), [("stairs", "stalker"), ("stairs", "wander"), ("crowd", "stalker")]
 )
 def test_measures_match_their_definitions_applied_to_the_whole_path(name, spec):
-    simulation = Simulation([Run.of(load_scene(name, spec, ticks=700), 2)])
+    simulation = Simulation([RunSetup.of(load_scene(name, spec, ticks=700), 2)])
     count = simulation.bodies.animats
     states = [simulation.bodies.state[:count].copy()]
     while not simulation.finished:
@@ -51,7 +51,9 @@ def test_coverage_is_the_swept_share_of_the_floor_within_reach(write, brain):
         whiskers = { count = 180, spread = 360, length = 1.5, noise = 0.2 }
         layout = { starts = [[2, 3, 0]], segments = [[[10, 0], [10, 2.9]], [[10, 3.1], [10, 6]]] }
     """
-    [result] = Simulation([Run.of(load_scene(str(write(scene)), brain("straight"), ticks=100), 0)]).finish()
+    [result] = Simulation(
+        [RunSetup.of(load_scene(str(write(scene)), brain("straight"), ticks=100), 0)]
+    ).finish()
     swept = shapely.LineString([(2, 3), (2 + result["distance"], 3)]).buffer(1.5)
     assert result["coverage"] == pytest.approx(swept.area / 60, rel=0.04)
     assert result["map_accuracy"] is None
@@ -94,20 +96,22 @@ def test_wall_followed_is_the_length_passed_at_any_angle(write, brain, degrees):
         world = {{ width = 20, height = 20 }}
         layout = {{ starts = [{[*start.tolist(), degrees]}], segments = [{wall.tolist()}] }}
     """
-    [result] = Simulation([Run.of(load_scene(str(write(scene)), brain("straight"), ticks=200), 0)]).finish()
+    [result] = Simulation(
+        [RunSetup.of(load_scene(str(write(scene)), brain("straight"), ticks=200), 0)]
+    ).finish()
     assert result["wall_followed"] == pytest.approx(result["distance"], rel=0.01)
 
 
 @pytest.mark.parametrize("name", ["gunnar", "twisty", "hunt"])
 def test_a_game_has_no_map_accuracy(name):
     scene = replace(load_scene(name, ticks=10), measures=("map_accuracy",))
-    assert Simulation([Run.of(scene, 0)]).finish()[0]["map_accuracy"] is None
+    assert Simulation([RunSetup.of(scene, 0)]).finish()[0]["map_accuracy"] is None
 
 
 @pytest.mark.parametrize("name", CATALOG)
 def test_every_measure_of_a_result_has_a_description_and_a_range(name):
     scene = load_scene(name, ticks=1)
-    [result] = Simulation([Run.of(scene, 0)]).finish()
+    [result] = Simulation([RunSetup.of(scene, 0)]).finish()
     for key in measures_of(result):
         info = SceneInfo.of(scene).measure(key)
         assert info.about and (result[key] is None or info.low <= result[key] <= info.high)

@@ -11,8 +11,8 @@ from scenes.recording.reader import Recording
 from scenes.recording.recorder import Recorder, record
 from scenes.recording.verify import first_difference
 from scenes.scene_file import load_scene
-from scenes.simulation import Run, Simulation
-from scenes.take import Take
+from scenes.simulation.loop import RunSetup, Simulation
+from scenes.simulation.session import Session
 
 CRATE_IN_DOOR = """\
 ####################
@@ -108,7 +108,7 @@ def test_floor_swept_later_is_what_the_measure_sweeps_at_once(monkeypatch, longe
     scene = scenes.load("crowd", brain=quitter(60))
     scene = replace(scene, brain=replace(scene.brain, explores=True))
     later, at_once = (
-        Simulation([Run.of(each, seed) for seed in (0, 1)])
+        Simulation([RunSetup.of(each, seed) for seed in (0, 1)])
         for each in (scene, replace(scene, measures=("coverage",)))
     )
     assert [run["reason"] for run in later.finish()] == [run["reason"] for run in at_once.finish()]
@@ -137,7 +137,7 @@ def test_blocked_is_terminated_in_gymnasium():
 
 def test_a_blocked_run_is_recorded_verified_and_exported(write, tmp_path):
     scene = load_scene("explore", "explorer", write(CRATE_IN_DOOR, ".txt"))
-    result = record(Take.of(scene, 0), tmp_path / "a.mcap")
+    result = record(Session.of(scene, 0), tmp_path / "a.mcap")
     recording = Recording(tmp_path / "a.mcap")
     assert recording.result == result and first_difference(recording) is None
     [page] = scenes.open_recording(tmp_path / "a.mcap").export(tmp_path / "a.html")
@@ -147,9 +147,9 @@ def test_a_blocked_run_is_recorded_verified_and_exported(write, tmp_path):
 @pytest.mark.parametrize(("name", "abstract"), [("stalker", False), ("gunnar", True)])
 @pytest.mark.parametrize("given", [(), ("timeout",)], ids=["now", "as 0.2.0 wrote it"])
 def test_a_run_that_is_stopped_early_is_interrupted_and_verifies(tmp_path, name, abstract, given):
-    take = Take.of(load_scene(name, abstract=abstract), 0)
-    with Recorder(take, tmp_path / "a.mcap", False) as recorder:
-        take.tick()
+    session = Session.of(load_scene(name, abstract=abstract), 0)
+    with Recorder(session, tmp_path / "a.mcap", False) as recorder:
+        session.tick()
         recorder.capture()
-        assert take.stop(*given)["outcome"] == (given or ["interrupted"])[0]
+        assert session.stop(*given)["outcome"] == (given or ["interrupted"])[0]
     assert first_difference(Recording(tmp_path / "a.mcap")) is None

@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from animats.brain import BrainKind
-from scenes.frame import Frame
+from animats.brains.base import BrainFactory
 from scenes.picture import palette
 from scenes.picture.canvas import Canvas
 from scenes.picture.figures import PathTracker, side_by_side
@@ -17,11 +16,12 @@ from scenes.picture.overlay_view import belief_shapes, overlay_shapes
 from scenes.picture.shapes import Camera
 from scenes.picture.world_view import frame_shapes
 from scenes.scene_file import load_scene
-from scenes.simulation import Run, Simulation
+from scenes.simulation.frame import Frame
+from scenes.simulation.loop import RunSetup, Simulation
 from tests.scenes.test_cli import animats
-from world.errors import UserError
+from world.core.errors import UserError
+from world.core.percepts import BrainStatus
 from world.overlays import Mark, Overlay, Prop, Thing
-from world.percepts import Thought
 
 ROOM = "[world]\nwidth = 10\nheight = 10\n[layout]\nwalls = [[4, 4, 6, 5]]\nstarts = [[2.5, 2.5, 0]]"
 MARKS = np.array([[0, 0, 0, 0, 0, 0], [0, 1, 1, 3, 4, 6], [0, 1, 1, 1, 7, 8], [0, 0, 1, 2, 0, 0]], np.uint8)
@@ -63,8 +63,8 @@ class Believer:
     def decide(self, percept, due, requests):
         self.decisions += 1
 
-    def thought(self, row):
-        return Thought(("rest",), 0, heading="Modes")
+    def status(self, row):
+        return BrainStatus(("rest",), 0, heading="Modes")
 
     def overlay(self, row):
         self.fetched_at.append(self.decisions)
@@ -72,7 +72,7 @@ class Believer:
 
 
 def mapping(scene):
-    return replace(scene, brain=BrainKind("believer", (), Believer))
+    return replace(scene, brain=BrainFactory("believer", (), Believer))
 
 
 def painted(shapes):
@@ -84,7 +84,7 @@ def painted(shapes):
 
 
 def test_a_picture_lays_the_overlay_between_the_terrain_and_the_body(write):
-    figure = PathTracker(Simulation([Run.of(mapping(load_scene(str(write(ROOM)))), 0)])).figure("")
+    figure = PathTracker(Simulation([RunSetup.of(mapping(load_scene(str(write(ROOM)))), 0)])).figure("")
     colour_at = painted(figure.shapes)
     for point, colour in SEEN.items():
         assert colour[:3] == colour_at(*point), point

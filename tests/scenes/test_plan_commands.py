@@ -5,7 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 from scenes.cli.main import app
-from world.errors import UserError
+from world.core.errors import UserError
 
 TIGER = Path(__file__).parents[2] / "examples/tiger.toml"
 SMALL = "--set", "hunt.columns=2"

@@ -9,19 +9,19 @@ import pytest
 
 from scenes import Brain, BrainError, Episode, Player, PopulationBrain, UserError, compare, parameter, tune
 from scenes.conformance import check_brain
+from scenes.definition.toml import save_scene
 from scenes.experiments.execution.batching import RunRequest
 from scenes.experiments.execution.jobs import Job
 from scenes.experiments.execution.serialization import pack, work_on
 from scenes.experiments.execution.time_limit import TimeLimit
-from scenes.inputs import Retune
-from scenes.match import play
 from scenes.recording.reader import Recording
 from scenes.recording.recorder import record
 from scenes.recording.verify import first_difference
 from scenes.scene_file import load_scene
-from scenes.scene_toml import save_scene
-from scenes.simulation import Run, Simulation
-from scenes.take import Take
+from scenes.simulation.game_runner import play
+from scenes.simulation.inputs import Retune
+from scenes.simulation.loop import RunSetup, Simulation
+from scenes.simulation.session import Session
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 DODGER, COWARD, TIMID = (
@@ -30,7 +30,7 @@ DODGER, COWARD, TIMID = (
 
 
 def result_of(scene, seed=0):
-    return Simulation([Run.of(scene, seed)]).finish()[0]
+    return Simulation([RunSetup.of(scene, seed)]).finish()[0]
 
 
 @pytest.fixture
@@ -108,11 +108,11 @@ def test_kept_percepts_do_not_change_and_parameters_follow_the_sliders(kind):
             kept.append((percept, repr(percept), float(np.ravel(self.pace)[0])))
             return (0.5, 0.4) if kind is Brain else [(0.5, 0.4)]
 
-    take = Take.of(load_scene("stalker", Keeper, ticks=80), 0)
-    while not take.result:
-        if take.ticks == 40:
-            take.apply(Retune({"pace": 0.9, "whiskers.count": 4}))
-        take.tick()
+    session = Session.of(load_scene("stalker", Keeper, ticks=80), 0)
+    while not session.result:
+        if session.ticks == 40:
+            session.apply(Retune({"pace": 0.9, "whiskers.count": 4}))
+        session.tick()
     assert (
         all(repr(percept) == text for percept, text, _ in kept) and len({text for _, text, _ in kept}) == 80
     )
@@ -123,9 +123,9 @@ def test_a_brain_can_end_its_run_and_is_recorded_without_its_code(coded, tmp_pat
     spec = coded(
         " def decide(self, p):\n  self.done, self.reason = p.tick == 30, 'SECRET'.lower()\n  return 0.5, 1"
     )
-    assert record(Take.of(load_scene("stalker", spec), 0), tmp_path / "a.mcap")["outcome"] == "done"
+    assert record(Session.of(load_scene("stalker", spec), 0), tmp_path / "a.mcap")["outcome"] == "done"
     recording = Recording(tmp_path / "a.mcap")
-    assert recording.last == 31 and recording.frame(5).thought.reason == "secret"
+    assert recording.last == 31 and recording.frame(5).status.reason == "secret"
     assert not any(b"SECRET" in content for content in recording.bundle.values())
     Path(spec.removesuffix(":B")).unlink()
     assert first_difference(recording) is None
@@ -137,7 +137,7 @@ def test_a_players_recording_verifies_from_its_choices(tmp_path, abstract):
         def decide(self, percept):
             return {"exit": self.random.integers(percept.room.exits), "take": percept.token is not None}
 
-    record(Take.of(load_scene("twisty", Guesser, abstract=abstract, ticks=150), 0), tmp_path / "a.mcap")
+    record(Session.of(load_scene("twisty", Guesser, abstract=abstract, ticks=150), 0), tmp_path / "a.mcap")
     assert first_difference(Recording(tmp_path / "a.mcap")) is None
 
 

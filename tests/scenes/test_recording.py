@@ -20,14 +20,14 @@ from mcap.writer import Writer
 from mcap_protobuf.decoder import DecoderFactory
 
 from scenes.catalog import CATALOG
-from scenes.inputs import Drag, Retune
 from scenes.recording.layout import SEGMENT_TICKS
 from scenes.recording.reader import Recording
 from scenes.recording.recorder import Recorder, record
 from scenes.recording.verify import first_difference
 from scenes.scene_file import load_scene
-from scenes.take import Take
-from world.errors import UserError
+from scenes.simulation.inputs import Drag, Retune
+from scenes.simulation.session import Session
+from world.core.errors import UserError
 from world.overlays import Mark
 
 GAMES = [name for name in CATALOG if load_scene(name).game]
@@ -37,7 +37,7 @@ COMMAND = [sys.executable, "-m", "scenes"]
 @pytest.fixture
 def recorded(tmp_path):
     def recorded(name, ticks=200, seed=5, **options):
-        record(Take.of(load_scene(name, ticks=ticks, **options), seed), tmp_path / "run.mcap")
+        record(Session.of(load_scene(name, ticks=ticks, **options), seed), tmp_path / "run.mcap")
         return Recording(tmp_path / "run.mcap")
 
     return recorded
@@ -60,31 +60,31 @@ def decoded(recording, topic):
 )
 def test_every_scene_reads_back_as_it_ran_and_verifies(recorded, name, abstract):
     recording = recorded(name, 100, abstract=abstract)
-    take = Take.of(load_scene(name, ticks=100, abstract=abstract), 5)
+    session = Session.of(load_scene(name, ticks=100, abstract=abstract), 5)
     while True:
-        selected = take.ticks % take.animats
-        live, stored = take.frame(selected), recording.frame(take.ticks, selected)
+        selected = session.ticks % session.animats
+        live, stored = session.frame(selected), recording.frame(session.ticks, selected)
         assert [
             each.name
             for each in fields(live)
             if not same(getattr(live, each.name), getattr(stored, each.name))
         ] == []
-        if take.result:
+        if session.result:
             break
-        take.tick()
-    assert (recording.last, recording.result, recording.note) == (take.ticks, take.result, None)
-    assert recording.measures(recording.last) == take.measures()
-    assert np.array_equal(recording.scenery.terrain.walls, take.scenery.terrain.walls)
+        session.tick()
+    assert (recording.last, recording.result, recording.note) == (session.ticks, session.result, None)
+    assert recording.measures(recording.last) == session.measures()
+    assert np.array_equal(recording.scenery.terrain.walls, session.scenery.terrain.walls)
     assert first_difference(recording) is None
 
 
 @pytest.mark.parametrize("name", ["explore", "wumpus", "twisty", "hunt"])
 def test_overlays_are_rebuilt_from_their_changes_in_any_order(recorded, name):
-    recording, take = recorded(name, 170), Take.of(load_scene(name, ticks=170), 5)
-    live = [take.overlay(0)]
-    while not take.result:
-        take.tick()
-        live.append(take.overlay(0))
+    recording, session = recorded(name, 170), Session.of(load_scene(name, ticks=170), 5)
+    live = [session.overlay(0)]
+    while not session.result:
+        session.tick()
+        live.append(session.overlay(0))
 
     def alike(one, other):
         parts = "marks", "origin", "resolution", "props", "graph"
@@ -99,7 +99,7 @@ def test_a_recording_stands_alone(tmp_path, data, brain):
     shutil.copytree(data / "ros" / "small_house", tmp_path / "house")
     rules = brain("reckless")
     record(
-        Take.of(load_scene("stalker", rules, tmp_path / "house" / "map.yaml", ticks=50), 0),
+        Session.of(load_scene("stalker", rules, tmp_path / "house" / "map.yaml", ticks=50), 0),
         tmp_path / "a.mcap",
     )
     shutil.rmtree(tmp_path / "house")
@@ -108,16 +108,16 @@ def test_a_recording_stands_alone(tmp_path, data, brain):
 
 
 def test_verify_finds_the_tick_after_meddling_that_was_not_recorded(tmp_path):
-    take = Take.of(load_scene("stairs", ticks=200), 0)
-    with Recorder(take, tmp_path / "a.mcap") as recorder:
-        while not take.result:
-            if take.ticks == 30:
-                take.apply(Retune({"whiskers.angles": (0.0, 20.0, -90.0)}))
-            if take.ticks == SEGMENT_TICKS - 1:
-                take.apply(Drag(0, 12, 6))
-            if take.ticks == 120:
-                take.simulation.physics.teleport(0, 6, 3)
-            take.tick()
+    session = Session.of(load_scene("stairs", ticks=200), 0)
+    with Recorder(session, tmp_path / "a.mcap") as recorder:
+        while not session.result:
+            if session.ticks == 30:
+                session.apply(Retune({"whiskers.angles": (0.0, 20.0, -90.0)}))
+            if session.ticks == SEGMENT_TICKS - 1:
+                session.apply(Drag(0, 12, 6))
+            if session.ticks == 120:
+                session.simulation.physics.teleport(0, 6, 3)
+            session.tick()
             recorder.capture()
     recording = Recording(tmp_path / "a.mcap")
     assert [(event.tick, event.kind) for event in recording.events[:2]] == [

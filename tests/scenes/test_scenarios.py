@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.scenes.test_cli import animats
-from world.errors import UserError
+from world.core.errors import UserError
 from world.formats import scenarios
 
 LOPSIDED = "type octile\nheight 3\nwidth 5\nmap\n...@.\n.@.@.\n.@@@W\n"

@@ -6,14 +6,14 @@ import pytest
 from animats.sensors import whiskers
 from benchmarks.peers import arena
 from scenes.catalog import CATALOG
+from scenes.definition.toml import save_scene
 from scenes.scene_file import load_scene, load_scenes
-from scenes.scene_toml import save_scene
-from scenes.simulation import Run, Simulation
-from world.errors import UserError
+from scenes.simulation.loop import RunSetup, Simulation
+from world.core.errors import UserError
 
 
 def outcome(scene):
-    [result] = Simulation([Run.of(scene, scene.seed)]).finish()
+    [result] = Simulation([RunSetup.of(scene, scene.seed)]).finish()
     return {key: value for key, value in result.items() if key not in ("scene", "brain", "map")}
 
 

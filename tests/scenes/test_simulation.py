@@ -3,18 +3,18 @@ import pytest
 from scenes.catalog import CATALOG
 from scenes.experiments.batches import run_all
 from scenes.scene_file import load_scene
-from scenes.simulation import Run, Simulation
+from scenes.simulation.loop import RunSetup, Simulation
 
 
 def alone(run):
-    return Simulation([Run.of(run.scene, run.seed)]).finish()[0]
+    return Simulation([RunSetup.of(run.scene, run.seed)]).finish()[0]
 
 
 @pytest.mark.parametrize("name", [name for name in CATALOG if not load_scene(name).game])
 @pytest.mark.parametrize("spec", ["stalker", "wander", "reckless"])
 def test_a_result_is_the_same_alone_and_in_a_batch(brain, name, spec):
     scene = load_scene(name, brain(spec) if spec == "reckless" else spec, ticks=400)
-    runs = [Run.of(scene, seed) for seed in range(12)]
+    runs = [RunSetup.of(scene, seed) for seed in range(12)]
     together = Simulation(runs).finish()
     assert [alone(run) for run in runs[2::3]] == together[2::3]
     assert len({result["distance"] for result in together}) > 1
@@ -32,7 +32,7 @@ def test_a_result_is_the_same_alone_and_in_a_batch(brain, name, spec):
     ],
 )
 def test_so_is_a_planners(name, spec):
-    runs = [Run.of(load_scene(name, spec, ticks=600), seed) for seed in range(3)]
+    runs = [RunSetup.of(load_scene(name, spec, ticks=600), seed) for seed in range(3)]
     assert Simulation(runs).finish() == [alone(run) for run in runs]
 
 
@@ -40,7 +40,7 @@ def test_bodies_jammed_into_the_same_jagged_corners_do_not_affect_each_other(bra
     rows = ["".join(".#"[(x * x + 3 * y * y + x * y) % 11 == 0] for x in range(40)) for y in range(40)]
     values = {"world.scale": 0.25, "body.radius": 0.15, "drive.speed": 1.5}
     scene = load_scene("stalker", brain("reckless"), write("\n".join(rows), ".txt"), values, ticks=500)
-    runs = [Run.of(scene, seed) for seed in range(150)]
+    runs = [RunSetup.of(scene, seed) for seed in range(150)]
     together = Simulation(runs).finish()
     assert sum(result["collisions"] for result in together) > 3000
     assert Simulation(runs[::-1]).finish() == together[::-1]
@@ -55,7 +55,7 @@ def test_rows_may_differ_in_their_parameters():
         {"follow.side": "right", "control.period": 0.3},
         {"body.radius": 0.3, "drive.speed": 2, "world.animats": 3},
     ]
-    runs = [Run.of(base.with_values(change), 1) for change in changes]
+    runs = [RunSetup.of(base.with_values(change), 1) for change in changes]
     together = Simulation(runs).finish()
     assert together == [alone(run) for run in runs]
     assert len({result["distance"] for result in together}) == len(changes)

@@ -15,12 +15,12 @@ from scenes.recording.reader import Recording
 from scenes.recording.recorder import record
 from scenes.recording.verify import first_difference
 from scenes.scene_file import load_scene, load_scenes
-from scenes.take import Take
+from scenes.simulation.session import Session
 from scenes.viewer.interface import interface_shapes, status_message
 from scenes.viewer.live import LiveRunGroup
 from scenes.viewer.replay import ReplayedRunGroup
 from tests.scenes.test_overlays import BELIEVED, ROOM, SEEN, mapping
-from world.percepts import Touch
+from world.core.percepts import Touch
 
 
 @pytest.fixture(scope="module")
@@ -125,9 +125,9 @@ def test_pause_step_speed_and_restart(watching):
     user.wait(1)
     assert user.playback.frame.tick in (32, 33)
     user.do("key", "r")
-    assert (user.playback.frame.tick, user.playback.take.seed) == (0, 0)
+    assert (user.playback.frame.tick, user.playback.session.seed) == (0, 0)
     user.do("key", "n")
-    assert user.playback.take.seed == 1
+    assert user.playback.session.seed == 1
 
 
 def test_the_world_the_whiskers_and_the_firing_rule_are_shown(watching):
@@ -136,9 +136,9 @@ def test_the_world_the_whiskers_and_the_firing_rule_are_shown(watching):
     for colour in (palette.FLOOR, palette.DROP, palette.BODY, palette.WHISKERS[Touch.WALL]):
         assert user.pixels_of(colour) > 10
     texts = user.texts()
-    thought = user.playback.frame.thought
-    assert [name for name in thought.rules if texts[name].colour == palette.PANEL] == [
-        thought.rules[thought.firing]
+    status = user.playback.frame.status
+    assert [name for name in status.rules if texts[name].colour == palette.PANEL] == [
+        status.rules[status.firing]
     ]
     assert {"following", "SPIN COUNTER", "raw", "smoothed"} <= texts.keys()
 
@@ -197,7 +197,7 @@ def test_an_animat_can_be_dragged_but_not_into_a_drop(watching):
     user.drag(user.where((12, 6)), user.where((12, 1)))
     assert user.playback.frame.poses[0, :2] == pytest.approx((12, 6), abs=0.03)
     user.wait(1.05)
-    assert user.playback.take.simulation.measured(0)["distance"] < 0.5
+    assert user.playback.session.simulation.measured(0)["distance"] < 0.5
     assert user.playback.frame.poses[0, 0] == pytest.approx(12.4, abs=0.1)
 
 
@@ -212,7 +212,7 @@ def test_a_human_drives_and_sees_only_what_is_sensed(watching):
     user.do("keydown", "Up")
     user.wait(10)
     user.do("keyup", "Up", "key", "v")
-    assert user.playback.take.stop()["outcome"] == "dead"
+    assert user.playback.session.stop()["outcome"] == "dead"
     assert user.pixels_of(palette.FLOOR) > 1000
 
 
@@ -249,7 +249,7 @@ def test_an_overlay_lies_over_the_world_or_stands_alone_or_is_hidden(watching, r
 
 def test_an_overlay_is_fetched_seldom_and_only_after_a_tick(watching, room):
     user = watching(room, change=mapping)
-    fetched_at = user.playback.take.simulation.animats.brain.fetched_at
+    fetched_at = user.playback.session.simulation.animats.brain.fetched_at
     for _ in range(40):
         user.wait(0.05)
     assert 5 <= len(fetched_at) <= 9
@@ -272,13 +272,13 @@ def test_two_brains_share_a_clock_and_one_may_end_first(watching, brain):
     user.wait(1.05)
     user.do("key", "space", "period")
     assert ticks() == [11, 11]
-    user.group.playbacks[0].take.simulation.stop("timeout")
+    user.group.playbacks[0].session.simulation.stop("timeout")
     user.do("key", "plus", "space")
     user.wait(1)
     assert ticks()[0] == 11 and ticks()[1] in (31, 32) and not user.group.finished
     assert {"interrupted at 1.1 s", "stalker", f"{ticks()[1] / 10} s of 90"} <= user.texts().keys()
     user.do("key", "n")
-    assert ticks() == [0, 0] and [playback.take.seed for playback in user.group.playbacks] == [1, 1]
+    assert ticks() == [0, 0] and [playback.session.seed for playback in user.group.playbacks] == [1, 1]
 
 
 def test_two_views_share_a_camera_and_keep_to_their_sides(watching, room):
@@ -335,7 +335,7 @@ def test_the_command_opens_a_window_and_gives_the_headless_result(display, brain
 def test_a_games_secrets_are_hidden_until_revealed_and_its_reason_is_shown(watching, write):
     user = watching("wumpus", map_file=write("size 4\nwumpus 4 4\ngold 4 1\npit 1 4", ".txt"))
     user.wait(0.5)
-    assert user.playback.frame.thought.reason in user.texts() and "T reveals" in status_message(user.state)
+    assert user.playback.frame.status.reason in user.texts() and "T reveals" in status_message(user.state)
     gold = (3.5, 0.5)
     assert list(palette.ITEM[:3]) != user.colour_at(gold)
     user.do("key", "t")
@@ -373,7 +373,7 @@ def test_what_a_watcher_does_is_recorded_and_verifies(watching, tmp_path):
 
 def test_a_replay_can_be_scrubbed_stepped_and_skipped(display, tmp_path):
     for name, ticks in (("long", 300), ("short", 100)):
-        record(Take.of(load_scene("gunnar", ticks=ticks), 1), tmp_path / f"{name}.mcap")
+        record(Session.of(load_scene("gunnar", ticks=ticks), 1), tmp_path / f"{name}.mcap")
     long, short = Recording(tmp_path / "long.mcap"), Recording(tmp_path / "short.mcap")
     user = User(ReplayedRunGroup([long, short]))
 

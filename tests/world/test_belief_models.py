@@ -9,7 +9,7 @@ from scenes.scene_file import load_scene
 from world.beliefs.game import BeliefGame
 from world.beliefs.hunt import hunt_of
 from world.beliefs.modelling import Description, Effect
-from world.errors import UserError
+from world.core.errors import UserError
 from world.formats.models import read_model, write_model
 from world.parameters import Parameter, Settings, show
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from world.errors import UserError
+from world.core.errors import UserError
 from world.formats.models import read_model
 
 HEADER = "discount: 1\nvalues: reward\nstates: a b c\nactions: L R\nobservations: a x\n"

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 import shapely
 
-from world.edges import WALLS, any_within, cast_ray, index_of, join, walls_in_box
-from world.grid import Grid
-from world.percepts import Touch
-from world.terrain import Terrain
+from world.core.percepts import Touch
+from world.geometry.edges import WALLS, any_within, cast_ray, index_of, join, walls_in_box
+from world.geometry.grid import Grid
+from world.geometry.terrain import Terrain
 
 
 def scattered(seed):

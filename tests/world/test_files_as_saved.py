@@ -6,7 +6,7 @@ import unicodedata
 import pytest
 
 from tests import samples
-from world.errors import UserError
+from world.core.errors import UserError
 from world.formats import read_map
 from world.formats.models import read_model
 from world.formats.scenarios import read_scenarios

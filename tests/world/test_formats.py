@@ -6,10 +6,10 @@ import pytest
 import shapely
 from PIL import Image
 
-from world.errors import UserError
+from world.core.errors import UserError
 from world.formats import map_files, map_paths, maps_at, read_map
 from world.formats.options import PixelOptions
-from world.grid import Cell
+from world.geometry.grid import Cell
 
 LOPSIDED = np.array([[1, 0, 0, 0, 0], [1, 1, 1, 0, 0], [1, 0, 1, 1, 1]], bool)  # free cells, top row first
 MOVING_AI = "type octile\nheight 3\nwidth 5\nmap\n.@@TT\n.GSOW\n.@...\n"

@@ -4,7 +4,7 @@ import shapely
 from hypothesis import given
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from world.grid import Grid
+from world.geometry.grid import Grid
 
 
 @given(arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=8)).filter(np.any))

@@ -22,10 +22,10 @@ from tests.world.drawings import (
     saved,
     scanned,
 )
-from world.errors import UserError
+from world.core.errors import UserError
 from world.formats import read_map
 from world.formats.options import FLOOR, PixelOptions
-from world.grid import Cell
+from world.geometry.grid import Cell
 
 WALLS = lines([OUTER, *INNER])
 CREAM = 236, 222, 180

@@ -6,14 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from world import kernels
+from world.core import kernels
 
-OUTER = (
-    "from world.inner import inner\nfrom world.kernels import kernel\n@kernel\ndef outer(): return inner()\n"
-)
-INNER = (
-    "from world import numbers\nfrom world.kernels import kernel\n@kernel\ndef inner(): return numbers.N\n"
-)
+OUTER = "from world.inner import inner\nfrom world.core.kernels import kernel\n@kernel\ndef outer(): return inner()\n"
+INNER = "from world import numbers\nfrom world.core.kernels import kernel\n@kernel\ndef inner(): return numbers.N\n"
 CALL = "from world.outer import outer; print(outer(), len(outer.stats.cache_hits))"
 
 
@@ -21,7 +17,8 @@ CALL = "from world.outer import outer; print(outer(), len(outer.stats.cache_hits
 def package(tmp_path):
     """A copy of the kernel decorators, beside a kernel that calls one that reads a constant."""
     (folder := tmp_path / "world").mkdir()
-    shutil.copy(kernels.__file__, folder)
+    (folder / "core").mkdir()
+    shutil.copy(kernels.__file__, folder / "core")
     for name, text in {"__init__": "", "outer": OUTER, "inner": INNER, "numbers": "N = 1"}.items():
         (folder / f"{name}.py").write_text(text)
     return folder

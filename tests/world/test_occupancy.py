@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from world.errors import UserError
-from world.occupancy import OccupancyGrid
+from planners.mapping.occupancy import OccupancyGrid
+from world.core.errors import UserError
 from world.overlays import Mark
 
 

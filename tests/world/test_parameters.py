@@ -1,6 +1,6 @@
 import pytest
 
-from world.errors import UserError
+from world.core.errors import UserError
 from world.parameters import Parameter, check_values, show
 
 DECLARED = [

@@ -11,7 +11,7 @@ from planners.lookahead.table_file import read_table, table_text
 from planners.routes import route_lengths
 from tests import samples
 from tests.mutation import mutated, only_clear_errors
-from world.errors import located
+from world.core.errors import located
 from world.formats import read_map
 from world.formats.models import read_model
 from world.formats.models_json import document_text

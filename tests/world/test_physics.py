@@ -6,7 +6,7 @@ import pytest
 import shapely
 
 from tests.helpers import advance
-from world.percepts import TICK
+from world.core.percepts import TICK
 from world.physics.bodies import VX, X, Y
 from world.physics.space import ArraySpace
 

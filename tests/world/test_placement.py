@@ -8,11 +8,11 @@ from shapely.affinity import rotate, translate
 
 import scenes
 from tests.helpers import advance
-from world.errors import UserError
+from world.core.errors import UserError
+from world.geometry.free_space import Lattice, fits
+from world.geometry.placement import place
+from world.geometry.terrain import Terrain
 from world.parameters import Settings
-from world.placement import place
-from world.survey import Lattice, fits
-from world.terrain import Terrain
 
 # A wall with a slit too narrow for the body splits the room unevenly.
 SPLIT = Terrain(size=(10, 4), segments=np.array([[3, 0, 3, 1.9], [3, 2.2, 3, 4.0]]))

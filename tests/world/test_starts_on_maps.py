@@ -4,10 +4,10 @@ import shapely
 
 from scenes.scene_file import load_scene
 from tests.world.drawings import INNER, OUTER, box, circuit, lines, on_white, saved
-from world.errors import UserError
+from world.core.errors import UserError
 from world.formats import read_map
+from world.geometry.placement import place
 from world.parameters import Settings
-from world.placement import place
 
 BUILDING = shapely.Polygon(OUTER)
 TRACK = shapely.Polygon(circuit(-12), [circuit(12)])

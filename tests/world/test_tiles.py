@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tests.planners.tile_play import board_from, reachable
-from world.errors import UserError
+from world.core.errors import UserError
 from world.parameters import Settings
 from world.tiles.board import board_on, generate_board
 from world.tiles.game import TileGame

@@ -1,6 +1,6 @@
 import pytest
 
-from world.errors import UserError
+from world.core.errors import UserError
 from world.formats.twisty import believed_text, maze_text, read_maze
 from world.parameters import Settings
 from world.twisty.families import FAMILIES, generate

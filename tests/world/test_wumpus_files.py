@@ -1,7 +1,7 @@
 import pytest
 from scipy import ndimage
 
-from world.errors import UserError
+from world.core.errors import UserError
 from world.formats.wumpus import read_wumpus, recognises
 from world.parameters import Settings
 from world.tiles.board import WumpusWorld

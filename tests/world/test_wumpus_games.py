@@ -5,7 +5,7 @@ import pytest
 from scipy import ndimage
 
 from tests.planners.cave_play import start
-from world.errors import UserError
+from world.core.errors import UserError
 from world.parameters import Settings
 from world.tiles.board import WumpusWorld, generate_board
 from world.tiles.cave_games import CAVE_GAMES

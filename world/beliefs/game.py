@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from world.arrays import Floats
 from world.beliefs.model import Model, SparseRows
-from world.errors import UserError
-from world.games import Outcome
-from world.streams import stream
+from world.core.arrays import Floats
+from world.core.errors import UserError
+from world.core.rng import stream
+from world.game import Outcome
 
 
 class BeliefGame:

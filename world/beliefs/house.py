@@ -6,12 +6,12 @@ import numpy as np
 
 from world.beliefs.game import BeliefGame
 from world.beliefs.hunt import PITCH, ROOM, WALL, Hunt, centre_of
-from world.grid import Grid
+from world.core.rng import stream
+from world.game import Pose
+from world.geometry.grid import Grid
+from world.geometry.placement import Placement
+from world.geometry.terrain import NOWHERE, Terrain
 from world.overlays import Prop, Thing
-from world.placement import Placement
-from world.streams import stream
-from world.terrain import NOWHERE, Terrain
-from world.venues import Pose
 
 _DOOR = 5
 _PREY_CORNER = 3.5, -3.5
@@ -25,8 +25,8 @@ class House:
         self.placement = Placement(_terrain(hunt, radius), np.array([self.pose()]), np.empty((0, 2)), NOWHERE)
         self._find_prey()
 
-    def action_for(self, deed: int, x: float, y: float) -> int:
-        return deed
+    def action_for(self, completed_action: int, x: float, y: float) -> int:
+        return completed_action
 
     def follow(self, action: int) -> None:
         self._find_prey()

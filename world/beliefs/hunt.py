@@ -6,9 +6,9 @@ from functools import cached_property, lru_cache
 
 from world.beliefs.model import Model
 from world.beliefs.modelling import Changes, Description, Effect, State, values_in
-from world.errors import UserError
+from world.core.errors import UserError
+from world.core.rng import stream
 from world.parameters import Parameter, Settings, Value
-from world.streams import stream
 
 COLUMNS = Parameter("hunt.columns", 4, "Rooms across the house", "", 1, 10, live=False)
 ROWS = Parameter("hunt.rows", 3, "Rooms up the house", "", 1, 8, live=False)

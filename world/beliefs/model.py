@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from world.arrays import Floats, Ints
-from world.errors import UserError, unknown
+from world.core.arrays import Floats, Ints
+from world.core.errors import UserError, unknown
 
 MAX_ACTIONS = 200
 MAX_ROWS = 500_000

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from world.beliefs.model import MAX_ROWS, Model, Names, SparseRows, check_chances, check_discount, check_size
-from world.errors import UserError, located, unknown
+from world.core.errors import UserError, located, unknown
 
 Domains = Mapping[str, Sequence[Any]]
 """Each variable's values: words, whole numbers or booleans."""

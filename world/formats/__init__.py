@@ -4,13 +4,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from world.errors import UserError, located
-from world.files import is_file, reading
+from world.core.errors import UserError, located
+from world.core.files import is_file, reading
 from world.formats import ascii_art, image, micromouse, movingai, ros, wumpus
 from world.formats.lines import UnknownMarkError, text_lines
 from world.formats.options import AUTOMATIC, PixelOptions
 from world.formats.sizing import Scale
-from world.terrain import Terrain
+from world.geometry.terrain import Terrain
 
 
 def _read_text_map(path: Path, scale: Scale, options: PixelOptions) -> Terrain:

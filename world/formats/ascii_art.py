@@ -5,12 +5,12 @@ import math
 import numpy as np
 from shapely.geometry.base import BaseGeometry
 
-from world.arrays import Floats
-from world.errors import UserError
+from world.core.arrays import Floats
+from world.core.errors import UserError
 from world.formats.lines import Lines, characters, is_one_of
 from world.formats.sizing import Scale
-from world.grid import Cell, Grid
-from world.terrain import NOWHERE, Terrain
+from world.geometry.grid import Cell, Grid
+from world.geometry.terrain import NOWHERE, Terrain
 
 MAX_MARKS = 50_000
 """Of one kind: starts, or stretches of drop, blurry zone or goal."""

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from world.arrays import Bools, Bytes, Floats
+from world.core.arrays import Bools, Bytes, Floats
 from world.formats import masks
 from world.formats.ink import Ink, ink_on, sampled, without_dust, without_thin_lines
 from world.formats.interior import interior
@@ -12,8 +12,8 @@ from world.formats.options import THINNEST_WALL, PixelOptions
 from world.formats.paper import UNKNOWN_GREYS, find_ink, floor_is_clear
 from world.formats.pixels import read_pixels
 from world.formats.sizing import Scale
-from world.grid import Cell, Grid
-from world.terrain import Terrain
+from world.geometry.grid import Cell, Grid
+from world.geometry.terrain import Terrain
 
 _FINEST_SCALE = 0.05
 _LEAST_UNKNOWN_SHARE = 0.02

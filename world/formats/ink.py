@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from world.arrays import Bools, Bytes, Floats
+from world.core.arrays import Bools, Bytes, Floats
 from world.formats import masks
 
 CLEAR_CONTRAST = 20

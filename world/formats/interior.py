@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from world.arrays import Bools
+from world.core.arrays import Bools
 from world.formats import masks
 
 _DOORS = 0.2, 0.45  # the widths of gap that are tried as doors, as shares of the drawing's shorter side

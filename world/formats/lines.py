@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from world.arrays import Bools, Bytes
-from world.errors import UserError
-from world.files import read_filled_text
+from world.core.arrays import Bools, Bytes
+from world.core.errors import UserError
+from world.core.files import read_filled_text
 from world.formats.sizing import MAX_SIDE, check_size
 
 MAX_TEXT_BYTES = 70_000_000

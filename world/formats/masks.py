@@ -4,8 +4,8 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from world.arrays import Bools, Bytes, Floats, Ints
-from world.grid import straight_runs
+from world.core.arrays import Bools, Bytes, Floats, Ints
+from world.geometry.grid import straight_runs
 
 Labels = NDArray[np.int32]
 Box = tuple[slice, slice]

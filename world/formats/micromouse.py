@@ -5,13 +5,13 @@ import re
 
 import numpy as np
 
-from world.arrays import Bools
-from world.errors import UserError
+from world.core.arrays import Bools
+from world.core.errors import UserError
 from world.formats.fields import fields_of, whole_number
 from world.formats.lines import Lines
 from world.formats.sizing import Scale
-from world.lattice_maze import LatticeMaze
-from world.terrain import Terrain
+from world.geometry.lattice_maze import LatticeMaze
+from world.geometry.terrain import Terrain
 
 MAX_MAZE_SIDE = 256
 _PITCH_IN_RADII = 6

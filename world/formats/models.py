@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from world.beliefs.model import Model
-from world.errors import UserError, located
-from world.files import write_whole
+from world.core.errors import UserError, located
+from world.core.files import write_whole
 from world.formats import models_json, models_toml, pomdp
 
 MODEL_READERS: dict[str, Callable[[Path], Model]] = {

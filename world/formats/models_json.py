@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from world.beliefs.model import Model, Names, SparseRows, check_chances, check_discount, check_size
-from world.errors import UserError, located
-from world.files import check_version, composed, read_filled_text, syntax_error
-from world.schema import Schema
+from world.core.errors import UserError, located
+from world.core.files import check_version, composed, read_filled_text, syntax_error
+from world.core.schema import Schema
 
 FORMAT = 1
 MAX_BYTES = 200_000_000

@@ -10,9 +10,9 @@ from pydantic import BeforeValidator, Field
 
 from world.beliefs.model import MAX_ENTRIES, MAX_ROWS, Model, Names, check_chances
 from world.beliefs.modelling import Changes, Description, Effect, Ending, State, Variables
-from world.errors import UserError, located
-from world.files import composed, read_toml
-from world.schema import Schema
+from world.core.errors import UserError, located
+from world.core.files import composed, read_toml
+from world.core.schema import Schema
 
 FORMAT = 1
 

@@ -1,10 +1,10 @@
 """Moving AI benchmark maps."""
 
-from world.errors import UserError
+from world.core.errors import UserError
 from world.formats.lines import Lines, characters, is_one_of
 from world.formats.sizing import Scale, check_size
-from world.grid import Grid
-from world.terrain import Terrain
+from world.geometry.grid import Grid
+from world.geometry.terrain import Terrain
 
 _LAND = ".GS"
 _BLOCKED = "@OTW"  # water cannot be entered from land

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from world.arrays import Bools, Bytes, Floats
-from world.errors import UserError
+from world.core.arrays import Bools, Bytes, Floats
+from world.core.errors import UserError
 from world.formats import masks
 from world.formats.ink import CLEAR_CONTRAST, Ink, has_ripples, ink_on, sampled
 from world.formats.options import CONTRAST, FLOOR, PixelOptions

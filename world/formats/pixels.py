@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from world.arrays import Bytes
-from world.errors import UserError
+from world.core.arrays import Bytes
+from world.core.errors import UserError
 from world.formats.sizing import MAX_SIDE, check_size
 
 if TYPE_CHECKING:

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from world.arrays import Floats
 from world.beliefs.model import Model, Names, SparseRows, check_chances, check_discount, check_size
-from world.errors import UserError, located, unknown
-from world.files import composed, read_filled_text
+from world.core.arrays import Floats
+from world.core.errors import UserError, located, unknown
+from world.core.files import composed, read_filled_text
 from world.formats.pomdp_entries import Entries, index_in
 from world.formats.pomdp_text import Statement, statements
 

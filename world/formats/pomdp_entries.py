@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from world.arrays import Floats, Ints
 from world.beliefs.model import Names, check_chances
-from world.errors import UserError, located
+from world.core.arrays import Floats, Ints
+from world.core.errors import UserError, located
 from world.formats.pomdp_text import Statement
 
 _ANY = -1

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from world.arrays import Floats
-from world.errors import UserError
+from world.core.arrays import Floats
+from world.core.errors import UserError
 
 # A word after a colon is a name, even if a colon follows it too.
 _KEYWORD = re.compile(r"(?<!\S)(start\s+(?:in|ex)clude|[^\s:]++)\s*+:(?:\s*+[^\s:]++\s*+:)*+", re.IGNORECASE)

@@ -7,16 +7,16 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import BeforeValidator, ConfigDict, Field
 
-from world.arrays import Bytes, Floats
-from world.errors import UserError, located
-from world.files import is_file, read_filled_text, syntax_error
+from world.core.arrays import Bytes, Floats
+from world.core.errors import UserError, located
+from world.core.files import is_file, read_filled_text, syntax_error
+from world.core.schema import Schema
 from world.formats.interior import interior
 from world.formats.options import AUTOMATIC, ROS_LITERAL, PixelOptions
 from world.formats.pixels import read_pixels
 from world.formats.sizing import Scale
-from world.grid import Cell, Grid
-from world.schema import Schema
-from world.terrain import Terrain
+from world.geometry.grid import Cell, Grid
+from world.geometry.terrain import Terrain
 
 _Share = Annotated[float, Field(ge=0, le=1)]
 _Coordinate = Annotated[float, Field(ge=-1e7, le=1e7)]  # room for UTM coordinates

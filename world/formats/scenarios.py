@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from world.arrays import Floats, Ints
-from world.errors import UserError, located
-from world.files import read_filled_text
+from world.core.arrays import Floats, Ints
+from world.core.errors import UserError, located
+from world.core.files import read_filled_text
 from world.formats.fields import fields_of, whole_number
 
 MAX_ROWS = 200_000

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from world.errors import UserError
+from world.core.errors import UserError
 
 MAX_SIDE = 8192
 

@@ -4,8 +4,8 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from world.errors import UserError, located
-from world.files import read_text
+from world.core.errors import UserError, located
+from world.core.files import read_text
 from world.formats.fields import fields_of, whole_number
 from world.twisty.families import TURNS_A_ROOM
 from world.twisty.maze import MAX_ROOMS, MAX_TURNS, Maze
@@ -14,7 +14,7 @@ from world.twisty.moves import EXITS, BelievedMap, RoomKind
 MAX_BYTES = 20_000_000
 
 
-class _Row(NamedTuple):
+class _MazeRow(NamedTuple):
     line: int
     numbers: list[int]
 
@@ -30,11 +30,11 @@ def read_maze(path: Path) -> Maze:
     return Maze(tuple(tuple(position[to] for to in row.numbers[1:]) for row in rows), turns)
 
 
-def _rows(text: str) -> list[_Row]:
+def _rows(text: str) -> list[_MazeRow]:
     rows = []
     for line, words in enumerate(text.split("\n"), 1):
         if fields := fields_of(words):
-            rows.append(_Row(line, [_number(line, field) for field in fields]))
+            rows.append(_MazeRow(line, [_number(line, field) for field in fields]))
         if len(rows) > MAX_ROOMS + 1:
             raise UserError(f"the maze has more rooms than the limit of {MAX_ROOMS:,}")
     if not rows:
@@ -61,7 +61,7 @@ def _turn_limit(header: list[int], listed: int) -> int:
     return turns
 
 
-def _check_rooms(rows: list[_Row]) -> None:
+def _check_rooms(rows: list[_MazeRow]) -> None:
     lines: dict[int, int] = {}
     special = {rows[0].line: "the start room", rows[-1].line: "the treasure room"}
     for line, (room, *exits) in rows:
@@ -72,7 +72,7 @@ def _check_rooms(rows: list[_Row]) -> None:
             raise UserError(f"line {line}: room {room} has {len(exits)} exits, but {kind} has {wanted}")
 
 
-def _check_passages(rows: list[_Row]) -> None:
+def _check_passages(rows: list[_MazeRow]) -> None:
     exits_of = {room: exits for _, (room, *exits) in rows}
     for line, (room, *exits) in rows:
         for to, count in Counter(exits).items():

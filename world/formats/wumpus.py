@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from world.errors import UserError, located, unknown
+from world.core.errors import UserError, located, unknown
 from world.formats.fields import fields_of, whole_number
 from world.formats.lines import Lines, text_lines
 from world.tiles.board import Place, WumpusWorld

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from world.core.rng import stream
 from world.generators import caves, maze, rooms
+from world.geometry.terrain import Terrain
 from world.parameters import Parameter, Settings
-from world.streams import stream
-from world.terrain import Terrain
 
 GENERATORS: dict[str, Callable[[np.random.Generator, float, float, float], Terrain]] = {
     "rooms": rooms.generate,

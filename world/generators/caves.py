@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from world.generators.spanning import links_with_loops
-from world.terrain import Terrain
+from world.geometry.terrain import Terrain
 
 # In passage widths
 _PLOT = 2.6

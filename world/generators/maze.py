@@ -3,8 +3,8 @@
 import numpy as np
 
 from world.generators.spanning import spanning_tree
-from world.lattice_maze import LatticeMaze
-from world.terrain import Terrain
+from world.geometry.lattice_maze import LatticeMaze
+from world.geometry.terrain import Terrain
 
 
 def generate(random: np.random.Generator, width: float, height: float, passage: float) -> Terrain:

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from world.generators.spanning import links_with_loops
-from world.grid import Grid
-from world.terrain import Terrain
+from world.geometry.grid import Grid
+from world.geometry.terrain import Terrain
 
 # In cells
 _CORRIDOR = 3

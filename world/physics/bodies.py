@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from world.arrays import Ints
-from world.edges import index_of, join
+from world.core.arrays import Ints
+from world.geometry.edges import index_of, join
+from world.geometry.placement import Placement
+from world.geometry.terrain import Terrain
+from world.geometry.zones import Zones
 from world.physics.index_pool import EdgeIndexPool, replace_zone_rows
-from world.placement import Placement
-from world.terrain import Terrain
-from world.zones import Zones
 
 HEADING, X, Y, VX, VY, SPIN = range(6)
 """The columns of a body's state, in the order that pymunk.batch packs them."""

@@ -13,9 +13,9 @@ from collections.abc import Container, Iterable
 import numpy as np
 import pymunk
 
-from world.arrays import Bools, Floats, Ints
-from world.edges import walls_in_box
-from world.kernels import inlined, kernel
+from world.core.arrays import Bools, Floats, Ints
+from world.core.kernels import inlined, kernel
+from world.geometry.edges import walls_in_box
 from world.physics.bodies import COS, SIN, Bodies
 from world.physics.space import ArraySpace
 

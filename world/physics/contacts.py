@@ -6,10 +6,10 @@ from collections import Counter
 import numpy as np
 import pymunk
 
-from world.arrays import Bools, Floats, Ints
-from world.edges import WALLS, EdgeIndex, any_within
-from world.kernels import kernel
-from world.percepts import TICK
+from world.core.arrays import Bools, Floats, Ints
+from world.core.kernels import kernel
+from world.core.percepts import TICK
+from world.geometry.edges import WALLS, EdgeIndex, any_within
 from world.physics.bodies import FORCE_X, FORCE_Y, SPIN, VX, VY, Bodies, X, Y
 from world.physics.contact_space import TERRAINS_PER_SPACE, TILE_IN_MARGINS, ContactSpace
 from world.physics.space import MIN_STEPS

@@ -9,14 +9,14 @@ from collections.abc import Sequence
 
 import pymunk
 
-from world.arrays import Bools, Floats, Ints
-from world.edges import EdgeIndex, cast_ray
-from world.kernels import allocating_kernel, inlined, kernel
-from world.percepts import TICK, Touch
+from world.core.arrays import Bools, Floats, Ints
+from world.core.kernels import allocating_kernel, inlined, kernel
+from world.core.percepts import TICK, Touch
+from world.geometry.edges import EdgeIndex, cast_ray
+from world.geometry.terrain import Terrain
 from world.physics.bodies import COS, FORCE_X, FORCE_Y, HEADING, SIN, SPIN, TORQUE, VX, VY, Bodies, X, Y
 from world.physics.contacts import ContactScheduler
 from world.physics.space import MIN_STEPS, ArraySpace
-from world.terrain import Terrain
 
 _FLOOR_DECELERATION = 1.0  # m/s²: how hard the floor brakes a sliding crate
 

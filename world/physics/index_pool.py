@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from world.arrays import Ints
-from world.edges import EdgeIndex, join
-from world.zones import Zones
+from world.core.arrays import Ints
+from world.geometry.edges import EdgeIndex, join
+from world.geometry.zones import Zones
 
 _COLUMNS, _FIRST_BIN = 3, 5
 

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from world.arrays import Bools, Bytes, Floats, Ints
-from world.edges import EdgeIndex, cast_ray
-from world.kernels import inlined, kernel
-from world.percepts import Touch
+from world.core.arrays import Bools, Bytes, Floats, Ints
+from world.core.kernels import inlined, kernel
+from world.core.percepts import Touch
+from world.geometry.edges import EdgeIndex, cast_ray
+from world.geometry.zones import Zones, in_zone
 from world.physics.bodies import COS, SIN, Bodies, X, Y
-from world.zones import Zones, in_zone
 
 LENGTH = 2
 """The index of a ray's length in `Fans.rays`, after COS and SIN."""

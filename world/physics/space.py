@@ -4,8 +4,8 @@ import numpy as np
 import pymunk
 from pymunk import batch
 
-from world.arrays import Floats, Ints
-from world.percepts import TICK
+from world.core.arrays import Floats, Ints
+from world.core.percepts import TICK
 
 _Body, _Contact = batch.BodyFields, batch.ArbiterFields
 _STATE = _Body.ANGLE | _Body.POSITION | _Body.VELOCITY | _Body.ANGULAR_VELOCITY

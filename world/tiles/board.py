@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from world.arrays import Bools
-from world.errors import UserError
+from world.core.arrays import Bools
+from world.core.errors import UserError
+from world.core.rng import stream
 from world.parameters import Parameter, Settings
-from world.streams import stream
 from world.tiles.moves import START_HEADING
 
 WIDTH = Parameter("tiles.width", 60, "Columns, with the border of walls", low=3, high=2000, live=False)

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from world.arrays import Bools
-from world.errors import UserError
+from world.core.arrays import Bools
+from world.core.errors import UserError
+from world.core.rng import stream
 from world.parameters import Parameter, Settings, Value
-from world.streams import stream
 from world.tiles import board as plain
 from world.tiles import cave_parameters as cave
 from world.tiles.board import Board, Place, WumpusWorld

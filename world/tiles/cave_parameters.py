@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from world.errors import UserError
+from world.core.errors import UserError
 from world.parameters import Numbers, Parameter, Settings, Value
 from world.tiles import board, moves
 from world.tiles.rules import MAX_CAVE_SIDE, MAX_ROOM_SIDE

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from world.arrays import Bools
-from world.terrain import Terrain
+from world.core.arrays import Bools
+from world.geometry.terrain import Terrain
 
 
 class Floor(NamedTuple):

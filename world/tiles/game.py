@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from world.arrays import Bools
-from world.games import Outcome
+from world.core.arrays import Bools
+from world.game import Outcome
 from world.tiles.board import Board
 from world.tiles.moves import OFFSETS, Costs, TileAction, TilePercept, heading_after
 from world.tiles.rules import TileRules

@@ -6,9 +6,10 @@ from functools import lru_cache
 import numpy as np
 import shapely
 
+from world.game import Pose
+from world.geometry.placement import Placement
+from world.geometry.terrain import NOWHERE, Terrain
 from world.overlays import Graph, Prop, Thing
-from world.placement import Placement
-from world.terrain import NOWHERE, Terrain
 from world.twisty import doorways
 from world.twisty.doorways import (
     DOOR_WIDTH,
@@ -22,7 +23,6 @@ from world.twisty.doorways import (
 )
 from world.twisty.game import TwistyGame
 from world.twisty.moves import EXITS, RoomKind, TwistyMove, letter
-from world.venues import Pose
 
 _HALF_SIDE = DOORWAY_END + 3
 _NUMBERS_AT = DOORWAY_END + 1.5
@@ -45,10 +45,10 @@ class Chamber:
         )
         self._enter()
 
-    def action_for(self, deed: HandleToken | LeaveRoom, x: float, y: float) -> TwistyMove | None:
+    def action_for(self, completed_action: HandleToken | LeaveRoom, x: float, y: float) -> TwistyMove | None:
         """The move through the doorway that the body is in, or None if it has only handled a token."""
-        if isinstance(deed, HandleToken):
-            self._token_move, self._props = deed, self._room_props(token=deed.drop)
+        if isinstance(completed_action, HandleToken):
+            self._token_move, self._props = completed_action, self._room_props(token=completed_action.drop)
             return None
         middle = _HALF_SIDE * self._radius
         return TwistyMove(doorways.door_at(x - middle, y - middle), *self._token_move)

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from world.core.rng import stream
 from world.parameters import Parameter, Settings
-from world.streams import stream
 from world.twisty.maze import MAX_ROOMS, MAX_TURNS, Maze
 from world.twisty.moves import EXITS, MAX_TOKENS
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from world.games import Outcome
+from world.core.rng import stream
+from world.game import Outcome
 from world.overlays import Graph
 from world.parameters import Settings
-from world.streams import stream
 from world.twisty.families import TOKENS, TURNS, generate
 from world.twisty.maze import Maze, Passage, graph_of
 from world.twisty.moves import ROOM_POINTS, RoomKind, TwistyMove, TwistyPercept, TwistyRules

@@ -5,14 +5,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from animats.sensors import whiskers
-from scenes.match import play
+from scenes.definition.scene import Scene, sized_for_world
 from scenes.measures import COSTLY
-from scenes.results import Result
-from scenes.scene import Scene
-from scenes.simulation import Run, Simulation
-from scenes.sizing import sized_for_world
+from scenes.simulation.game_runner import play
+from scenes.simulation.loop import RunSetup, Simulation
+from scenes.simulation.results import Result
+from world.geometry.placement import ANIMATS, CRATES, Placement
 from world.parameters import Value
-from world.placement import ANIMATS, CRATES, Placement
 
 # A population is cut off at these, which bounds memory however many runs there are.
 _MOST_RUNS_WITH_LATTICES = 16
@@ -52,7 +51,7 @@ def dry_run(scene: Scene, seed: int) -> Result:
     """A run of one tick. It finds most mistakes, and loads the code that whole runs need."""
     if scene.abstract:
         return play(replace(scene, ticks=1), seed)
-    simulation = Simulation([Run.of(scene, seed)])
+    simulation = Simulation([RunSetup.of(scene, seed)])
     simulation.tick()
     simulation.stop()
     return simulation.results[0]
@@ -97,21 +96,23 @@ def _most_runs(scene: Scene) -> int:
     return min(most, _MOST_RUNS_WITH_LATTICES) if set(scene.measures) & set(COSTLY) else most
 
 
-def _population(scene: Scene, variants: dict[Changes, Scene], requests: Sequence[RunRequest]) -> list[Run]:
+def _population(
+    scene: Scene, variants: dict[Changes, Scene], requests: Sequence[RunRequest]
+) -> list[RunSetup]:
     """As many of the first requests as fit. Those that differ only in the animat share their world."""
     shaping = {each.key for each in scene.parameters if not each.live and each not in scene.brain.parameters}
     builders: dict[Changes, Scene] = {(): scene}
     placements: dict[tuple[Changes, int], Placement] = {}
-    runs: list[Run] = []
+    runs: list[RunSetup] = []
     terrains, bodies, cells, edges = set(), 0, 0, 0
     for changes, seed in requests:
         if scene.game:
-            run = Run.of(variants[changes], seed)
+            run = RunSetup.of(variants[changes], seed)
         else:
             shape = tuple(change for change in changes if change[0] in shaping)
             if (shape, seed) not in placements:
                 placements[shape, seed] = builders.setdefault(shape, variants[changes]).place(seed)
-            run = Run(variants[changes], seed, placements[shape, seed])
+            run = RunSetup(variants[changes], seed, placements[shape, seed])
         if runs and (terrain := run.placement.terrain) not in terrains:
             cells += terrain.grid.cells.size if terrain.grid else 0
             edges += len(terrain.walls)

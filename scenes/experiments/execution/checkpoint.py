@@ -14,15 +14,15 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from scenes.definition.scene import Scene
 from scenes.experiments.execution import study_file
 from scenes.experiments.execution.batching import RunRequest
 from scenes.experiments.execution.jobs import ERROR
 from scenes.experiments.execution.serialization import digest_of, environment_digest
 from scenes.experiments.execution.study_file import STUDY_FILES, StudyFile, file_in
-from scenes.results import Result, names_of
-from scenes.scene import Scene
-from world.errors import UserError
-from world.files import write_whole
+from scenes.simulation.results import Result, names_of
+from world.core.errors import UserError
+from world.core.files import write_whole
 
 REPORT_FILE, BEST_FILE, CANDIDATES_FILE, RUNS_FILE = "report.html", "best.toml", "candidates.csv", "runs.csv"
 UNFINISHED_FILE = "unfinished.txt"

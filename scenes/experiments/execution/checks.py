@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar
 
-from animats.custom.blame import BrainError
+from animats.custom.errors import BrainError
+from scenes.definition.scene import Scene
 from scenes.experiments.execution.batching import dry_run
 from scenes.experiments.execution.jobs import ERROR
 from scenes.experiments.execution.serialization import PackedScene, pack, unpack
 from scenes.experiments.execution.time_limit import TimeLimit
 from scenes.experiments.execution.worker import Worker, WorkerLostError
-from scenes.results import Result
-from scenes.scene import Scene
-from world.errors import UserError
+from scenes.simulation.results import Result
+from world.core.errors import UserError
 
 Made = TypeVar("Made")
 

@@ -12,7 +12,7 @@ from typing import Any
 from scenes.experiments.execution.jobs import Job, JobEnd, JobReport
 from scenes.experiments.execution.serialization import PackedScene, program_digest, work_on
 from scenes.experiments.execution.worker import Worker, WorkerLostError
-from world.errors import UserError, located
+from world.core.errors import UserError, located
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_BETWEEN_COUNTS = 1

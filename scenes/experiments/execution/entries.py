@@ -4,19 +4,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from animats.brains import split_spec
-from animats.custom.blame import BrainError
-from animats.custom.kinds import absent_brain
-from animats.custom.source import Source, names_code
+from animats.brains.registry import split_spec
+from animats.custom.errors import BrainError
+from animats.custom.factories import absent_brain
+from animats.custom.loading import BrainSource, names_code
+from scenes.definition.brains import brain_for
+from scenes.definition.limits import DEFAULT_TIME_LIMIT
+from scenes.definition.scene import Scene
+from scenes.definition.toml import checked, read_scene
 from scenes.experiments.execution.time_limit import TimeLimit
 from scenes.experiments.execution.worker import Worker, WorkerLostError
-from scenes.limits import DEFAULT_TIME_LIMIT
-from scenes.roster import brain_for
-from scenes.scene import Scene
 from scenes.scene_file import load_scenes
-from scenes.scene_toml import checked, read_scene
-from world.errors import UserError, located
-from world.files import is_file
+from world.core.errors import UserError, located
+from world.core.files import is_file
 
 
 def load_entries(
@@ -55,7 +55,7 @@ def _faults(brains: Sequence[str | type], game: str, limit: TimeLimit) -> dict[s
         names = {spec: split_spec(spec)[0] for spec in brains if isinstance(spec, str)}
     with Worker() as worker:
         for spec, name in names.items():
-            if names_code(name) and (file := Source.named(name).file) and is_file(file):
+            if names_code(name) and (file := BrainSource.named(name).file) and is_file(file):
                 try:
                     list(worker.run(limit, _load, name, game))
                 except UserError as error:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from animats.custom.activity import ACTIVITY, NO_RUN
+from scenes.definition.scene import Scene
 from scenes.experiments.execution.batching import RunRequest, Step, simulate
 from scenes.experiments.execution.time_limit import TimeLimit
 from scenes.experiments.execution.worker import WorkerLostError
-from scenes.results import Result
-from scenes.scene import Scene
-from world.errors import UserError
-from world.kernels import working_seconds
+from scenes.simulation.results import Result
+from world.core.errors import UserError
+from world.core.kernels import working_seconds
 
 ERROR = "error"
 """The outcome of a run that could not be made, and the key of its message."""

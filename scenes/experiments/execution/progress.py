@@ -5,10 +5,10 @@ import time
 from collections.abc import Sequence
 from statistics import fmean
 
+from scenes.definition.scene import Scene
 from scenes.experiments.execution.batching import RunRequest, fewest_efficient
 from scenes.experiments.execution.jobs import Job, JobReport
-from scenes.results import Result, names_of
-from scenes.scene import Scene
+from scenes.simulation.results import Result, names_of
 
 _SECONDS_A_JOB = 2.0
 _SECONDS_TO_TIME = 1.0

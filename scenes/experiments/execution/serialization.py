@@ -14,12 +14,12 @@ from importlib.metadata import version
 from pathlib import Path
 
 from animats.custom.activity import ACTIVITY, LOADING
-from animats.custom.blame import BrainError, raised
-from scenes.bundle import Bundle, bundle_of, scene_from
+from animats.custom.errors import BrainError, raised
+from scenes.definition.bundle import Bundle, bundle_of, scene_from
+from scenes.definition.scene import Scene
 from scenes.experiments.execution.batching import dry_run
 from scenes.experiments.execution.jobs import ERROR, Job, JobReport, all_failed, work
-from scenes.scene import Scene
-from world.errors import UserError
+from world.core.errors import UserError
 
 _PACKAGES = ("world", "planners", "animats", "scenes")
 _LIBRARIES = ("llvmlite", "numba", "numpy", "pillow", "pydantic", "pymunk", "pyyaml", "scipy", "shapely")

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from animats.custom.activity import LOADING, NO_RUN, OUTSIDE
+from scenes.definition.limits import DEFAULT_TIME_LIMIT
+from scenes.definition.scene import Scene
 from scenes.experiments.execution.batching import Changes, RunRequest
 from scenes.experiments.execution.checkpoint import Checkpoint, StudyDescription
 from scenes.experiments.execution.cluster import DaskExecutor
@@ -18,10 +20,8 @@ from scenes.experiments.execution.progress import Forecast, SceneProgress
 from scenes.experiments.execution.serialization import pack, work_on
 from scenes.experiments.execution.time_limit import TimeLimit
 from scenes.experiments.execution.worker import WorkerLostError
-from scenes.limits import DEFAULT_TIME_LIMIT
-from scenes.results import Result
-from scenes.scene import Scene
-from world.errors import UserError
+from scenes.simulation.results import Result
+from world.core.errors import UserError
 
 _SECONDS_WORTH_WORKERS = 3.0  # starting them takes about one
 _SECONDS_TO_MEASURE = 0.4
@@ -153,7 +153,7 @@ class Study(AbstractContextManager["Study"]):
         packed = self._packed[job.scene]
         # A scene's files may have been edited since it was loaded, and its fingerprint is of the packed ones.
         for report in work_on(packed, job) if len(packed.files) > 1 else work(self.scenes[job.scene], job):
-            self._take(job, report)
+            self._session(job, report)
             # Now, since the forecast that calls for workers rests on the runs that are about to be dropped.
             if self._scaled_executor():
                 break
@@ -164,7 +164,7 @@ class Study(AbstractContextManager["Study"]):
             executor.submit(self._next_job(executor.size))
         for job, news in executor.news(_SECONDS_BETWEEN_NEWS):
             if isinstance(news, JobReport):
-                self._take(job, news)
+                self._session(job, news)
             elif unfinished := self._end(job):
                 self._recover(job, unfinished, news.loss or WorkerLostError())
         if not executor.size:
@@ -191,7 +191,7 @@ class Study(AbstractContextManager["Study"]):
         singly = limit.has_stopped_a_worker or (scene.abstract and scene.brain.origin == "python")
         return Job(number, [waiting.popleft() for _ in range(size)], limit, singly)
 
-    def _take(self, job: Job, report: JobReport) -> None:
+    def _session(self, job: Job, report: JobReport) -> None:
         self._progress[job.scene].underway[job] = report.underway
         if report.ended:
             self._losses_in_a_row = 0

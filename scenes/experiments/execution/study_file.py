@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from scenes.experiments.execution.batching import RunRequest
-from scenes.results import Result
-from world.errors import UserError, located
-from world.files import check_version, reading
+from scenes.simulation.results import Result
+from world.core.errors import UserError, located
+from world.core.files import check_version, reading
 
 FORMAT = 2
 

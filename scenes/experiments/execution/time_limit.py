@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from world.errors import UserError
+from world.core.errors import UserError
 
 _FEWEST_SECONDS = 1.0
 _MARGIN = 10

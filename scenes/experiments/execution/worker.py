@@ -24,9 +24,9 @@ from queue import Empty, SimpleQueue
 from typing import IO, Any, Self, TypeVar, cast
 
 from animats.custom.activity import ACTIVITY, LOADING, NO_RUN, OUTSIDE, Activity
-from animats.custom.modules import search_path
+from animats.custom.loading import search_path
 from scenes.experiments.execution.time_limit import TimeLimit
-from world.errors import UserError
+from world.core.errors import UserError
 
 Item = TypeVar("Item")
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from scenes.definition.limits import DEFAULT_TIME_LIMIT
 from scenes.experiments.comparison import Comparison
 from scenes.experiments.report import sections
 from scenes.experiments.report.markup import Html, page, section, table, tag
 from scenes.experiments.significance import Arm
 from scenes.experiments.tables import by_pair, differences_table, in_plain_words, means_table, ranking_table
-from scenes.limits import DEFAULT_TIME_LIMIT
 
 _OF_MEANS = (
     "Each figure is a mean over all runs, with its 95% interval: the range in which the mean of endlessly "

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from scenes.experiments.significance import Arm
-from world.arrays import Floats
+from world.core.arrays import Floats
 
 INK, DIM = "#1b222d", "#5d6b80"
 COLOURS = ("#0f8b8d", "#f07b12", "#6d3ff0", "#d6409f", "#1f7ae0", "#5d8a0e", "#8a6430", "#7c8aa5")

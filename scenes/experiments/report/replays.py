@@ -6,22 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scenes.definition.scene import Scene
 from scenes.experiments.execution.serialization import PackedScene, pack, unpack
 from scenes.experiments.execution.time_limit import TimeLimit
 from scenes.experiments.execution.worker import Worker, WorkerLostError
 from scenes.experiments.meanings import TIMES, failed, judged_values
 from scenes.experiments.significance import Arm
-from scenes.measure_info import HIGHER, LOWER
 from scenes.measures.coverage import Coverage
+from scenes.measures.info import HIGHER, LOWER
 from scenes.picture import palette
 from scenes.picture.figures import PathTracker, side_by_side
 from scenes.picture.shapes import Shape, Strokes
-from scenes.results import Result
-from scenes.scene import Scene
-from scenes.simulation import Run, Simulation
-from world.arrays import Floats
-from world.errors import UserError
-from world.percepts import TICK
+from scenes.simulation.loop import RunSetup, Simulation
+from scenes.simulation.results import Result
+from world.core.arrays import Floats
+from world.core.errors import UserError
+from world.core.percepts import TICK
 
 _HEADLINES = ("score", "time_to_goal", "time_to_finish", "coverage", "wall_followed", "following", "distance")
 _MOST_TICKS = 60_000
@@ -73,7 +73,7 @@ def _replay_packed(packed: PackedScene, result: Result) -> Iterator[Replay]:
 
 
 def _replay(scene: Scene, result: Result) -> Replay:
-    simulation = Simulation([Run.of(scene, int(str(result["seed"])))])
+    simulation = Simulation([RunSetup.of(scene, int(str(result["seed"])))])
     keeper, ticks = PathTracker(simulation), min(int(result["ticks"] or 0), _MOST_TICKS)
     coverage = None if scene.game else Coverage(simulation.bodies, simulation.animats)
     samples: list[Sequence[float]] = [(0, 0)]

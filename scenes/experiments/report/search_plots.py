@@ -11,8 +11,8 @@ from scenes.experiments.report.plots import COLOURS, DIM, INK, Plot
 from scenes.experiments.search.axes import Axis, Level
 from scenes.experiments.search.evaluator import Candidate
 from scenes.experiments.tuning import Tuning
-from scenes.measure_info import HIGHER
-from world.arrays import Floats
+from scenes.measures.info import HIGHER
+from world.core.arrays import Floats
 
 _MOST_CANDIDATES = 1500
 _CELLS_A_SIDE = 8

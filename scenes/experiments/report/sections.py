@@ -12,10 +12,10 @@ from scenes.experiments.report.replays import Replay, Replayer, headline, notabl
 from scenes.experiments.significance import Arm
 from scenes.experiments.statistics import brief
 from scenes.experiments.tables import failure_in_words, failure_rule
-from scenes.measure_info import HIGHER, LOWER
-from scenes.results import Result
-from world.arrays import Floats
-from world.percepts import TICK
+from scenes.measures.info import HIGHER, LOWER
+from scenes.simulation.results import Result
+from world.core.arrays import Floats
+from world.core.percepts import TICK
 
 _WAYS = {HIGHER: "Higher is better.", LOWER: "Lower is better."}
 _MOST_BRAINS_DRAWN = 6

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from itertools import combinations
 
+from scenes.definition.limits import DEFAULT_TIME_LIMIT
 from scenes.experiments import tuning_tables as tables
 from scenes.experiments.report import search_plots, sections
 from scenes.experiments.report.markup import Html, figure, page, section, table, tag
 from scenes.experiments.search.summary import SearchSummary
 from scenes.experiments.tuning import Tuning
-from scenes.limits import DEFAULT_TIME_LIMIT
 
 _MOST_CURVES = 12
 _AXES_IN_HEAT_MAPS = 3

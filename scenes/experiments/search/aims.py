@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from scenes.definition.scene import Scene
 from scenes.experiments.meanings import OF_OUTCOMES, measures_of, measuring
 from scenes.experiments.scene_info import SceneInfo
 from scenes.experiments.search.objective import Constraint, Objective
 from scenes.experiments.significance import Arm
-from scenes.measure_info import HIGHER, LOWER
 from scenes.measures import MEASURE_NAMES, PATH_EFFICIENCY
-from scenes.results import Result
-from scenes.scene import Scene
-from world.errors import UserError, located, unknown
+from scenes.measures.info import HIGHER, LOWER
+from scenes.simulation.results import Result
+from world.core.errors import UserError, located, unknown
 
 _USUAL_COSTS = ("jerk", "collisions", "actions", "distance", "ticks")
 _NEED_A_GOAL = ("success", "time_to_goal", PATH_EFFICIENCY)

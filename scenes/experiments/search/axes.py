@@ -10,9 +10,9 @@ import numpy as np
 
 from animats import population
 from animats.sensors import whiskers
-from scenes.scene import Scene
-from world.errors import UserError, located, unknown
-from world.occupancy import RESOLUTION
+from planners.mapping.occupancy import RESOLUTION
+from scenes.definition.scene import Scene
+from world.core.errors import UserError, located, unknown
 from world.parameters import Parameter, Value
 
 Level = bool | int | float | str

@@ -13,8 +13,8 @@ from scenes.experiments.search.aims import Aims
 from scenes.experiments.search.axes import Level
 from scenes.experiments.search.objective import judged_mean, mean_of
 from scenes.experiments.search.space import Space
-from scenes.results import Result
-from world.arrays import Floats
+from scenes.simulation.results import Result
+from world.core.arrays import Floats
 
 Runner = Callable[[Sequence[Sequence[RunRequest]]], list[list[Result]]]
 """From requests to results, as [map][request]."""

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from scenes.definition.scene import Scene
 from scenes.experiments.meanings import measures_in
 from scenes.experiments.scene_info import SceneInfo
 from scenes.experiments.search.objective import OBJECTIVE, Objective
 from scenes.experiments.significance import Arm, Difference, differences
-from scenes.results import Result
-from scenes.scene import Scene
+from scenes.simulation.results import Result
 
 
 @dataclass(frozen=True)

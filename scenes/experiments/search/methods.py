@@ -10,8 +10,8 @@ import numpy as np
 from scenes.experiments.search.axes import Level
 from scenes.experiments.search.evaluator import Candidate, Evaluator
 from scenes.experiments.search.space import Space
-from world.arrays import Floats
-from world.errors import UserError, unknown
+from world.core.arrays import Floats
+from world.core.errors import UserError, unknown
 
 _FEWEST_MEMBERS = 5  # scipy's differential evolution needs as many
 _FINALISTS = 4

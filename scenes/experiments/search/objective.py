@@ -10,10 +10,10 @@ import numpy as np
 from scenes.experiments.meanings import OF_OUTCOMES, judged_values
 from scenes.experiments.scene_info import SceneInfo
 from scenes.experiments.significance import Arm
-from scenes.measure_info import HIGHER, LOWER, MeasureInfo
-from scenes.results import Result
-from world.arrays import Floats
-from world.errors import UserError
+from scenes.measures.info import HIGHER, LOWER, MeasureInfo
+from scenes.simulation.results import Result
+from world.core.arrays import Floats
+from world.core.errors import UserError
 
 OBJECTIVE = "objective"
 """The name under which an objective stands among an arm's measures."""

@@ -7,8 +7,8 @@ import numpy as np
 from scenes.experiments.search.axes import Axis, Level
 from scenes.experiments.search.evaluator import Candidate
 from scenes.experiments.statistics import Estimate, estimate
-from scenes.measure_info import MeasureInfo
-from world.arrays import Floats
+from scenes.measures.info import MeasureInfo
+from world.core.arrays import Floats
 
 _KNOTS = 4
 _FEWEST_SPARE_CANDIDATES = 3

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import cast
 
-from animats import smoothing
+from animats.body import smoothing
 from animats.sensors import whiskers
+from planners.mapping.occupancy import RESOLUTION
+from scenes.definition.scene import Scene
 from scenes.experiments.execution.batching import Changes, variant
 from scenes.experiments.search.axes import Axis, Level, Span, axes_of, current_value
-from scenes.scene import Scene
-from world.errors import UserError
-from world.occupancy import RESOLUTION
+from world.core.errors import UserError
 from world.parameters import Numbers, Parameter, Value
 
 MAX_AXES = 64

@@ -17,7 +17,7 @@ from scenes.experiments.search.objective import OBJECTIVE, Objective, judged_mea
 from scenes.experiments.significance import Arm, differences
 from scenes.experiments.statistics import brief
 from scenes.experiments.tables import Table, means_table
-from scenes.results import Result
+from scenes.simulation.results import Result
 
 _MOST_SETTINGS_SHOWN = 20
 

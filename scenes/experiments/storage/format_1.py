@@ -16,6 +16,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from scenes.definition.toml import read_scene
 from scenes.experiments.comparison import analyse
 from scenes.experiments.execution.batching import RunRequest
 from scenes.experiments.execution.checkpoint import (
@@ -32,12 +33,11 @@ from scenes.experiments.scene_info import SceneInfo
 from scenes.experiments.search.objective import Objective
 from scenes.experiments.search.summary import SearchSummary
 from scenes.experiments.storage.outputs import Findings
-from scenes.measure_info import HIGHER, LOWER, MeasureInfo
 from scenes.measures import MEASURE_INFO
-from scenes.results import Result
-from scenes.scene_toml import read_scene
-from scenes.spreadsheets import inert
-from world.errors import UserError
+from scenes.measures.info import HIGHER, LOWER, MeasureInfo
+from scenes.simulation.results import Result
+from world.core.errors import UserError
+from world.core.files import inert
 
 Runs = dict[tuple[int, RunRequest], Result]
 """By the scene's number and the request."""

@@ -12,7 +12,7 @@ from scenes.experiments.search.evaluator import Candidate, Evaluator
 from scenes.experiments.search.methods import Plan
 from scenes.experiments.search.objective import Constraint, Objective
 from scenes.experiments.search.space import Space
-from scenes.measure_info import MeasureInfo
+from scenes.measures.info import MeasureInfo
 from world.parameters import Parameter
 
 Plain = dict[str, Any]

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
+from scenes.definition.limits import DEFAULT_TIME_LIMIT
 from scenes.experiments.comparison import Comparison
 from scenes.experiments.execution.checkpoint import CANDIDATES_FILE, REPORT_FILE, RUNS_FILE
 from scenes.experiments.search.summary import SearchSummary
 from scenes.experiments.tables import as_csv
 from scenes.experiments.tuning import Tuning
-from scenes.limits import DEFAULT_TIME_LIMIT
 
 Findings = Comparison | Tuning | SearchSummary
 

@@ -15,9 +15,9 @@ from scenes.experiments.search.summary import SearchSummary
 from scenes.experiments.storage import format_1, header
 from scenes.experiments.storage.outputs import Findings, outputs_of
 from scenes.experiments.tuning import tuning_of
-from scenes.results import Result
-from world.errors import UserError
-from world.files import write_whole
+from scenes.simulation.results import Result
+from world.core.errors import UserError
+from world.core.files import write_whole
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import pytest
 from scenes.experiments import compare
 from scenes.experiments.batches import run_all
 from scenes.scene_file import load_scene, load_scenes
-from world.errors import UserError
+from world.core.errors import UserError
 
 ROOM = "#######\n#.....#\n#..#..#\n#.....#\n#######"
 

@@ -10,7 +10,7 @@ import pytest
 
 from scenes.experiments import compare, open_study, tune
 from scenes.scene_file import load_scene, load_scenes
-from world.errors import UserError
+from world.core.errors import UserError
 
 LAZY = """
 from pathlib import Path

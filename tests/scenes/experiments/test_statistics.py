@@ -7,7 +7,7 @@ from scenes.experiments import compare
 from scenes.experiments.scene_info import SceneInfo
 from scenes.experiments.significance import Arm, differences
 from scenes.experiments.statistics import Estimate, estimate, holm, paired
-from scenes.measure_info import MeasureInfo
+from scenes.measures.info import MeasureInfo
 from scenes.scene_file import load_scene
 
 YES_OR_NO = MeasureInfo(1, "", 0, 1, "yes_or_no")

@@ -10,7 +10,7 @@ import pytest
 
 from scenes.experiments import compare, open_study, tune
 from scenes.scene_file import load_scene, load_scenes
-from world.errors import UserError
+from world.core.errors import UserError
 
 STUDIES = Path(__file__).parents[2] / "stored" / "studies"
 
@@ -37,7 +37,7 @@ def rows(folder):
 def test_a_stored_study_opens_whole_and_runs_nothing(name, animats, monkeypatch):
     folder = copy_of(name)
     Path("quitter.py").write_text("open('ran', 'w')")
-    for simulating in ("scenes.simulation.Simulation.__init__", "scenes.match.Match.__init__"):
+    for simulating in ("scenes.simulation.Simulation.__init__", "scenes.match.GameRunner.__init__"):
         monkeypatch.delattr(simulating)
     before = {path.read_bytes() for path in folder.iterdir()}
     study = json.loads(animats("report", folder, "--json").stdout)

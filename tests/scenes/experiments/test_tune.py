@@ -11,7 +11,7 @@ from scenes.experiments.scene_info import SceneInfo
 from scenes.experiments.search.objective import Objective
 from scenes.experiments.tuning_tables import cautions
 from scenes.scene_file import load_scene
-from world.errors import UserError
+from world.core.errors import UserError
 
 # In the open it goes fastest at x = 0.3 and y = 7, with the switch on. `idle` does nothing.
 HILL = """

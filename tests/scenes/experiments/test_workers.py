@@ -11,7 +11,7 @@ import pytest
 from scenes import Player
 from scenes.experiments import compare, tune
 from scenes.scene_file import load_scene, load_scenes
-from world.errors import UserError
+from world.core.errors import UserError
 
 distributed, psutil = pytest.importorskip("distributed"), pytest.importorskip("psutil")
 

@@ -3,11 +3,11 @@ import shutil
 
 import pytest
 
-from scenes.inputs import Drag, Retune
 from scenes.recording.reader import Recording
 from scenes.recording.recorder import Recorder
 from scenes.scene_file import load_scene
-from scenes.take import Take
+from scenes.simulation.inputs import Drag, Retune
+from scenes.simulation.session import Session
 from tests.scenes.export.browser import Browser
 
 ROOM = "[world]\nwidth = 10\nheight = 5\n[layout]\nstarts = [[1, 1, 0]]"
@@ -20,12 +20,12 @@ def recorded(tmp_path_factory):
 
     def recorded(scene, ticks, inputs=None, **options):
         path = tmp_path_factory.mktemp("recording") / "run.mcap"
-        take = Take.of(load_scene(str(scene), ticks=ticks, **options), 0)
-        with Recorder(take, path) as recorder:
-            while not take.result:
-                if given := (inputs or {}).get(take.ticks + 1):
-                    take.apply(given)
-                take.tick()
+        session = Session.of(load_scene(str(scene), ticks=ticks, **options), 0)
+        with Recorder(session, path) as recorder:
+            while not session.result:
+                if given := (inputs or {}).get(session.ticks + 1):
+                    session.apply(given)
+                session.tick()
                 recorder.capture()
         return Recording(path)
 

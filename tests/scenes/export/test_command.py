@@ -17,7 +17,7 @@ from scenes.export.formats import FORMATS
 from scenes.recording.verify import first_difference
 from scenes.scene_file import load_scene
 from tests.test_docs import example
-from world.errors import UserError
+from world.core.errors import UserError
 
 GAMES = [name for name in CATALOG if load_scene(name).game]
 WITH_GRIDS = {"explore", "gunnar", "wumpus", "caves", "board"}

@@ -12,7 +12,7 @@ from scenes.picture.canvas import Canvas
 from scenes.picture.shapes import Box, Camera, Cells, Colour, FilledArea, Strokes, Text, discs, polyline
 from scenes.picture.svg import Drawing
 from scenes.picture.text import fit_text, text_width
-from world.grid import Grid
+from world.geometry.grid import Grid
 
 BLACK, WHITE = Colour(0, 0, 0), palette.WHITE
 places = st.floats(-10, 40)

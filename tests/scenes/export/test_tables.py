@@ -11,12 +11,12 @@ import pytest
 from scenes.export import export, parquet
 from scenes.export.columns import columns, describe
 from scenes.scene_file import load_scene
-from scenes.take import Take
+from scenes.simulation.session import Session
 from tests.scenes.export.conftest import HOSTILE
-from world.errors import UserError
+from world.core.errors import UserError
 from world.formats import ros
 from world.formats.sizing import Scale
-from world.grid import Cell
+from world.geometry.grid import Cell
 from world.overlays import Mark
 
 
@@ -28,19 +28,19 @@ def rows_of(recording, folder, **options):
 
 def test_a_crowd_has_a_row_for_each_animat_and_tick_as_it_was_simulated(recorded, tmp_path):
     rows = iter(rows_of(recorded("crowd", 90), tmp_path, start=0.3))
-    take = Take.of(load_scene("crowd", ticks=90), 0)
+    session = Session.of(load_scene("crowd", ticks=90), 0)
     for tick in range(1, 91):
-        take.tick()
-        frame = take.frame()
+        session.tick()
+        frame = session.frame()
         for animat in range(12 if tick >= 3 else 0):
-            row, thought = next(rows), take.thought(animat)
+            row, status = next(rows), session.status(animat)
             assert (row["tick"], row["time"], row["animat"]) == (str(tick), f"{tick / 10:.1f}", str(animat))
             names = "x y heading speed raw_forward raw_turn smoothed_forward smoothed_turn bump range_2"
             assert [float(row[name]) for name in names.split()] == [
                 *(*frame.poses[animat], frame.speeds[animat], *frame.requests[animat]),
                 *(*frame.commands[animat], frame.bumped[animat], frame.ranges[animat, 2]),
             ]
-            assert row["rule"] == thought.rules[thought.firing] and row["score"] == ""
+            assert row["rule"] == status.rules[status.firing] and row["score"] == ""
     assert next(rows, None) is None
 
 

@@ -12,11 +12,11 @@ from gymnasium.error import ResetNeeded
 
 import scenes.gym  # noqa: F401
 from planners.registry import new_planner
-from scenes.match import play
 from scenes.scene_file import load_scene
-from scenes.simulation import Run, Simulation
-from world.errors import UserError
-from world.streams import stream_seed
+from scenes.simulation.game_runner import play
+from scenes.simulation.loop import RunSetup, Simulation
+from world.core.errors import UserError
+from world.core.rng import stream_seed
 from world.tiles.moves import TileAction, TilePercept
 from world.twisty.moves import RoomKind, TwistyPercept
 
@@ -52,7 +52,7 @@ def room(write):
 
 @pytest.mark.parametrize("name", ["stalker", "stairs", "race", "crowd"])
 def test_a_seed_gives_the_run_that_the_command_gives(brain, name):
-    expected = Simulation([Run.of(load_scene(name, brain("straight"), ticks=120), 7)]).finish()[0]
+    expected = Simulation([RunSetup.of(load_scene(name, brain("straight"), ticks=120), 7)]).finish()[0]
     env = make(name.title(), ticks=120)
     *_, result = episode(env, always(*[1, 0] * (env.action_space.shape[0] // 2)), seed=7)
     assert result.items() >= (expected | {"brain": "outside"}).items() and result["distance"] > 0
@@ -110,7 +110,7 @@ def twisty_player(planner):
     def policy(seen, info):
         room, *token = np.flatnonzero(seen).tolist()
         move = planner.decide(TwistyPercept(RoomKind(room), token[0] - 3 if token else None))
-        return move.exit + 10 * (move.take if move.drop is None else 2 + move.drop)
+        return move.exit + 10 * (move.session if move.drop is None else 2 + move.drop)
 
     return policy
 
@@ -150,7 +150,7 @@ def test_a_game_goes_the_same_way_with_a_body():
 def test_any_action_is_taken_but_only_those_in_the_mask_as_they_are(name):
     env, random = make(name), np.random.default_rng(0)
     _, info = env.reset(seed=0)
-    match, illegal = env.unwrapped._episode.take.match, 0
+    match, illegal = env.unwrapped._episode.session.match, 0
     for action in random.integers(env.action_space.n - (name == "Hunt"), size=150):  # it never pounces
         allowed = info["action_mask"][action]
         *_, info = env.step(action)

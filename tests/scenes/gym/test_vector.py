@@ -14,7 +14,7 @@ from gymnasium.wrappers.vector import RecordEpisodeStatistics
 import scenes.gym  # noqa: F401
 from scenes.gym.vector import PopulationEnv
 from scenes.measures import MEASURE_NAMES
-from world.errors import UserError
+from world.core.errors import UserError
 
 FAST = {"drive.speed": 2.5, "drive.force": 40, "whiskers.noise": 0.02, "whiskers.dropout": 0.1}
 PERILOUS = f"""

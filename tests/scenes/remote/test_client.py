@@ -6,11 +6,11 @@ import pytest
 
 from scenes.remote import client
 from scenes.remote.client import parse_address, play
-from scenes.remote.dialects import DIALECTS
-from scenes.remote.link import encoded
+from scenes.remote.connection import encoded
+from scenes.remote.game_codecs import GAME_CODECS
 from scenes.scene_file import load_scene
 from tests.scenes.remote.loopback import next_ending, scripted, serving
-from world.errors import UserError
+from world.core.errors import UserError
 
 RESULT = {"type": "result", "result": {"outcome": "done"}}
 SENSES = {"ranges": [1], "feels": [False], "bumped": False, "x": 0, "y": 0, "heading": 0}
@@ -24,7 +24,9 @@ def welcome(game="", brain="stalker", settings=None, **more):
 
 def rules(game="", **changes):
     told = (
-        DIALECTS[game].write_rules(load_scene(game).start(0).rules) if game else {"angles": [0], "goal": None}
+        GAME_CODECS[game].write_rules(load_scene(game).start(0).rules)
+        if game
+        else {"angles": [0], "goal": None}
     )
     return encoded({"type": "rules", "rules": told | changes, "seeds": ["1"], "watched": False})
 

@@ -16,9 +16,9 @@ import pytest
 from scenes.picture.shapes import Text
 from scenes.recording.reader import Recording
 from scenes.remote.client import parse_address, play
-from scenes.remote.gallery import Gallery
 from scenes.remote.limits import Limits
-from scenes.remote.marks import Marks
+from scenes.remote.overlay_codec import Marks
+from scenes.remote.spectator import SpectatorFeed
 from scenes.scene_file import load_scene
 from scenes.viewer.interface import card_shapes, interface_shapes
 from scenes.viewer.served import ServedRunGroup
@@ -27,7 +27,7 @@ from tests.scenes.remote.loopback import PATIENCE, Raw, locally, serving
 from tests.scenes.test_cli import animats
 from tests.scenes.test_viewer import display  # noqa: F401
 from tests.test_docs import example
-from world.errors import UserError
+from world.core.errors import UserError
 from world.overlays import Mark
 
 ROOT = Path(__file__).parents[3]
@@ -94,9 +94,9 @@ def test_the_window_waits_and_then_shows_each_run_with_its_marks():
             state.advance(0.25)
             time.sleep(0.001)
 
-    scene, gallery = load_scene("wumpus"), Gallery()
-    with serving(scene, seed=3, runs=3, gallery=gallery) as server, ThreadPoolExecutor() as pool:
-        group = ServedRunGroup(server.host, gallery, "here")
+    scene, spectator = load_scene("wumpus"), SpectatorFeed()
+    with serving(scene, seed=3, runs=3, spectator=spectator) as server, ThreadPoolExecutor() as pool:
+        group = ServedRunGroup(server.host, spectator, "here")
         state = ViewerState(group, 1400, 860)
         state.advance(1)
         assert "Waiting for an agent" in words()
@@ -105,7 +105,7 @@ def test_the_window_waits_and_then_shows_each_run_with_its_marks():
         assert play(server.address) == locally(scene, 3) and not first.done()  # only one is held to the pace
         watch_until(lambda: group.focused.finished)
         assert first.result() == locally(scene, 3) and group.tick == first.result()["ticks"]
-        assert state.overlay_of(group.focused).props and group.focused.frame.thought.reason[:20] in words()
+        assert state.overlay_of(group.focused).props and group.focused.frame.status.reason[:20] in words()
         with Raw(server) as quitter:
             quitter.join()
         watch_until(lambda: group.finished)

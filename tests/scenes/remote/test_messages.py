@@ -8,14 +8,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scenes.episode import Episode
 from scenes.picture.graph_view import maze_cards
 from scenes.picture.overlay_view import overlay_shapes
-from scenes.remote.link import Link, decoded, encoded, harmless
-from scenes.remote.marks import Marks, marks_of
+from scenes.remote.connection import Connection, decoded, encoded, harmless
 from scenes.remote.messages import Action, Hello, Join, Report, Result, Rules, Welcome
+from scenes.remote.overlay_codec import Marks, marks_of
 from scenes.scene_file import load_scene
-from world.errors import UserError
+from scenes.simulation.episode import Episode
+from world.core.errors import UserError
 from world.overlays import Graph, Mark, Overlay, Prop, Thing
 
 NUMBERS = st.integers(-2, 3) | st.integers() | st.floats()
@@ -106,7 +106,9 @@ def test_numbers_arrive_to_the_bit_however_the_bytes_are_split(numbers, size):
         line = encoded({"type": "numbers", "all": numbers})
         for start in range(0, len(line), size):
             far.sendall(line[start : start + size])
-        assert list(map(float.hex, Link(near, 1000, 5).receive()["all"])) == list(map(float.hex, numbers))
+        assert list(map(float.hex, Connection(near, 1000, 5).receive()["all"])) == list(
+            map(float.hex, numbers)
+        )
 
 
 @given(st.text())

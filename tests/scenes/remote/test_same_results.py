@@ -5,12 +5,12 @@ from pathlib import Path
 import pytest
 
 from planners.registry import GAME_PLANNERS
+from scenes.definition.brains import brains_of
 from scenes.recording.reader import Recording
 from scenes.recording.verify import first_difference
 from scenes.remote.client import play
-from scenes.remote.dialects import DIALECTS
-from scenes.remote.link import decoded, encoded
-from scenes.roster import brains_of
+from scenes.remote.connection import decoded, encoded
+from scenes.remote.game_codecs import GAME_CODECS
 from scenes.scene_file import load_scene
 from tests.scenes.remote.loopback import locally, next_ending, serving
 
@@ -111,7 +111,7 @@ def test_a_model_from_a_file():
 @pytest.mark.parametrize("game", GAME_PLANNERS)
 def test_rules_and_percepts_come_back_as_they_were(game):
     (name, values), ranged = SMALL[game], {"cave.height": [4, 6]} if game == "board" else {}
-    played, dialect = load_scene(name, values=values | ranged).start(1), DIALECTS[game]
+    played, dialect = load_scene(name, values=values | ranged).start(1), GAME_CODECS[game]
     written = {"rules": dialect.write_rules(played.rules), "percept": dialect.write_percept(played.percept)}
     message = decoded(encoded({"type": "both", **written}))
     assert dialect.read_rules(message["rules"]) == played.rules
@@ -130,4 +130,4 @@ def test_a_recording_holds_marks_and_reasons_and_verifies(tmp_path, name, option
     result = both_ways(name, None, record=tmp_path / "run.mcap", **options)
     recording = Recording(tmp_path / "run.mcap")
     assert recording.result.items() <= result.items() and first_difference(recording) is None
-    assert drawn(recording.overlay(recording.last, 0)) and recording.frame(recording.last).thought.reason
+    assert drawn(recording.overlay(recording.last, 0)) and recording.frame(recording.last).status.reason

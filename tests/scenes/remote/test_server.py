@@ -18,8 +18,8 @@ from scenes.remote.limits import MAX_STRANGERS, Limits
 from scenes.remote.server import listen
 from scenes.scene_file import load_scene
 from tests.scenes.remote.loopback import PATIENCE, Raw, locally, next_ending, serving
-from world.errors import UserError
-from world.streams import stream_seed
+from world.core.errors import UserError
+from world.core.rng import stream_seed
 
 STILL = [[0, 0]]
 
@@ -234,7 +234,7 @@ def test_an_agents_words_cannot_command_a_terminal(wumpus, tmp_path):
         client.join(name="\x1b[2Jevil\n\u202e" + "x" * 5000)
         client.ask(type="action", action="left", reason="\x9b31m\a")
         result = client.ask(type="action", action="\x1b]0;")["result"]
-    texts = result["brain"], result["error"], Recording(tmp_path / "run.mcap").frame(1).thought.reason
+    texts = result["brain"], result["error"], Recording(tmp_path / "run.mcap").frame(1).status.reason
     assert all(text.isprintable() and 0 < len(text) <= 200 for text in texts)
 
 

@@ -1,0 +1,49 @@
+"""Turning commands into bounded force and torque. Setting velocities instead would push through walls."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from animats import body
+from world.core.arrays import Floats
+from world.core.kernels import kernel
+from world.core.percepts import FORWARD, TICK, TURN
+from world.parameters import Settings, column
+from world.physics.bodies import FORCE_X, FORCE_Y, HEADING, SPIN, TORQUE, VX, VY, Bodies
+
+
+class Drive:
+    def __init__(self, bodies: Bodies) -> None:
+        self._bodies = bodies
+
+    def configure(self, settings: Sequence[Settings]) -> None:
+        force, animats = column(settings, body.FORCE), len(settings)
+        self._specifications = np.column_stack(
+            [
+                column(settings, body.SPEED),
+                np.radians(column(settings, body.TURN_RATE)),
+                force,
+                force * column(settings, body.RADIUS),
+                self._bodies.mass[:animats],
+                self._bodies.moment[:animats],
+            ]
+        )
+
+    def apply(self, commands: Floats) -> None:
+        _push(commands, self._specifications, self._bodies.state, self._bodies.forces)
+
+
+@kernel
+def _push(commands: Floats, specifications: Floats, state: Floats, push: Floats) -> None:
+    """The steady push that would reach the commanded motion by the end of the tick, within the limits."""
+    for row in range(len(commands)):
+        top_speed, top_turn, top_force, top_torque, mass, moment = specifications[row]
+        turn = min(max(commands[row, TURN], -top_turn), top_turn)
+        torque = min(max(moment * (turn - state[row, SPIN]) / TICK, -top_torque), top_torque)
+        speed = min(max(commands[row, FORWARD], -top_speed), top_speed)
+        heading = state[row, HEADING] + (state[row, SPIN] + torque / moment * TICK / 2) * TICK
+        force_x = mass / TICK * (speed * math.cos(heading) - state[row, VX])
+        force_y = mass / TICK * (speed * math.sin(heading) - state[row, VY])
+        scale = top_force / max(math.sqrt(force_x * force_x + force_y * force_y), top_force)
+        push[row, FORCE_X], push[row, FORCE_Y], push[row, TORQUE] = force_x * scale, force_y * scale, torque

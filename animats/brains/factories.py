@@ -1,0 +1,68 @@
+"""The planning brains, as users name them."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from animats.brains.base import BrainFactory
+from animats.brains.exploration import PATIENCE, ExplorationBrain, HybridBrain
+from animats.executors.base import ExecutorFactory, GameBrain
+from animats.navigation.pilot import LOOK_AHEAD
+from planners.base import Planner
+from planners.explorer import TILE_PLANNERS
+from planners.explorer.registry import PRIORITIES, PRUNING, RIGHT_RULE
+from planners.frontier.planner import Strategy
+from planners.mapping.occupancy import RESOLUTION
+from planners.registry import GAME_PLANNERS, new_planner
+from world.parameters import Parameter, Settings, Value
+
+_MOST_RUNS = 8  # each animat keeps a grid of its own
+
+
+def game_brain(game: str, name: str, executor: ExecutorFactory) -> BrainFactory:
+    return player_brain(
+        name, GAME_PLANNERS[game][name].parameters, partial(new_planner, game, name), executor
+    )
+
+
+def player_brain(
+    name: str,
+    parameters: tuple[Parameter[Value], ...],
+    planner: Callable[[Any, Settings, int], Planner[Any, Any]],
+    executor: ExecutorFactory,
+) -> BrainFactory:
+    build = partial(GameBrain, executor)
+    told = getattr(executor, "game_parameters", ())
+    return BrainFactory(
+        name, (*parameters, RESOLUTION), build, most_runs=_MOST_RUNS, planner=planner, game_parameters=told
+    )
+
+
+def exploration_brain(name: str) -> BrainFactory:
+    parameters = (
+        *(each for each in TILE_PLANNERS[name].parameters if each.key != PRUNING.key),
+        RESOLUTION,
+        LOOK_AHEAD,
+    )
+    return BrainFactory(
+        name,
+        parameters,
+        partial(ExplorationBrain, partial(_strategy, name)),
+        explores=True,
+        most_runs=_MOST_RUNS,
+    )
+
+
+def hybrid_brain(name: str, reactive: BrainFactory) -> BrainFactory:
+    parameters = PATIENCE, *exploration_brain("explorer").parameters, *reactive.parameters
+    planned = partial(ExplorationBrain, partial(_strategy, "explorer"))
+    return BrainFactory(
+        name, parameters, partial(HybridBrain, reactive.build, planned), explores=True, most_runs=_MOST_RUNS
+    )
+
+
+def _strategy(name: str, settings: Settings) -> Strategy:
+    if name == "explorer":
+        return Strategy(pockets_first=True)
+    own = {each.key: bool(settings[each]) for each in TILE_PLANNERS[name].parameters}
+    return Strategy(right_rule=own[RIGHT_RULE.key], smallest_first=own[PRIORITIES.key])

@@ -1,0 +1,68 @@
+"""Users' brains and puppets, as kinds of brain. `executor` is given if the scene is a game."""
+
+from dataclasses import replace
+from functools import partial
+from typing import NoReturn
+
+from animats.brains.base import BrainFactory
+from animats.brains.external import ExternalBrain, ExternalPlanner
+from animats.brains.factories import player_brain
+from animats.custom.adapters import BrainAdapter, PlayerAdapter, PopulationAdapter
+from animats.custom.base import Brain, Player
+from animats.custom.errors import BrainError
+from animats.custom.loading import BrainSource, declared_by, neighbours_of
+from animats.executors.base import ExecutorFactory
+from world.core.errors import UserError, located
+
+
+def python_brain(source: BrainSource, game: str, executor: ExecutorFactory | None) -> BrainFactory:
+    mind = source.load()
+    with located(source.name):
+        parameters = tuple(declared_by(mind).values())
+        if issubclass(mind, Player):
+            games = (mind.games,) if isinstance(mind.games, str) else mind.games
+            if not executor or (games and game not in games):
+                here = f"this scene's game is '{game}'" if game else "this scene needs a Brain, not a Player"
+                raise UserError(f"it plays only {', '.join(games) or 'games'}, and {here}")
+            kind = player_brain(source.name, parameters, partial(PlayerAdapter, source), executor)
+        elif game:
+            raise UserError(f"it steers a body, and does not play the game '{game}'; derive it from Player")
+        else:
+            adapter = BrainAdapter if issubclass(mind, Brain) else PopulationAdapter
+            kind = BrainFactory(source.name, parameters, partial(adapter, source))
+    neighbours = tuple(neighbours_of(source.file).values()) if source.file else ()
+    return replace(
+        kind,
+        origin="python",
+        neighbours=neighbours,
+        file=source.file,
+        class_name=source.class_name,
+        given=source.given,
+    )
+
+
+def external_brain(name: str, executor: ExecutorFactory | None) -> BrainFactory:
+    kind = (
+        player_brain(name, (), ExternalPlanner, executor)
+        if executor
+        else BrainFactory(name, (), ExternalBrain)
+    )
+    return replace(kind, origin="outside")
+
+
+def withheld_brain(name: str) -> BrainFactory:
+    """What stands in for a Python brain that only a scene file has named."""
+    return BrainFactory(name, (), _refuse, origin="withheld", class_name=BrainSource.named(name).class_name)
+
+
+def absent_brain(name: str, fault: str) -> BrainFactory:
+    """What stands in for a brain that cannot be run, such as one that failed to load. `fault` says why."""
+
+    def fail(*arguments: object) -> NoReturn:
+        raise BrainError(fault)
+
+    return BrainFactory(name, (), fail, planner=fail, origin="withheld", fault=fault)
+
+
+def _refuse(streams: object) -> NoReturn:
+    raise UserError("a scene file alone never loads code")

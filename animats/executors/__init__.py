@@ -1,0 +1,1 @@
+"""Executors, which carry out a game's discrete actions with a body."""

@@ -1,0 +1,94 @@
+"""A belief planner with a body. The pilot takes it from room to room over the occupancy grid."""
+
+import math
+from typing import TYPE_CHECKING
+
+from animats import body
+from animats.navigation.navigator import Courier
+from animats.navigation.pilot import AnimatPercept
+from planners.base import Planner
+from planners.frontier.planner import Goal
+from world.beliefs.hunt import PARAMETERS, ROOM, Hunt, centre_of, hunt_of
+from world.beliefs.model import Model
+from world.core.percepts import BrainStatus
+from world.overlays import Overlay, Prop, Thing
+from world.parameters import Settings
+
+if TYPE_CHECKING:
+    from planners.lookahead.planner import BeliefPlanner
+
+_SOURCES = {"table": "look the decision up in the table", "search": "search the tree"}
+_ARRIVED = 3  # radii from the middle of a room
+_PAUSE = 1.0  # seconds that an action within a room takes
+
+
+class HuntExecutor:
+    game_parameters = PARAMETERS  # they give the plan of the house, which the model tells anyway
+
+    def __init__(
+        self, planner: Planner[int, int], rules: Model, settings: Settings, senses: AnimatPercept
+    ) -> None:
+        self._planner = planner
+        self._hunt, self._radius = hunt_of(settings), settings[body.RADIUS]
+        self._room = self._hunt.room_of(rules.start)
+        self._courier = Courier(settings, senses, self._middle_of(self._room))
+        self._action: int | None = None
+        self._pause = 0.0
+        self.completed_action: object = None
+
+    def configure(self, settings: Settings) -> None:
+        self._courier.configure(settings)
+
+    def decide(self, senses: AnimatPercept, visible: int) -> tuple[float, float]:
+        self._courier.navigator.observe(senses)
+        if self._action is None or self.completed_action is not None:
+            self._begin_action(visible)
+        x, y, _ = self._middle_of(self._room)
+        if self._pause <= 0 and math.hypot(senses.x - x, senses.y - y) > _ARRIVED * self._radius:
+            return self._courier.drive(senses)
+        self._pause -= self._courier.navigator.pilot.limits.period
+        if self._pause <= 0:
+            self.completed_action = self._action
+        return 0.0, 0.0
+
+    def status(self) -> BrainStatus:
+        reason = f"heard: {self._hunt.cue_of(self._visible)}. {self._planner.reason}"
+        if not ((planner := as_believer(self._planner)) and planner.source):
+            return BrainStatus(reason=reason)
+        steps, firing = tuple(_SOURCES.values()), list(_SOURCES).index(planner.source)
+        return BrainStatus(steps, firing, heading="How it decided", reason=reason, values=planner.values)
+
+    def overlay(self) -> Overlay:
+        return Overlay(
+            route=self._courier.navigator.pilot.route,
+            props=prey_chances(self._planner, self._hunt, self._radius),
+        )
+
+    def _begin_action(self, visible: int) -> None:
+        self._visible, self._action, self.completed_action = visible, self._planner.decide(visible), None
+        room = self._hunt.target(self._room, self._action)
+        self._pause = _PAUSE if room == self._room else 0.0
+        self._room = room
+        self._courier.send(self._middle_of(room))
+
+    def _middle_of(self, room: int) -> Goal:
+        x, y = centre_of(room, self._hunt.columns)
+        return x * self._radius, y * self._radius, self._radius
+
+
+def as_believer(planner: object) -> "BeliefPlanner | None":
+    """The planner, if it is one of ours, which keep a belief."""
+    from planners.lookahead.planner import BeliefPlanner  # slow to import, and other games do not need it
+
+    return planner if isinstance(planner, BeliefPlanner) else None
+
+
+def prey_chances(planner: object, hunt: Hunt, radius: float) -> tuple[Prop, ...]:
+    """The planner's belief over rooms, in metres."""
+    if not (believer := as_believer(planner)):
+        return ()
+    props = []
+    for hidden, chance in enumerate(believer.belief.tolist()):
+        x, y = centre_of(hunt.prey_room(believer.visible, hidden), hunt.columns)
+        props.append(Prop(Thing.PREY, x * radius, y * radius, ROOM * radius, chance))
+    return tuple(prop for prop in props if prop.chance > 0)

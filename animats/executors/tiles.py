@@ -1,0 +1,80 @@
+"""A tile planner with a body. The game stays the referee: the body commits each action on arrival."""
+
+import math
+
+from animats import body
+from animats.navigation.pilot import AnimatPercept, MotionLimits
+from planners.base import Planner
+from planners.mapping.occupancy import RESOLUTION, OccupancyGrid
+from world.core.percepts import BrainStatus
+from world.overlays import Mark, Overlay
+from world.parameters import Settings
+from world.tiles.moves import OFFSETS, TILE_IN_RADII, TileAction, TilePercept, heading_after
+
+_INSIDE, _CENTRED = 0.45, 0.15  # distances from a tile's centre, in tiles
+_FACING = 0.25  # radians
+_ACTION_NAMES = ("move", "turn left", "turn right", "grab", "stop", "shoot")
+
+
+class TileExecutor:
+    def __init__(
+        self,
+        planner: Planner[TilePercept, TileAction],
+        rules: object,
+        settings: Settings,
+        senses: AnimatPercept,
+    ) -> None:
+        self._planner = planner
+        self._tile = TILE_IN_RADII * settings[body.RADIUS]
+        self._grid = OccupancyGrid(min(settings[RESOLUTION], self._tile / 4), self._tile, senses.x, senses.y)
+        self._start = self._centre = self._last_centre = senses.x, senses.y
+        self._heading = round(senses.heading / (math.pi / 2)) % 4
+        self._action: TileAction | None = None
+        self._cue = TilePercept()
+        self.completed_action: object = None
+        self.configure(settings)
+
+    def configure(self, settings: Settings) -> None:
+        self._limits = MotionLimits.of(settings)
+
+    def decide(self, senses: AnimatPercept, cue: TilePercept) -> tuple[float, float]:
+        self._grid.add_scan(*senses[:6])
+        if self._action is None or self.completed_action is not None:
+            self._begin_action(cue)
+        moving, limits = self._action is TileAction.MOVE, self._limits
+        distance = math.dist(self._centre, (senses.x, senses.y))
+        # A wall is tried with the whiskers, not with the body. The referee has the last word on it.
+        blocked = moving and (senses.bumped or self._sees_wall_ahead())
+        askew = math.remainder(self._heading * math.pi / 2 - senses.heading, math.tau)
+        if blocked or distance < _CENTRED * self._tile:
+            self.completed_action = self._action if moving or abs(askew) < _FACING else None
+            return 0.0, limits.turn_toward(askew)
+        # A move counts once the body is well inside the tile, so that it can roll on into the next.
+        self.completed_action = self._action if moving and distance < _INSIDE * self._tile else None
+        return limits.head_for(senses, *self._centre, limits.stopping_speed(distance))
+
+    def status(self) -> BrainStatus:
+        firing = -1 if self._action is None else self._action.value
+        return BrainStatus(_ACTION_NAMES, firing, self._cue._asdict(), (), "Action", self._planner.reason)
+
+    def overlay(self) -> Overlay:
+        return self._planner.overlay().placed(*self._start, self._tile)
+
+    def _begin_action(self, cue: TilePercept) -> None:
+        if cue.bump:
+            self._centre = self._last_centre
+        self._cue, self._action = cue, self._planner.decide(cue)
+        self._heading, self._last_centre = heading_after(self._action, self._heading), self._centre
+        if self._action is TileAction.MOVE:
+            up, across = OFFSETS[self._heading]
+            self._centre = self._centre[0] + across * self._tile, self._centre[1] + up * self._tile
+
+    def _sees_wall_ahead(self) -> bool:
+        """Whether the occupancy grid has a wall on the line between the two tiles' centres."""
+        self._grid.include(*self._centre, 0)
+        (row, column), (to_row, to_column) = sorted(
+            self._grid.cell_at(*end) for end in (self._last_centre, self._centre)
+        )
+        return bool(
+            (self._grid.marks[row - 1 : to_row + 2, column - 1 : to_column + 2] == Mark.WALL.value).any()
+        )

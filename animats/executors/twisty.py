@@ -1,0 +1,120 @@
+"""A token-maze planner with a body. It maps each chamber afresh, since it cannot tell them apart."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from animats import body
+from animats.navigation.navigator import Courier
+from animats.navigation.pilot import AnimatPercept
+from planners.base import Planner
+from planners.frontier.planner import Goal
+from world.core.percepts import BrainStatus
+from world.overlays import Mark, Overlay, Prop, Thing
+from world.parameters import Settings
+from world.twisty.doorways import (
+    DOOR_WIDTH,
+    EXIT_DISTANCE,
+    TOKEN_REACH,
+    TOKEN_SPOT,
+    WALL,
+    HandleToken,
+    LeaveRoom,
+    bearing,
+    door_at,
+    toward,
+)
+from world.twisty.moves import EXITS, TwistyMove, TwistyPercept, TwistyRules
+
+_STEPS = ("go to the token stand", "look for the doorway", "drive through the doorway")
+_TO_STAND, _LOOKING, _LEAVING = range(3)
+_PAST_THE_WALL = 1.2  # radii; floor that is felt this far out belongs to a doorway
+
+
+class TwistyExecutor:
+    def __init__(
+        self,
+        planner: Planner[TwistyPercept, TwistyMove],
+        rules: TwistyRules,
+        settings: Settings,
+        senses: AnimatPercept,
+    ) -> None:
+        self._planner, self._settings, self._radius = planner, settings, settings[body.RADIUS]
+        self._centre = senses.x, senses.y
+        self._held, self._turns_left = rules.tokens, rules.turns
+        self._courier = Courier(settings, senses, self._goal_at(TOKEN_SPOT))
+        self._step = _LOOKING
+        self.completed_action: object = LeaveRoom()  # so that it begins as if it had just come in
+
+    def configure(self, settings: Settings) -> None:
+        self._settings = settings
+        self._courier.configure(settings)
+
+    def decide(self, senses: AnimatPercept, cue: TwistyPercept) -> tuple[float, float]:
+        if isinstance(self.completed_action, LeaveRoom):
+            self._enter(senses, cue)
+        self.completed_action = None
+        self._courier.navigator.observe(senses)
+        x, y = (senses.x - self._centre[0]) / self._radius, (senses.y - self._centre[1]) / self._radius
+        if self._step == _TO_STAND and math.dist((x, y), TOKEN_SPOT) < TOKEN_REACH:
+            self.completed_action, self._step = HandleToken(self._move.drop, self._move.take), _LOOKING
+            self._held += self._move.take - (self._move.drop is not None)
+            return 0.0, 0.0
+        if self._step == _LOOKING:
+            if request := self._look_round(senses):
+                return request
+            self._step = _LEAVING
+            self._courier.send(self._goal_at(toward(self._move.exit, EXIT_DISTANCE + 1.5)))
+        if self._step == _LEAVING and math.hypot(x, y) > EXIT_DISTANCE and door_at(x, y) == self._move.exit:
+            self.completed_action, self._turns_left = LeaveRoom(), self._turns_left - 1
+            return 0.0, 0.0
+        return self._courier.drive(senses)
+
+    def open_doorways(self) -> list[int]:
+        """Those that its occupancy grid shows to be open."""
+        return [door for door in range(EXITS) if self._shows_open(door)]
+
+    def status(self) -> BrainStatus:
+        memory: dict[str, float | bool | None] = {
+            "exit": self._move.exit,
+            "doors seen": len(self.open_doorways()),
+            "tokens held": self._held,
+            "turns left": self._turns_left,
+        }
+        return BrainStatus(_STEPS, self._step, memory, (), "What it is doing", self._planner.reason)
+
+    def overlay(self) -> Overlay:
+        width = DOOR_WIDTH * self._radius
+        found = tuple(
+            Prop(Thing.DOORWAY, *self._goal_at(toward(door, WALL))[:2], width, angle=bearing(door))
+            for door in self.open_doorways()
+        )
+        route = self._courier.navigator.pilot.route
+        return replace(self._planner.overlay(), route=route, props=found)
+
+    def _enter(self, senses: AnimatPercept, cue: TwistyPercept) -> None:
+        self._move = self._planner.decide(cue)
+        self._step = _TO_STAND if self._move.take or self._move.drop is not None else _LOOKING
+        self._courier = Courier(self._settings, senses, self._goal_at(TOKEN_SPOT))
+        self._turned = 0.0
+
+    def _look_round(self, senses: AnimatPercept) -> tuple[float, float] | None:
+        """Turn until the doorway shows. If it cannot from here, the way there will show it."""
+        too_short = senses.ranges.max() < WALL * self._radius
+        if too_short or self._turned > math.tau or self._shows_open(self._move.exit):
+            return None
+        limits = self._courier.navigator.pilot.limits
+        self._turned += limits.turn_rate / 2 * limits.period
+        return 0.0, limits.turn_rate / 2
+
+    def _shows_open(self, door: int) -> bool:
+        grid = self._courier.navigator.grid
+        x, y, _ = self._goal_at(toward(door, WALL + _PAST_THE_WALL + 1))
+        (row, column), reach = grid.cell_at(x, y), round(self._radius / grid.resolution)
+        patch = grid.marks[row - reach : row + reach + 1, column - reach : column + reach + 1]
+        return min(row, column) >= reach and bool(np.any(patch == Mark.FREE.value))
+
+    def _goal_at(self, spot: tuple[float, float]) -> Goal:
+        x, y = np.add(self._centre, np.multiply(spot, self._radius)).tolist()
+        return x, y, self._radius / 2

@@ -1,1 +1,0 @@
-"""Brains that map what they feel, plan on that map, and have a pilot drive the plan."""

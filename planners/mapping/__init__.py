@@ -1,0 +1,1 @@
+"""Maps that a planner builds from its percepts."""

@@ -1,0 +1,1 @@
+"""What a scene is, and the TOML in which it is written."""

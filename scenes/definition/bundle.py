@@ -1,0 +1,58 @@
+"""A scene with every file that it needs, so that it can be run where those files are not."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from scenes.definition.scene import Scene
+from scenes.definition.toml import scene_text
+from scenes.scene_file import load_scene
+from world.core.errors import UserError
+from world.formats import map_files, map_paths
+
+SCENE_FILE = "scene.toml"
+
+Bundle = Mapping[str, bytes]
+"""Contents by relative path. SCENE_FILE spells out every parameter, and names the others."""
+
+
+def input_files(scenes: Iterable[Scene]) -> list[Path]:
+    """The files that scenes were loaded from, and that no output may replace."""
+    files: list[Path] = []
+    for scene in scenes:
+        files += [Path(scene.name), *(map_paths(scene.map) if scene.map else ())]
+        files += [Path(str(scene.settings[each])) for each in scene.parameters if each.names_file]
+        files += [scene.brain.file] if scene.brain.file else []
+    return files
+
+
+def bundle_of(scene: Scene) -> Bundle:
+    files: dict[str, bytes] = {}
+
+    def include(role: str, path: Path) -> str:
+        try:
+            parts = map_files(path) if role == "map" else {path.name: path.read_bytes()}
+        except OSError as error:
+            raise UserError(f"{error.filename}: cannot be read ({error.strerror})") from None
+        files.update({f"{role}/{name}": content for name, content in parts.items()})
+        return f"{role}/{path.name}"
+
+    if file := scene.brain.file:
+        for neighbour in scene.brain.neighbours:
+            include(Path("brain", neighbour.parent.relative_to(file.parent)).as_posix(), neighbour)
+    return {SCENE_FILE: scene_text(scene, include).encode(), **files}
+
+
+def scene_from(
+    bundle: Bundle, folder: Path, abstract: bool = False, brain: str | type | None = None
+) -> Scene:
+    """Unpack into an empty folder, which must last for as long as the scene is in use.
+
+    Code in a bundle is run only if `brain` names it.
+    """
+    for name, content in bundle.items():
+        path = (folder / name).resolve()
+        if not path.is_relative_to(folder.resolve()):
+            raise UserError(f"the file name {name!r:.60} leads out of the bundle")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    return load_scene(str(folder / SCENE_FILE), brain, abstract=abstract)

@@ -1,0 +1,17 @@
+"""Limits that scene files, the command line and the Python interface all enforce."""
+
+from numbers import Integral
+
+from world.core.errors import UserError
+
+DEFAULT_TIME_LIMIT = 30.0  # seconds for one call into a user's code, in a study
+MAX_TICKS = 1_000_000_000
+MAX_SEED = 10**18
+MAX_SEEDS = 1_000_000
+
+
+def whole_number(name: str, given: object, low: int, high: int) -> int:
+    """A keyword argument, checked."""
+    if isinstance(given, bool) or not (isinstance(given, Integral) and low <= int(given) <= high):
+        raise UserError(f"{name}: should be a whole number from {low} to {high:,}, not {given!r:.40}")
+    return int(given)

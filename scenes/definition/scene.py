@@ -1,0 +1,152 @@
+"""A scene: a world, a brain and their settings, ready to be run with any seed."""
+
+import math
+from collections.abc import Mapping
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from animats import body, population
+from animats.brains.base import BrainFactory
+from animats.sensors import whiskers
+from planners.mapping.occupancy import MAX_CELLS, RESOLUTION
+from scenes.definition.layout import Layout
+from scenes.definition.limits import MAX_TICKS
+from scenes.games import GAMES
+from world import formats, generators
+from world.core.errors import UserError, located
+from world.formats.map_file import MapFile, Readings, log_reading
+from world.formats.options import PIXEL_PARAMETERS, SCALE, PixelOptions
+from world.game import Game
+from world.geometry import placement
+from world.geometry.placement import Placement
+from world.geometry.terrain import Terrain
+from world.parameters import Parameter, Settings, Value, check_values
+
+COMMON_PARAMETERS: tuple[Parameter[Value], ...] = (
+    *population.PARAMETERS,
+    *generators.PARAMETERS,
+    SCALE,
+    *PIXEL_PARAMETERS,
+    *placement.PARAMETERS,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    name: str
+    brain: BrainFactory
+    spec: str
+    """The brain as the user typed it."""
+    ticks: int
+    measures: tuple[str, ...]
+    about: str = ""
+    rivals: tuple[str, ...] = ()
+    """The brains that are compared when none is asked for."""
+    game: str = ""
+    """The name of the game that is played, or nothing if the world is free-form."""
+    abstract: bool = False
+    """Whether the game is played without a body."""
+    ticks_per_square_metre: float = 0
+    """Raises the tick limit in a world with much floor."""
+    seed: int = 0
+    """The seed to run when none is asked for."""
+    map: Path | None = None
+    layout: Layout = field(default_factory=Layout)
+    settings: Settings = field(default_factory=Settings)
+    readings: Readings = field(default_factory=dict, repr=False)
+
+    @property
+    def parameters(self) -> tuple[Parameter[Value], ...]:
+        if self.game:
+            return (*self.brain.parameters, *population.PARAMETERS, *GAMES[self.game].parameters)
+        return (*self.brain.parameters, *COMMON_PARAMETERS)
+
+    @property
+    def values(self) -> dict[str, Value]:
+        """Every parameter's, by key."""
+        return {parameter.key: self.settings[parameter] for parameter in self.parameters}
+
+    @property
+    def map_name(self) -> str | None:
+        return str(self.map) if self.map else None
+
+    @property
+    def map_file(self) -> MapFile | None:
+        return MapFile(self.map, self.readings) if self.map else None
+
+    @property
+    def has_floor(self) -> bool:
+        """Whether its world is a place, which a body can walk and a picture can show."""
+        return not (self.game and self.map) or GAMES[self.game].maps_have_floors
+
+    def with_values(self, given: Mapping[str, object]) -> "Scene":
+        """The scene with some parameters changed. Values may be text as typed."""
+        return replace(
+            self, settings=whiskers.apply_changes(self.settings, check_values(given, self.parameters))
+        )
+
+    def place(self, seed: int) -> Placement:
+        """The free-form world for a seed. It does not depend on the brain."""
+        terrain = self.fixed_terrain or self._generated(seed)
+        with located(self.map or self.name):
+            return placement.place(terrain, self.settings, self.settings[body.RADIUS], seed)
+
+    def start(self, seed: int) -> Game[Any, Any]:
+        """A new game for a seed. It does not depend on the brain."""
+        with nullcontext() if self.map else located(self.name):  # a map's faults name the map
+            game: Game[Any, Any] = GAMES[self.game].start(self.settings, seed, self.map_file)
+        return game
+
+    @cached_property
+    def fixed_terrain(self) -> Terrain | None:
+        """The terrain, if it is the same for every seed."""
+        if file := self.map_file:
+            sizes = self.settings[SCALE], self.settings[body.RADIUS]
+            terrain = file.read(formats.read_map, *sizes, PixelOptions.of(self.settings))
+            log_reading(file.path, terrain)
+            return self._laid_out(terrain)
+        if self.settings[generators.GENERATOR] == "empty":
+            return self._laid_out(generators.generate(self.settings, 0))
+        return None
+
+    def _generated(self, seed: int) -> Terrain:
+        """A generator knows nothing of the layout, so its own start may be in the way."""
+        terrain = self._laid_out(generators.generate(self.settings, seed))
+        if not self.layout.model_fields_set or self.layout.starts or self.layout.start_lattice:
+            return terrain
+        return placement.without_blocked_starts(terrain, self.settings, self.settings[body.RADIUS])
+
+    def _laid_out(self, base: Terrain) -> Terrain:
+        with located(self.map or self.name):
+            return self.layout.laid_over(base)
+
+
+_CELLS_NEEDED = 2  # for each cell of the world, since a grid grows in steps and has a margin
+
+
+def sized_for_world(scene: Scene) -> Scene:
+    keeps_fine_grid = RESOLUTION in scene.parameters
+    if not (scene.ticks_per_square_metre or keeps_fine_grid) or scene.game:
+        return scene
+    floor = extent = scene.settings[generators.WIDTH] * scene.settings[generators.HEIGHT]
+    if (terrain := scene.fixed_terrain) and terrain.grid:
+        left, bottom, right, top = terrain.bounds
+        floor, extent = terrain.grid.free.sum() * terrain.grid.resolution**2, (right - left) * (top - bottom)
+    changes = {}
+    finest = math.ceil(100 * math.sqrt(extent * _CELLS_NEEDED / MAX_CELLS)) / 100
+    if keeps_fine_grid and scene.settings[RESOLUTION] < finest:
+        if scene.settings[RESOLUTION] != RESOLUTION.default or finest > RESOLUTION.high:
+            need = f"{RESOLUTION.key} must be {finest:g} m or more, and can be up to {RESOLUTION.high:g}"
+            raise UserError(f"{scene.map or scene.name}: to map a world of {extent:,.0f} m², {need}")
+        changes[RESOLUTION.key] = finest
+    ticks = min(max(scene.ticks, math.ceil(floor * scene.ticks_per_square_metre)), MAX_TICKS)
+    scene = replace(scene, ticks=ticks, settings=scene.settings | changes)
+    if keeps_fine_grid:
+        grids_that_fit = int(MAX_CELLS / _CELLS_NEEDED / (extent / scene.settings[RESOLUTION] ** 2))
+        scene = replace(
+            scene, brain=replace(scene.brain, most_runs=min(scene.brain.most_runs, max(grids_that_fit, 1)))
+        )
+    return scene

@@ -1,0 +1,194 @@
+"""The TOML of scene files."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from animats.brains.base import BrainFactory
+from animats.brains.registry import brain_name, split_spec
+from animats.custom.factories import withheld_brain
+from animats.custom.loading import names_code
+from scenes.catalog import CATALOG
+from scenes.definition.brains import brain_for, default_brain
+from scenes.definition.layout import Layout
+from scenes.definition.limits import MAX_SEED, MAX_TICKS
+from scenes.definition.scene import COMMON_PARAMETERS, Scene
+from scenes.games import GAMES
+from scenes.measures import ALWAYS_MEASURED, MEASURE_NAMES, USUAL_MEASURES
+from world.core.errors import UserError, located, option, printable, unknown
+from world.core.files import is_file, read_toml, write_whole
+from world.core.schema import Schema
+from world.geometry import placement
+
+FORMAT = 1
+
+
+class _Header(Schema):
+    """All of a scene file but its parameters."""
+
+    about: str = ""
+    game: str = ""
+    brain: str = ""
+    rivals: list[str] = []
+    map: str = ""
+    seed: int = Field(0, ge=0, le=MAX_SEED)
+    ticks: int = Field(3000, ge=1, le=MAX_TICKS)
+    ticks_per_square_metre: float = Field(0, ge=0, le=MAX_TICKS)
+    measures: list[str] = list(USUAL_MEASURES)
+    layout: Layout = Field(default_factory=Layout)
+
+
+def read_scene(name: str) -> Scene:
+    """A catalog scene or a scene file, as it is written."""
+    path = CATALOG.get(name.lower(), Path(name))
+    if name.lower() not in CATALOG and not is_file(path) and path.suffix == "" and len(path.parts) == 1:
+        raise unknown("scene", name, CATALOG)
+    with located(name):
+        if path.suffix.lower() != ".toml" and is_file(path):
+            raise UserError(f"a scene is a catalog name or a .toml file; give a map with {option('--map')}")
+        return scene_from_table(read_toml(path, FORMAT), name, path.parent)
+
+
+def scene_from_table(document: dict[str, Any], name: str, folder: Path) -> Scene:
+    """The files that it names are taken from `folder`."""
+    if "rules" in document:
+        raise UserError(
+            f"this is a rule file; give it with {option('--brain')}, after a scene such as stalker"
+        )
+    header = _Header.parse({key: document.pop(key) for key in _Header.model_fields if key in document})
+    if (game := header.game.lower()) and game not in GAMES:
+        raise UserError(f"game: {unknown('game', header.game, GAMES)}")
+    for measure in header.measures:
+        if measure.lower() not in MEASURE_NAMES:
+            raise UserError(f"measures: {unknown('measure', measure, MEASURE_NAMES)}")
+    if header.map and not is_file(folder / header.map):
+        raise UserError(f"map: there is no file {printable(folder / header.map)}")
+    if game and header.layout.model_fields_set:
+        raise UserError("layout: a game's world is generated or comes from a map, and takes no layout")
+    with located("rivals"):
+        rivals = tuple(_rival(spec, folder) for spec in header.rivals)
+    spec = header.brain or default_brain(game)
+    with located("brain"):
+        brain_name, brain_values = split_spec(spec)
+        if names_code(brain_name):  # a scene file alone never loads code
+            brain, brain_values = withheld_brain(os.path.normpath(folder / brain_name)), {}
+        else:
+            brain = checked(brain_for(brain_name, game, folder))
+    scene = Scene(
+        name=name,
+        brain=brain,
+        spec=spec,
+        game=game,
+        ticks=header.ticks,
+        ticks_per_square_metre=header.ticks_per_square_metre,
+        measures=tuple(dict.fromkeys([*ALWAYS_MEASURED, *map(str.lower, header.measures)])),
+        about=header.about,
+        rivals=rivals,
+        seed=header.seed,
+        map=folder / header.map if header.map else None,
+        layout=header.layout,
+    )
+    values = dict(_flatten(document))
+    _check_keys(values, scene)
+    goal = {placement.GOAL.key: True} if header.layout.goals else {}
+    scene = scene.with_values(goal | values).with_values(brain_values)
+    files = {each.key: scene.settings[each] for each in scene.parameters if each.names_file}
+    return scene.with_values({key: folder / str(file) for key, file in files.items() if file})
+
+
+def _rival(written: str, folder: Path) -> str:
+    """What is checked is the spec as it will be loaded, since joining paths also tidies them."""
+    spec = str(folder / written) if "." in brain_name(written) else written
+    if names_code(split_spec(spec)[0]):
+        raise UserError(f"a scene file alone never loads code; give {written} with {option('--brain')}")
+    return spec
+
+
+def _check_keys(values: Mapping[str, object], scene: Scene) -> None:
+    """A mistyped key may have been meant for the header, or may be a header key typed under a table."""
+    keys = [parameter.key for parameter in scene.parameters]
+    for key in values:
+        if key not in keys:
+            table, _, last = key.rpartition(".")
+            if table and last in _Header.model_fields:
+                raise UserError(f"'{last}' belongs at the top of the file, above [{table}]")
+            layout_keys = [f"layout.{name}" for name in Layout.model_fields]
+            raise unknown("key", key, [*keys, "format", *_Header.model_fields, *layout_keys])
+
+
+def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def save_scene(scene: Scene, path: Path, overwrite: bool = False) -> None:
+    def from_there(role: str, file: Path) -> str:
+        return Path(os.path.relpath(file.resolve(), path.resolve().parent)).as_posix()
+
+    write_whole(path, scene_text(scene, from_there).encode(), overwrite)
+
+
+def scene_text(scene: Scene, name_of: Callable[[str, Path], str]) -> str:
+    """Every parameter is spelled out, so that it does not depend on defaults.
+
+    `name_of` is given each file that the scene needs, after the key that names it, and returns what to write.
+    """
+    import tomli_w
+
+    document: dict[str, Any] = {
+        "format": FORMAT,
+        "about": scene.about,
+        **({"game": scene.game} if scene.game else {}),
+        "brain": _brain_text(scene, name_of),
+        **({"map": name_of("map", scene.map)} if scene.map else {}),
+        "seed": scene.seed,
+        "ticks": scene.ticks,
+        "ticks_per_square_metre": scene.ticks_per_square_metre,
+        "measures": scene.measures,
+    }
+    for parameter in scene.parameters:
+        if scene.brain.origin == "python" and parameter in scene.brain.parameters:
+            continue
+        *tables, last = parameter.key.split(".")
+        table = document
+        for name in tables:
+            table = table.setdefault(name, {})
+        value = scene.settings[parameter]
+        if parameter.names_file and value:
+            value = name_of(parameter.key, Path(str(value)))
+        table[last] = value[0] if isinstance(value, tuple) and len(value) == 1 else value
+    if layout := scene.layout.model_dump(exclude_unset=True):
+        document["layout"] = layout
+    return tomli_w.dumps(document)
+
+
+def _brain_text(scene: Scene, name_of: Callable[[str, Path], str]) -> str:
+    """A Python brain's settings follow its name, since they cannot be checked without running its code."""
+    brain = scene.brain
+    if brain.origin == "outside":
+        return default_brain(scene.game)
+    file = name_of("brain", brain.file) if brain.file else None
+    if brain.origin == "own":
+        return file or brain.name
+    settings = [f"{each.key}={str(scene.settings[each]).lower()}" for each in brain.parameters]
+    return ",".join([f"{file or 'unsaved.py'}:{brain.class_name}", *settings])
+
+
+def checked(brain: BrainFactory) -> BrainFactory:
+    """A user's parameters must fit into a scene file beside all the rest."""
+    taken = {parameter.key.partition(".")[0] for parameter in COMMON_PARAMETERS}
+    taken |= {*_Header.model_fields, "format", "rules"}
+    keys = [parameter.key for parameter in brain.parameters]
+    for key in keys:
+        place = f"{brain.name}: parameter {key}" if brain.is_foreign else f"{brain.name}: parameters.{key}"
+        if (word := key.partition(".")[0]) in taken:
+            raise UserError(f"{place}: scenes use the name '{word}'; pick another")
+        if longer := next((other for other in keys if other.startswith(f"{key}.")), None):
+            raise UserError(f"{place}: that name is the start of '{longer}'; pick another")
+    return brain

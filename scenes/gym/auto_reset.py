@@ -1,0 +1,38 @@
+"""A simulation that never ends, since each run that does hands its rows to a new one."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from scenes.simulation.loop import RunSetup, Simulation
+from world.physics.index_pool import replace_zone_rows
+
+
+class AutoResetSimulation(Simulation):
+    """Its runs are of one free-form scene, with a puppet for a brain. Each goes as it would go alone."""
+
+    def __init__(self, runs: Sequence[RunSetup]) -> None:
+        super().__init__(runs)
+        self._began = np.zeros(len(runs), np.int64)
+        self._lifetime, self._limit = self._limit, -1  # time is never up for all at once
+
+    def tick(self) -> None:
+        super().tick()
+        self._end(np.flatnonzero(self._began == self.ticks - self._lifetime).tolist(), "timeout")
+
+    def age(self, run: int) -> int:
+        return self.ticks - int(self._began[run])
+
+    def restart(self, numbers: list[int], runs: Sequence[RunSetup]) -> None:
+        """Put new runs in the place of these. Call it only when the animats are about to decide."""
+        fresh = Simulation(runs)
+        rows = self.physics.reset_runs(numbers, fresh.bodies)
+        animats = rows[: fresh.bodies.animats]
+        self.animats.reset_rows(animats, fresh.animats)
+        self._goals = replace_zone_rows(self._goals, animats, fresh._goals)
+        for name, measure in self.measures.items():
+            measure.reset_rows(numbers, rows, fresh.measures[name])
+        self._began[numbers], self.goal_discs[numbers] = self.ticks, fresh.goal_discs
+        for number, run in zip(numbers, runs, strict=True):
+            self.runs[number] = run
+            self.results.pop(number, None)

@@ -1,0 +1,51 @@
+"""Finding the model that a command's MODEL argument means."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from planners.lookahead.table import PolicyTable
+from planners.lookahead.table_file import table_in
+from scenes.catalog import CATALOG
+from scenes.definition.bundle import input_files
+from scenes.definition.toml import FORMAT
+from scenes.scene_file import load_scene
+from world.beliefs.model import Model
+from world.core.errors import UserError, located
+from world.core.files import is_file, read_toml
+from world.formats.models import read_model
+from world.formats.models_json import model_in, read_document
+
+
+def find_model(name: str, values: Mapping[str, str]) -> tuple[Model, PolicyTable | None]:
+    """The model of a file or a scene, and the table that comes with it, if any."""
+    path = Path(name)
+    if _is_scene(path):
+        return _model_of_scene(name, values), None
+    if values:
+        raise UserError(f"--set: {name} is a model, and only a scene has parameters")
+    if path.suffix.lower() != ".json":
+        return read_model(path), None
+    with located(path):
+        document = read_document(path)
+        table = table_in(document) if "table" in document else None
+        return table.model if table else model_in(document), table
+
+
+def model_files(name: str, values: Mapping[str, str]) -> list[Path]:
+    """The files that `find_model` reads."""
+    return input_files([load_scene(name, values=values)]) if _is_scene(Path(name)) else [Path(name)]
+
+
+def _is_scene(path: Path) -> bool:
+    if str(path).lower() in CATALOG or not (path.suffix or is_file(path)):
+        return True
+    with located(path):
+        return path.suffix.lower() == ".toml" and "game" in read_toml(path, FORMAT)
+
+
+def _model_of_scene(name: str, values: Mapping[str, str]) -> Model:
+    scene = load_scene(name, values=values)
+    rules = scene.start(scene.seed).rules if scene.game else None
+    if not isinstance(rules, Model):
+        raise UserError(f"{name}: this scene has no model to plan in; try hunt")
+    return rules

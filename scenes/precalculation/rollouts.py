@@ -1,0 +1,85 @@
+"""Finding the beliefs that play really reaches, and judging a table at them."""
+
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from planners.lookahead.planner import LookaheadPlanner
+from planners.lookahead.search import Lookahead
+from planners.lookahead.table import PolicyTable
+from world.beliefs.game import BeliefGame
+from world.beliefs.model import Model
+from world.core.arrays import Floats
+
+_LONGEST_GAME = 50
+_FIRST_GATHERING_SEED = 1_000_000
+"""Rules come from other games than those that judge them."""
+_DECIMALS = 9
+_MOST_BELIEFS_SEARCHED = 1_000_000
+
+
+class Audit(NamedTuple):
+    """How a table's decisions compare with those of a full search to its depth."""
+
+    decisions: int
+    from_table: float
+    """The share that were rules. The rest were searches that used the table further on."""
+    agreement: float
+    """The share in which no action was better."""
+    mean_loss: float
+    """The best action's value less the chosen one's, both by full search."""
+    worst_loss: float
+
+
+def _turns(
+    model: Model, depth: int, table: PolicyTable | None, first_seed: int
+) -> Iterator[LookaheadPlanner]:
+    """The planner after each decision, in game after game."""
+    for seed in itertools.count(first_seed) if model.legal[model.start] else ():
+        game, planner = BeliefGame(model, seed), LookaheadPlanner(model, depth, table)
+        while not game.outcome and game.actions < _LONGEST_GAME:
+            game.act(planner.decide(game.percept))
+            yield planner
+
+
+def reached_beliefs(
+    model: Model, depth: int, decisions: int, advance: Callable[[float], None] = lambda share: None
+) -> dict[int, list[Floats]]:
+    """For each visible state, the distinct beliefs in so many decisions by search, the commonest first."""
+    counts: Counter[tuple[int, bytes]] = Counter()
+    beliefs: dict[tuple[int, bytes], Floats] = {}
+    for planner in itertools.islice(_turns(model, depth, None, _FIRST_GATHERING_SEED), decisions):
+        key = planner.visible, np.round(planner.belief, _DECIMALS).tobytes()
+        counts[key] += 1
+        beliefs.setdefault(key, planner.belief)
+        advance(1 / decisions)
+    reached = defaultdict(list)
+    for key, _ in counts.most_common():
+        reached[key[0]].append(beliefs[key])
+    return dict(reached)
+
+
+def audit(
+    table: PolicyTable, decisions: int, advance: Callable[[float], None] = lambda share: None
+) -> Audit | None:
+    """Let the table play so many decisions, or fewer if searches are large. None if the game has none."""
+    model, full = table.model, Lookahead(table.model)
+    losses, from_table, searched = [], 0, 0
+    for planner in itertools.islice(_turns(model, table.depth, table, 0), decisions):
+        assert planner.decision
+        best = full.search(planner.visible, planner.belief, table.depth)
+        loss = best.value - best.values[model.actions[planner.decision.action]]
+        losses.append(loss if loss > full.tolerance(best.value) else 0.0)
+        from_table += planner.source == "table"
+        advance(1 / decisions)
+        if (searched := searched + best.beliefs) > _MOST_BELIEFS_SEARCHED:
+            break
+    count = len(losses)
+    return (
+        Audit(count, from_table / count, losses.count(0) / count, sum(losses) / count, max(losses))
+        if count
+        else None
+    )

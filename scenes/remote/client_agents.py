@@ -1,0 +1,107 @@
+"""Any brain on a client, fed from messages exactly as a simulation would feed it."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+
+from animats.brains.base import ticks_a_decision
+from animats.sensors import whiskers
+from scenes.games.hunt import decision_counts
+from scenes.games.twisty import believed_by
+from scenes.remote.connection import Fields
+from scenes.remote.game_codecs import GAME_CODECS
+from scenes.remote.handshake import ClientSetup
+from scenes.remote.messages import Rules
+from scenes.remote.percept_codec import SenseReader
+from world.overlays import Overlay
+
+
+class ClientAgent(Protocol):
+    """Making one and `sense` only check what the server has sent. The brain runs from `start` on."""
+
+    def start(self) -> None: ...
+
+    def sense(self, percept: object) -> None: ...
+
+    def decide(self) -> Fields:
+        """The action's message."""
+
+    def idle(self, interrupted: Callable[[], bool]) -> None: ...
+
+    def reason(self) -> str: ...
+
+    def overlay(self) -> Overlay | None: ...
+
+    def report(self) -> Fields:
+        """What some measures read from a local brain when its run has ended."""
+
+
+class BodyAgent:
+    """The brains of all the animats in a free-form world."""
+
+    def __init__(self, entrant: ClientSetup, told: Rules) -> None:
+        self._entrant, self._seeds, animats = entrant, told.seeds, len(told.seeds)
+        self._reader = SenseReader(told.rules, animats, entrant.settings[whiskers.COUNT])
+        self.sense = self._reader.read
+        self._requests, self._all = np.zeros((animats, 2)), np.ones(animats, bool)
+        self._ticks_between = ticks_a_decision(entrant.settings) - 1
+
+    def start(self) -> None:
+        self._brain = self._entrant.brain.build(np.array(self._seeds, np.uint64))
+        self._brain.configure([self._entrant.settings] * len(self._seeds))
+
+    def decide(self) -> Fields:
+        brain, percept = self._brain, self._reader.percept
+        brain.decide(percept, self._all, self._requests)
+        for _ in range(self._ticks_between):  # a brain may count the ticks at which it is not due
+            brain.decide(percept, ~self._all, self._requests)
+        message: Fields = {"type": "action", "action": self._requests.tolist()}
+        if len(brain.done) == len(self._seeds):
+            message["done"] = True
+        return message
+
+    def idle(self, interrupted: Callable[[], bool]) -> None:
+        """Only the planners of games have an idle step."""
+
+    def reason(self) -> str:
+        status = self._brain.status(0)
+        return status.reason or (status.rules[status.firing] if status.firing >= 0 else "")
+
+    def overlay(self) -> Overlay | None:
+        return self._brain.overlay(0)
+
+    def report(self) -> Fields:
+        return {}
+
+
+class GameAgent:
+    """The planner of a game."""
+
+    def __init__(self, entrant: ClientSetup, told: Rules, game: str) -> None:
+        self._entrant, self._seed, self._dialect = entrant, told.seeds[0], GAME_CODECS[game]
+        self._rules = self._dialect.read_rules(told.rules)
+
+    def start(self) -> None:
+        _, brain, settings = self._entrant
+        assert brain.planner, "a game's brains have planners"
+        self._planner = brain.planner(self._rules, settings, self._seed)
+
+    def sense(self, percept: object) -> None:
+        self._percept = self._dialect.read_percept(self._rules, percept)
+
+    def decide(self) -> Fields:
+        return {"type": "action", "action": self._planner.decide(self._percept)}
+
+    def idle(self, interrupted: Callable[[], bool]) -> None:
+        self._planner.idle(interrupted)
+
+    def reason(self) -> str:
+        return self._planner.reason
+
+    def overlay(self) -> Overlay:
+        return self._planner.overlay()
+
+    def report(self) -> Fields:
+        counts, believed = decision_counts(self._planner), believed_by(self._planner)
+        return {**counts, "maze": believed and {"kinds": believed.kinds, "exits": believed.exits}}

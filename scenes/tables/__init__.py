@@ -1,1 +1,0 @@
-"""Simulated play in the service of precalculated tables."""

@@ -1,0 +1,208 @@
+"""Reading users' files within limits, and writing them whole or not at all.
+
+The readers' errors leave out the path: callers wrap all their work on a file in `located(path)`.
+"""
+
+import os
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from itertools import chain, count, product
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from world.core.errors import UserError, option, printable
+
+MAX_SETTINGS_BYTES = 1_000_000
+MAX_KEY_PARTS = 100
+_MOST_BITS = 10_000  # Python refuses to print a number that is much longer
+
+# tomllib takes memory by the square of a dotted key's length.
+_OVERLONG_KEY = re.compile(
+    rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MAX_KEY_PARTS}}}"""
+)
+_TOML_PLACE = re.compile(r"(.*) \(at line (\d+), column (\d+)\)", re.DOTALL)
+
+
+def read_text(path: Path, max_bytes: int = MAX_SETTINGS_BYTES) -> str:
+    """The file's text, without a byte-order mark and with plain line ends."""
+    with reading():
+        if path.stat().st_size > max_bytes:
+            raise UserError(f"the file is larger than the limit of {max_bytes / 1e6:g} MB")
+        return path.read_text(encoding="utf-8-sig")
+
+
+@contextmanager
+def reading() -> Iterator[None]:
+    """Turn a failure to open or decode a file into a UserError."""
+    try:
+        yield
+    except OSError as error:
+        raise UserError(f"cannot be read ({error.strerror})") from None
+    except UnicodeDecodeError as error:
+        raise UserError(f"byte {error.start} is not UTF-8 text; save the file as UTF-8") from None
+    except ValueError:
+        raise UserError("no file can have that name") from None
+
+
+def is_file(path: Path) -> bool:
+    """Unlike `Path.is_file`, it does not raise for a name that is too long or in a closed folder."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
+def read_filled_text(path: Path, max_bytes: int = MAX_SETTINGS_BYTES) -> str:
+    """The same, for a format in which an empty file means nothing."""
+    text = read_text(path, max_bytes)
+    if not text or text.isspace():
+        raise UserError("the file is empty")
+    return text
+
+
+def syntax_error(language: str, cause: object, text: str, line: int, column: int) -> UserError:
+    """What a parser found wrong, with the words at that place. Lines and columns count from 1."""
+    words = text.split("\n", line)[:line][-1][max(column - 31, 0) : column + 30]
+    message = f"line {line}, column {column}: not valid {language}: {cause}"
+    if words.strip(" "):
+        message += f", in '{words.strip(' ')}'"
+    # Word processors and web pages bring curly quotes, dashes and spaces that look like the plain ones.
+    for letter in words:
+        if not letter.isascii() and unicodedata.category(letter) in ("Zs", "Cf", "Pi", "Pf", "Pd", "Sm"):
+            message += f"; is the {unicodedata.name(letter).lower()} meant?"
+            break
+    return UserError(printable(message))
+
+
+def composed(text: str) -> str:
+    """With each accented letter as one character, so that names that look equal are equal."""
+    return unicodedata.normalize("NFC", text)
+
+
+def read_toml(path: Path, newest_format: int) -> dict[str, Any]:
+    """A TOML file of ours, with its keys in lower case and its `format` version checked and removed."""
+    text = read_text(path)
+    if key := _OVERLONG_KEY.search(text):
+        line = text.count("\n", 0, key.start()) + 1
+        raise UserError(f"line {line}: a dotted key has more than the limit of {MAX_KEY_PARTS} parts")
+    try:
+        if not (document := tomllib.loads(text)):
+            raise UserError(
+                "the file is empty" if not text.strip() else "the file holds nothing but comments"
+            )
+        return checked_table(document, newest_format)
+    except ValueError as error:
+        if found := _TOML_PLACE.fullmatch(str(error)):
+            raise syntax_error("TOML", found[1], text, int(found[2]), int(found[3])) from None
+        raise UserError(f"not valid TOML: {error}") from None
+    except RecursionError:
+        raise UserError("lists or tables are nested too deeply") from None
+
+
+def checked_table(table: dict[str, Any], newest_format: int) -> dict[str, Any]:
+    """The same for what such a file holds."""
+    document: dict[str, Any] = _lower_keys(table)
+    check_version(document.pop("format", 1), newest_format)
+    return document
+
+
+def check_version(version: object, newest_format: int) -> None:
+    if isinstance(version, str):
+        raise UserError("format: should be a number, without quotes")
+    if version not in range(1, newest_format + 1):
+        raise UserError(
+            f"format: this release of animats reads up to format {newest_format}, not {version!r:.40}"
+        )
+
+
+def _lower_keys(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_lower_keys(item) for item in value]
+    if isinstance(value, int) and value.bit_length() > _MOST_BITS:
+        raise UserError("a number has thousands of digits")
+    if not isinstance(value, dict):
+        return value
+    lowered = {}
+    for key, item in value.items():
+        if (plain := composed(key.lower())) in lowered:
+            raise UserError(f"the key {key!r} is given twice, in different letter case")
+        lowered[plain] = _lower_keys(item)
+    return lowered
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn a failure to write a file into a UserError."""
+    try:
+        yield
+    except OSError as error:
+        raise UserError(f"{path}: cannot be written ({error.strerror or error})") from None
+
+
+def check_writable(path: Path, overwrite: bool) -> None:
+    """Refuse before long work what `write_whole` would refuse after it."""
+    with writing(path):
+        if path.is_dir():
+            raise UserError(f"{path}: this is a folder")
+        if path.exists() and not overwrite:
+            raise UserError(f"{path}: the file exists; add {option('--force')} to overwrite it")
+        if not path.parent.is_dir():
+            raise UserError(f"{path}: the folder {path.parent} does not exist")
+
+
+def check_not_inputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> None:
+    """Refuse an output that is one of the files it is made from, under any name. No option allows that."""
+    for output, source in product(filter(None, outputs), inputs):
+        if is_file(output) and is_file(source) and output.samefile(source):
+            raise UserError(f"{output}: this file is also an input, and would be lost; pick another name")
+
+
+def free_names(path: Path) -> Iterator[Path]:
+    """Of `run.mcap`, `run-2.mcap`, `run-3.mcap` and so on, those that no file has when their turn comes."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    return (name for name in chain([path], numbered) if not os.path.lexists(name))
+
+
+def write_whole(path: Path, content: bytes, overwrite: bool = False) -> None:
+    """Write one file atomically."""
+    with atomic_write([path], overwrite) as folder:
+        (folder / path.name).write_bytes(content)
+
+
+@contextmanager
+def atomic_write(paths: Sequence[Path], overwrite: bool) -> Iterator[Path]:
+    """A temporary folder in which to write files named as `paths`, which must share a folder.
+
+    On leaving, all of them move into place. After any failure none does, and the old files stay.
+    """
+    with writing(paths[0]):
+        for path in paths:
+            check_writable(path, overwrite)
+        with TemporaryDirectory(".part", ".animats-", paths[0].parent) as name:
+            folder = Path(name).absolute()
+            yield folder
+            for path in paths:  # a file may have appeared in the meantime
+                check_writable(path, overwrite)
+            _move_into_place(folder, paths)
+
+
+def _move_into_place(folder: Path, paths: Sequence[Path]) -> None:
+    """The first file goes last, and until it has arrived the others can be taken back."""
+    main, *companions = paths
+    with ExitStack() as undo:
+        for path in companions:
+            if path.exists():
+                undo.callback(path.replace(folder / f"{path.name}.old").replace, path)
+            undo.callback(path.unlink, missing_ok=True)
+            (folder / path.name).replace(path)
+        (folder / main.name).replace(main)
+        undo.pop_all()
+
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def inert(text: str) -> str:
+    """An apostrophe in front keeps a spreadsheet from running text as a formula."""
+    return f"'{text}" if text.startswith(("\t", "\r")) or text.lstrip().startswith(_FORMULA_STARTS) else text

@@ -1,0 +1,202 @@
+"""Finding edges near a point or along a ray, in many terrains at once.
+
+Each terrain is covered by a lattice of square bins, and each bin lists the edges that pass through it.
+The lattice only narrows the search: answers are exact, and the same whatever the bins' size.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from world.core.arrays import Bools, Bytes, Floats, Ints
+from world.core.kernels import allocating_kernel, inlined
+from world.core.percepts import Touch
+from world.geometry.terrain import Terrain
+
+_MAX_BINS = 4_000_000
+
+WALLS = 1 << Touch.WALL
+WALLS_AND_LEDGES = WALLS | 1 << Touch.LEDGE
+
+
+EdgeIndex = tuple[Floats, NDArray[np.int32], Floats, Bytes]
+"""The edges of some terrains, by bin. It is a plain tuple because numba is slow to take in a named one.
+
+- lattices: for each terrain, its left, bottom, bins a metre, columns, rows and first bin.
+- offsets: bin b holds the entries from `offsets[b]` up to `offsets[b + 1]`.
+- edges and kinds: x0, y0, x1, y1 and the Touch of each entry.
+"""
+
+
+@lru_cache(maxsize=4)
+def index_of(terrain: Terrain) -> EdgeIndex:
+    edges, kinds = terrain.edges()
+    left, bottom, right, top = terrain.bounds
+    typical_length = np.hypot(edges[:, 2] - edges[:, 0], edges[:, 3] - edges[:, 1]).mean()
+    # Finer walls call for smaller bins, but a ray pays for each bin that it crosses.
+    side = max(0.7 * math.sqrt(typical_length), math.sqrt((right - left) * (top - bottom) / _MAX_BINS))
+    columns, rows = int((right - left) / side) + 2, int((top - bottom) / side) + 2
+    lattices = np.array([[left - side / 2, bottom - side / 2, 1 / side, columns, rows, 0]])
+    bins, entries = _bins_crossed(lattices, edges)
+    entries = entries[np.argsort(bins, kind="stable")]
+    offsets = np.zeros(columns * rows + 1, np.int32)
+    np.cumsum(np.bincount(bins, minlength=columns * rows), out=offsets[1:])
+    return lattices, offsets, edges[entries], kinds[entries]
+
+
+def join(indexes: Sequence[EdgeIndex]) -> EdgeIndex:
+    """One index for several terrains, numbered in the order given."""
+    if len(indexes) == 1:
+        return indexes[0]
+    lattices, offsets, edges, kinds = zip(*indexes, strict=True)
+    all_lattices = np.concatenate(lattices)
+    all_lattices[1:, 5] = np.cumsum([len(each) for each in offsets[:-1]])
+    firsts = np.cumsum([0, *map(len, edges[:-1])], dtype=np.int32)
+    all_offsets = np.concatenate([each + first for each, first in zip(offsets, firsts, strict=True)])
+    return all_lattices, all_offsets, np.concatenate(edges), np.concatenate(kinds)
+
+
+@inlined
+def _bins_over(
+    lattices: Floats, terrain: int, x0: float, y0: float, x1: float, y1: float
+) -> tuple[int, int, int, int]:
+    """The first and last column, then the first and last row, of the bins that a box overlaps."""
+    left, bottom, density = lattices[terrain, 0], lattices[terrain, 1], lattices[terrain, 2]
+    return (
+        max(int((x0 - left) * density), 0),
+        min(int((x1 - left) * density), int(lattices[terrain, 3]) - 1),
+        max(int((y0 - bottom) * density), 0),
+        min(int((y1 - bottom) * density), int(lattices[terrain, 4]) - 1),
+    )
+
+
+@allocating_kernel
+def _bins_crossed(lattices: Floats, edges: Floats) -> tuple[Ints, Ints]:
+    """Each pair of a bin and an edge that passes through it."""
+    bottom, side, columns = lattices[0, 1], 1 / lattices[0, 2], int(lattices[0, 3])
+    margin = side * 1e-6
+    bins, entries = [], []
+    for edge in range(len(edges)):
+        x0, y0, x1, y1 = edges[edge, 0], edges[edge, 1], edges[edge, 2], edges[edge, 3]
+        low, high = min(y0, y1) - margin, max(y0, y1) + margin
+        _, _, first_row, last_row = _bins_over(lattices, 0, x0, low, x0, high)
+        for row in range(first_row, last_row + 1):
+            xa, xb = x0, x1
+            if abs(y1 - y0) > margin:  # the part of the edge that lies in this row
+                below, above = bottom + row * side - margin, bottom + (row + 1) * side + margin
+                xa += (x1 - x0) * min(max((below - y0) / (y1 - y0), 0.0), 1.0)
+                xb = x0 + (x1 - x0) * min(max((above - y0) / (y1 - y0), 0.0), 1.0)
+            first, last, _, _ = _bins_over(lattices, 0, min(xa, xb) - margin, low, max(xa, xb) + margin, high)
+            for column in range(first, last + 1):
+                bins.append(row * columns + column)
+                entries.append(edge)
+    return np.array(bins), np.array(entries)
+
+
+@inlined
+def _is_within(edges: Floats, entry: int, x: float, y: float, reach: float) -> bool:
+    along_x, along_y = edges[entry, 2] - edges[entry, 0], edges[entry, 3] - edges[entry, 1]
+    x, y = x - edges[entry, 0], y - edges[entry, 1]
+    share = min(max((x * along_x + y * along_y) / (along_x * along_x + along_y * along_y), 0.0), 1.0)
+    x, y = x - share * along_x, y - share * along_y
+    return bool(x * x + y * y < reach * reach)
+
+
+@inlined
+def _entries_in_row(
+    index: EdgeIndex, terrain: int, row: int, first: int, last: int
+) -> tuple[np.uint64, np.uint64]:
+    """The entries of neighbouring bins lie together. Unsigned subscripts spare numba a test for each."""
+    lattices, offsets, _, _ = index
+    start = int(lattices[terrain, 5]) + row * int(lattices[terrain, 3])
+    if first > last:
+        return np.uint64(0), np.uint64(0)
+    return np.uint64(offsets[start + first]), np.uint64(offsets[start + last + 1])
+
+
+@inlined
+def any_within(index: EdgeIndex, terrain: int, x: float, y: float, reach: float, wanted: int) -> bool:
+    """Whether an edge of the wanted kinds (WALLS or WALLS_AND_LEDGES) is nearer than `reach`."""
+    lattices, _, edges, kinds = index
+    first, last, low, high = _bins_over(lattices, terrain, x - reach, y - reach, x + reach, y + reach)
+    for row in range(low, high + 1):
+        begin, end = _entries_in_row(index, terrain, row, first, last)
+        for entry in range(begin, end):
+            if _is_within(edges, entry, x, y, reach) and wanted >> kinds[entry] & 1:
+                return True
+    return False
+
+
+@allocating_kernel
+def walls_in_box(
+    index: EdgeIndex, terrain: int, x0: float, y0: float, x1: float, y1: float
+) -> list[tuple[float, float, float, float]]:
+    """The parts of walls that lie in a box. One can appear once for each of its bins."""
+    pieces = []
+    lattices, _, edges, kinds = index
+    first, last, low, high = _bins_over(lattices, terrain, x0, y0, x1, y1)
+    for row in range(low, high + 1):
+        begin, end = _entries_in_row(index, terrain, row, first, last)
+        for entry in range(begin, end):
+            x, y, to_x, to_y = edges[entry]
+            dx, dy, enter, leave = to_x - x, to_y - y, 0.0, 1.0
+            for start, along, least, most in ((x, dx, x0, x1), (y, dy, y0, y1)):
+                near, far = (least - start) / (along or 1e-30), (most - start) / (along or 1e-30)
+                enter, leave = max(enter, min(near, far)), min(leave, max(near, far))
+            if leave - enter > 1e-9 and kinds[entry] == Touch.WALL:
+                pieces.append((x + enter * dx, y + enter * dy, x + leave * dx, y + leave * dy))
+    return pieces
+
+
+@allocating_kernel
+def are_clear(index: EdgeIndex, x: Floats, y: Floats, reach: float) -> Bools:
+    """Whether points of the first terrain are at least `reach` from every wall and ledge."""
+    clear = np.empty(len(x), np.bool_)
+    for point in range(len(x)):
+        clear[point] = not any_within(index, 0, x[point], y[point], reach, WALLS_AND_LEDGES)
+    return clear
+
+
+@inlined
+def cast_ray(
+    index: EdgeIndex, terrain: int, x: float, y: float, dx: float, dy: float, length: float
+) -> tuple[float, np.uint8]:
+    """How far the ray from (x, y) along the unit vector (dx, dy) goes, and the Touch that stops it."""
+    lattices, offsets, edges, kinds = index
+    density, columns = lattices[terrain, 2], int(lattices[terrain, 3])
+    first_bin, bin_count = int(lattices[terrain, 5]), columns * int(lattices[terrain, 4])
+    column, row = (x - lattices[terrain, 0]) * density, (y - lattices[terrain, 1]) * density
+    current = int(row) * columns + int(column)
+
+    # The distances along the ray between lattice lines, and to the next line, for each axis.
+    x_stride, y_stride = 1 / (abs(dx) * density + 1e-30), 1 / (abs(dy) * density + 1e-30)
+    x_next = x_stride * (column - int(column) if dx < 0 else int(column) + 1 - column)
+    y_next = y_stride * (row - int(row) if dy < 0 else int(row) + 1 - row)
+    x_step, y_step = (-1 if dx < 0 else 1), (-columns if dy < 0 else columns)
+
+    nearest, touch = length, np.uint8(Touch.NOTHING.value)
+    while 0 <= current < bin_count:
+        at = np.uint64(first_bin + current)
+        for entry in range(np.uint64(offsets[at]), np.uint64(offsets[at + np.uint64(1)])):
+            x0, y0, x1, y1 = (
+                edges[entry, 0] - x,
+                edges[entry, 1] - y,
+                edges[entry, 2] - x,
+                edges[entry, 3] - y,
+            )
+            # Two edges agree on which side their shared corner lies, so no ray slips between them.
+            side0, side1 = x0 * dy - y0 * dx, x1 * dy - y1 * dx
+            if side0 * side1 <= 0:
+                distance = (x0 * y1 - y0 * x1) / (side0 - side1)
+                if (distance >= 0) & (distance < nearest):
+                    nearest, touch = distance, kinds[entry]
+        if nearest <= min(x_next, y_next):
+            break
+        sideways = x_next < y_next
+        current += x_step if sideways else y_step
+        x_next += x_stride if sideways else 0.0
+        y_next += 0.0 if sideways else y_stride
+    return nearest, touch

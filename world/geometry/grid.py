@@ -1,0 +1,91 @@
+"""Maps made of square cells, and the outlines that turn them into walls."""
+
+import math
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from shapely.geometry.base import BaseGeometry
+
+from world.core.arrays import Bools, Bytes, Floats, Ints
+
+
+class Cell(IntEnum):
+    """Only a free cell can be entered."""
+
+    FREE = 0
+    OCCUPIED = 1
+    UNKNOWN = 2
+    GRADED = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """`cells[row, column]`, with row 0 at the bottom. Everything outside it is blocked."""
+
+    cells: Bytes
+    resolution: float
+    origin: tuple[float, float] = (0.0, 0.0)
+    """Where the lower-left corner lies."""
+    yaw: float = 0.0
+
+    @classmethod
+    def from_free(cls, free: Bools, resolution: float) -> "Grid":
+        return cls((~free).astype(np.uint8), resolution)
+
+    @property
+    def free(self) -> Bools:
+        return np.equal(self.cells, Cell.FREE.value)
+
+    def count(self, kind: Cell) -> int:
+        return int(np.count_nonzero(self.cells == kind.value))
+
+    def to_metres(self, points: Floats | Ints) -> Floats:
+        """Where points given in (columns, rows) lie in the world."""
+        x, y = points[..., 0] * self.resolution, points[..., 1] * self.resolution
+        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
+        return np.stack([self.origin[0] + cos * x - sin * y, self.origin[1] + sin * x + cos * y], axis=-1)
+
+    def to_cells(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """Where points of the world lie, in columns and rows."""
+        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
+        x, y = x - self.origin[0], y - self.origin[1]
+        return (cos * x + sin * y) / self.resolution, (cos * y - sin * x) / self.resolution
+
+    def is_free(self, x: Floats, y: Floats) -> Bools:
+        """Whether points of the world lie on free cells."""
+        columns, rows = self.to_cells(x, y)
+        height, width = self.cells.shape
+        free: Bools = (columns >= 0) & (columns < width) & (rows >= 0) & (rows < height)
+        free[free] = self.cells[rows[free].astype(int), columns[free].astype(int)] == Cell.FREE.value
+        return free
+
+    def outline_count(self) -> int:
+        """How many rows `outlines` has, without making them: as many as the outlines have corners."""
+        bends = np.diff(np.diff(np.pad(self.free, 1).view(np.int8), axis=0), axis=1)
+        return int(np.abs(bends).sum())
+
+    def outlines(self) -> Floats:
+        """The borders of the free cells as rows of x0, y0, x1, y1, with straight stretches merged."""
+        free = np.pad(self.free, 1).view(np.int8)
+        level = straight_runs(np.diff(free[:, 1:-1], axis=0))
+        upright = straight_runs(np.diff(free[1:-1], axis=1).T)[..., ::-1]
+        return self.to_metres(np.concatenate([level, upright])).reshape(-1, 4)
+
+    def area_of(self, marked: Bools) -> BaseGeometry:
+        """The marked cells as one area."""
+        ends = straight_runs(marked)
+        corners = np.concatenate([ends, ends[:, ::-1] + np.array([0, 1])], axis=1)
+        return shapely.union_all(shapely.polygons(self.to_metres(corners)))
+
+
+def straight_runs(marks: NDArray[np.int8] | Bools) -> Ints:
+    """Each stretch of equal, non-zero marks along a row, as [[first column, row], [last column + 1, row]]."""
+    padded = np.zeros((marks.shape[0], marks.shape[1] + 2), marks.dtype)
+    padded[:, 1:-1] = marks
+    rows, columns = np.nonzero(padded[:, 1:] != padded[:, :-1])
+    begins, ends = padded[rows, columns + 1] != 0, padded[rows, columns] != 0
+    runs = np.stack([columns[begins], rows[begins], columns[ends], rows[ends]], axis=1)
+    return runs.astype(np.int64).reshape(-1, 2, 2)

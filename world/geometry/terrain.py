@@ -1,0 +1,118 @@
+"""The part of a world that never moves: floor, walls, ledges and zones."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from shapely.geometry.base import BaseGeometry
+
+from world.core.arrays import Bools, Bytes, Floats
+from world.core.errors import UserError
+from world.core.percepts import Touch
+from world.geometry.grid import Grid
+
+MAX_EDGES = 2_000_000
+_RAIL_REACH = 0.6  # an animat leaves a blurry zone blind, and needs this much room to stop
+NOWHERE: BaseGeometry = shapely.Polygon()
+
+
+@dataclass(frozen=True, eq=False)
+class Terrain:
+    """The floor is the free cells of `grid`, or else the rectangle from the origin to `size`."""
+
+    grid: Grid | None = None
+    size: tuple[float, float] = (0.0, 0.0)
+    solids: BaseGeometry = NOWHERE
+    segments: Floats = field(default_factory=lambda: np.empty((0, 4)))
+    """Walls of no thickness, as rows of x0, y0, x1, y1."""
+    ledges: BaseGeometry = NOWHERE
+    """Where the floor falls away, unless a blurry zone covers it."""
+    blurry: BaseGeometry = NOWHERE
+    goal: BaseGeometry = NOWHERE
+    starts: Floats = field(default_factory=lambda: np.empty((0, 3)))
+    """Rows of x, y, heading."""
+    crates: Floats = field(default_factory=lambda: np.empty((0, 2)))
+    start_cells: Bools | None = None
+    """The cells of `grid` that are inside a drawn plan. If None, any floor will do for a start."""
+    reading: str = ""
+    """What the reader of a map's image had to decide, in words."""
+
+    @cached_property
+    def drops(self) -> BaseGeometry:
+        """Where a body falls."""
+        return NOWHERE if self.ledges.is_empty else self.ledges - self.blurry
+
+    @cached_property
+    def _brinks(self) -> tuple[Floats, Floats]:
+        """The edges of the drops: those that are open, and those railed because a blurry zone is near."""
+        if self.drops.is_empty or self.blurry.is_empty:
+            return borders(self.drops), np.empty((0, 4))
+        rim, near = (
+            shapely.simplify(self.drops, 0).boundary,
+            self.blurry.buffer(_RAIL_REACH, join_style="mitre"),
+        )
+        return edges_of(rim - near), edges_of(rim & near)
+
+    @cached_property
+    def walls(self) -> Floats:
+        """Every edge that stops a body."""
+        if self.grid and (count := self.grid.outline_count()) > MAX_EDGES:
+            raise UserError(f"the map has {count:,} wall edges; the limit is {MAX_EDGES:,}")
+        border = self.grid.outlines() if self.grid else borders(shapely.box(0, 0, *self.size))
+        if not len(border):
+            raise UserError("the map has no free cell")
+        return np.concatenate([border, borders(self.solids), self.segments, self._brinks[1]])
+
+    def edges(self) -> tuple[Floats, Bytes]:
+        """Every edge that a whisker feels, and what kind each is."""
+        brinks = self._brinks[0]
+        kinds = np.repeat(np.array([Touch.WALL, Touch.LEDGE], np.uint8), [len(self.walls), len(brinks)])
+        return np.concatenate([self.walls, brinks]), kinds
+
+    @cached_property
+    def bounds(self) -> tuple[float, float, float, float]:
+        """x0, y0, x1, y1 of the box that holds all the walls, and so all the floor."""
+        x, y = self.walls[:, ::2], self.walls[:, 1::2]
+        return float(x.min()), float(y.min()), float(x.max()), float(y.max())
+
+    def is_open(self, x: Floats, y: Floats) -> Bools:
+        """Whether points lie outside every wall, on the floor or over a drop."""
+        width, height = self.size
+        inside = self.grid.is_free(x, y) if self.grid else (x > 0) & (x < width) & (y > 0) & (y < height)
+        return inside & ~covers(self.solids, x, y)
+
+    def is_inside(self, x: Floats, y: Floats) -> Bools:
+        """Whether points of the floor lie on `start_cells`, if there are any."""
+        if self.start_cells is None or not self.grid:
+            return np.ones(x.shape, bool)
+        columns, rows = self.grid.to_cells(x, y)
+        inside: Bools = self.start_cells[rows.astype(int), columns.astype(int)]
+        return inside
+
+    def is_floor(self, x: Floats, y: Floats) -> Bools:
+        return self.is_open(x, y) & ~covers(self.drops, x, y)
+
+
+def covers(area: BaseGeometry, x: Floats, y: Floats) -> Bools:
+    if area is NOWHERE:
+        return np.zeros(x.shape, bool)
+    shapely.prepare(area)
+    return np.asarray(shapely.contains_xy(area, x, y))
+
+
+def borders(area: BaseGeometry) -> Floats:
+    """The edges of an area, holes included, as rows of x0, y0, x1, y1."""
+    if area is NOWHERE:
+        return np.empty((0, 4))
+    return edges_of(shapely.get_rings(shapely.get_parts(shapely.simplify(area, 0))))
+
+
+def edges_of(lines: BaseGeometry | NDArray[np.object_]) -> Floats:
+    """The straight pieces of some lines, as rows of x0, y0, x1, y1."""
+    points, line = shapely.get_coordinates(shapely.get_parts(lines), return_index=True)
+    edges: Floats = np.hstack([points[:-1], points[1:]])[
+        (line[:-1] == line[1:]) & (points[:-1] != points[1:]).any(axis=1)
+    ]
+    return edges
