@@ -76,7 +76,7 @@ class Episode:
         return self.percept
 
     def command(self, *commands: object) -> None:
-        """The first half of `step`, for those who tick `session` themselves. A bad command changes nothing."""
+        """The first half of `step`, for callers that tick `session` itself. A bad command changes nothing."""
         session, external = self.session, self.external
         if session.result:
             raise UserError("the run has ended")

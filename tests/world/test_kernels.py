@@ -8,8 +8,9 @@ import pytest
 
 from world.core import kernels
 
-OUTER = "from world.inner import inner\nfrom world.core.kernels import kernel\n@kernel\ndef outer(): return inner()\n"
-INNER = "from world import numbers\nfrom world.core.kernels import kernel\n@kernel\ndef inner(): return numbers.N\n"
+KERNEL = "from world.core.kernels import kernel\n@kernel\n"
+OUTER = f"from world.inner import inner\n{KERNEL}def outer(): return inner()"
+INNER = f"from world import numbers\n{KERNEL}def inner(): return numbers.N"
 CALL = "from world.outer import outer; print(outer(), len(outer.stats.cache_hits))"
 
 
