@@ -9,7 +9,7 @@ from animats.sensors import whiskers
 from scenes.definition.brains import brain_for, brains_of
 from scenes.definition.layout import Layout
 from scenes.definition.scene import COMMON_PARAMETERS, Scene, sized_for_world
-from scenes.definition.toml import checked, read_scene
+from scenes.definition.toml import check_parameter_names, read_scene
 from scenes.games import GAMES
 from world import generators
 from world.core.errors import UserError, located, option
@@ -87,7 +87,7 @@ def load_scenes(
 
 def _with_brain(scene: Scene, spec: str | type, name: str | type) -> Scene:
     """Settings for the scene's own brain carry over where the new one has the same parameter."""
-    brain = checked(brain_for(name, scene.game))
+    brain = check_parameter_names(brain_for(name, scene.game))
     swapped = replace(scene, brain=brain, spec=spec if isinstance(spec, str) else brain.name)
     shared = {parameter.key for parameter in brain.parameters} & scene.settings.chosen.keys()
     values: dict[str, object] = {key: scene.settings.chosen[key] for key in shared}

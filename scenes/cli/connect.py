@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from scenes.cli.console import announce_compilation, print_record
 from scenes.cli.options import SPEC_HELP, AsJson, Token
-from scenes.remote.limits import CLIENT_PATIENCE
+from scenes.remote.limits import CLIENT_TIMEOUT
 from world.core.errors import UserError
 
 
@@ -18,7 +18,7 @@ def connect(
     token: Token = "",
     idle: Annotated[
         float, Option(min=0.1, max=86_400, metavar="SECONDS", help="Give up if the server takes longer.")
-    ] = CLIENT_PATIENCE,
+    ] = CLIENT_TIMEOUT,
     as_json: AsJson = False,
 ) -> None:
     """Play one run on a server with any brain, and print its result."""

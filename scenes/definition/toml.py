@@ -17,7 +17,7 @@ from scenes.definition.layout import Layout
 from scenes.definition.limits import MAX_SEED, MAX_TICKS
 from scenes.definition.scene import COMMON_PARAMETERS, Scene
 from scenes.games import GAMES
-from scenes.measures import ALWAYS_MEASURED, MEASURE_NAMES, USUAL_MEASURES
+from scenes.measures import ALWAYS_MEASURED, DEFAULT_MEASURES, MEASURE_NAMES
 from world.core.errors import UserError, located, option, printable, unknown
 from world.core.files import is_file, read_toml, write_whole
 from world.core.schema import Schema
@@ -37,7 +37,7 @@ class _Header(Schema):
     seed: int = Field(0, ge=0, le=MAX_SEED)
     ticks: int = Field(3000, ge=1, le=MAX_TICKS)
     ticks_per_square_metre: float = Field(0, ge=0, le=MAX_TICKS)
-    measures: list[str] = list(USUAL_MEASURES)
+    measures: list[str] = list(DEFAULT_MEASURES)
     layout: Layout = Field(default_factory=Layout)
 
 
@@ -76,7 +76,7 @@ def scene_from_table(document: dict[str, Any], name: str, folder: Path) -> Scene
         if names_code(brain_name):  # a scene file alone never loads code
             brain, brain_values = withheld_brain(os.path.normpath(folder / brain_name)), {}
         else:
-            brain = checked(brain_for(brain_name, game, folder))
+            brain = check_parameter_names(brain_for(brain_name, game, folder))
     scene = Scene(
         name=name,
         brain=brain,
@@ -180,7 +180,7 @@ def _brain_text(scene: Scene, name_of: Callable[[str, Path], str]) -> str:
     return ",".join([f"{file or 'unsaved.py'}:{brain.class_name}", *settings])
 
 
-def checked(brain: BrainFactory) -> BrainFactory:
+def check_parameter_names(brain: BrainFactory) -> BrainFactory:
     """A user's parameters must fit into a scene file beside all the rest."""
     taken = {parameter.key.partition(".")[0] for parameter in COMMON_PARAMETERS}
     taken |= {*_Header.model_fields, "format", "rules"}

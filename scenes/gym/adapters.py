@@ -15,18 +15,18 @@ from world.game import Game
 
 class BodyAdapter:
     def __init__(self, task: Task) -> None:
-        self._steering, self._reward = ContinuousSpaces(task.scene.settings), REWARDS[task.reward]
-        self.spaces = self._steering.observation_space, self._steering.action_space
+        self._spaces, self._reward = ContinuousSpaces(task.scene.settings), REWARDS[task.reward]
+        self.spaces = self._spaces.observation_space, self._spaces.action_space
 
     def commands(self, episode: Episode, action: Any) -> Sequence[object]:
-        commands: list[object] = self._steering.commands(action).tolist()
+        commands: list[object] = self._spaces.commands(action).tolist()
         return commands
 
     def observe(self, episode: Episode) -> tuple[Observations, dict[str, Any]]:
-        return self._steering.observe(_simulation_of(episode))[0], {}
+        return self._spaces.observe(_simulation_of(episode))[0], {}
 
-    def standing(self, episode: Episode) -> float:
-        return float(self._reward.standing(_simulation_of(episode))[0])
+    def total_reward(self, episode: Episode) -> float:
+        return float(self._reward.total(_simulation_of(episode))[0])
 
 
 class GameAdapter:
@@ -42,7 +42,7 @@ class GameAdapter:
         game = _game_of(episode)
         return self._encoding.observe(game), {"action_mask": self._encoding.mask(game)}
 
-    def standing(self, episode: Episode) -> float:
+    def total_reward(self, episode: Episode) -> float:
         return 0.0 if self._withholds_score and not episode.result else float(_game_of(episode).score)
 
 

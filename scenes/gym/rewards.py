@@ -25,14 +25,14 @@ class Reward(NamedTuple):
     """Those that `progress` reads."""
     arrival: float = 0.0
 
-    def standing(self, simulation: Simulation) -> Floats:
+    def total(self, simulation: Simulation) -> Floats:
         """By run, what has been earned so far, give or take a constant."""
         bodies = simulation.bodies
         collisions = _by_run(simulation, bodies.collisions[: bodies.animats])
-        standing = self.progress(simulation) + COLLISION * collisions
+        total = self.progress(simulation) + COLLISION * collisions
         for run, result in simulation.results.items():
-            standing[run] += {"dead": FALL, "goal": self.arrival}.get(str(result["outcome"]), 0.0)
-        return standing
+            total[run] += {"dead": FALL, "goal": self.arrival}.get(str(result["outcome"]), 0.0)
+        return total
 
 
 def _by_run(simulation: Simulation, by_animat: Floats | Ints) -> Floats:
@@ -63,5 +63,5 @@ REWARDS = {
 }
 
 
-def usual_reward(scene: Scene) -> str:
+def default_reward(scene: Scene) -> str:
     return "goal" if scene.settings[GOAL] else "cover" if "coverage" in scene.measures else "follow"

@@ -23,8 +23,8 @@ class SceneEnv(gymnasium.Env[Observations, Any]):
     def __init__(self, render_mode: str | None = None, **options: Any) -> None:
         self.task = Task.of(**options)
         scene = self.task.scene
-        self._role = GameAdapter(self.task) if scene.game else BodyAdapter(self.task)
-        self.observation_space, self.action_space = self._role.spaces
+        self._adapter = GameAdapter(self.task) if scene.game else BodyAdapter(self.task)
+        self.observation_space, self.action_space = self._adapter.spaces
         if not scene.game:
             self.metadata = {**self.metadata, "render_fps": 1 / (TICK * ticks_a_decision(scene.settings))}
         if not scene.has_floor:
@@ -42,31 +42,31 @@ class SceneEnv(gymnasium.Env[Observations, Any]):
     ) -> tuple[Observations, dict[str, Any]]:
         super().reset(seed=seed)
         self._episode = episode = Episode(self.task.scene, world_seed(seed, self.np_random))
-        self._steps, self._standing = 0, self._role.standing(episode)
+        self._steps, self._total_reward = 0, self._adapter.total_reward(episode)
         if self._renderer:
             self._renderer.begin(episode.session)
-        observation, info = self._role.observe(episode)
+        observation, info = self._adapter.observe(episode)
         return observation, {**info, "seed": episode.session.seed}
 
     def step(self, action: Any) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
         episode = self._episode
         if not episode or episode.result:
             raise ResetNeeded("no episode is under way; call reset()")
-        episode.command(*self._role.commands(episode, action))
+        episode.command(*self._adapter.commands(episode, action))
         while episode.is_busy:
             episode.session.tick()
             if self._renderer:
                 self._renderer.follow()
         self._steps += 1
         result = episode.session.stop("timeout") if self._steps == self.task.steps else episode.session.result
-        earlier, self._standing = self._standing, self._role.standing(episode)
-        observation, info = self._role.observe(episode)
+        earlier, self._total_reward = self._total_reward, self._adapter.total_reward(episode)
+        observation, info = self._adapter.observe(episode)
         if not result:
-            return observation, self._standing - earlier, False, False, info
+            return observation, self._total_reward - earlier, False, False, info
         truncated = result["outcome"] == "timeout"
         return (
             observation,
-            self._standing - earlier,
+            self._total_reward - earlier,
             not truncated,
             truncated,
             {**info, "result": dict(result)},

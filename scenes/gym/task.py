@@ -11,7 +11,7 @@ from scenes.api import KEYWORDS, load
 from scenes.definition.limits import MAX_SEED, MAX_TICKS, whole_number
 from scenes.definition.scene import Scene
 from scenes.definition.toml import read_scene
-from scenes.gym.rewards import REWARDS, usual_reward
+from scenes.gym.rewards import REWARDS, default_reward
 from scenes.simulation.episode import with_external_brain
 from world.core.errors import UserError, options_spelled, unknown
 from world.geometry.placement import GOAL
@@ -48,7 +48,7 @@ class Task:
             loaded = load(base, map=map, settings=settings, ticks=ticks)
         if loaded.game:
             return cls(loaded, _chosen(reward or GAME_REWARDS[0], GAME_REWARDS), steps)
-        reward = _chosen(reward or usual_reward(loaded), tuple(REWARDS))
+        reward = _chosen(reward or default_reward(loaded), tuple(REWARDS))
         if reward == "goal" and not loaded.settings[GOAL]:
             raise UserError(f"reward: 'goal' needs a goal; add settings={{'{GOAL.key}': True}}")
         wanted = dict.fromkeys([*loaded.measures, *REWARDS[reward].measures])

@@ -56,15 +56,15 @@ class PopulationEnv(VectorEnv[Observations, Any, Any]):
     def __init__(self, task: Task, num_envs: int, autoreset_mode: AutoresetMode) -> None:
         self.task, self.num_envs, self.autoreset_mode = task, num_envs, autoreset_mode
         self.metadata = {"render_modes": [], "autoreset_mode": autoreset_mode}
-        self._steering, self._reward = ContinuousSpaces(task.scene.settings), REWARDS[task.reward]
-        self.single_observation_space = self._steering.observation_space
-        self.single_action_space = self._steering.action_space
+        self._spaces, self._reward = ContinuousSpaces(task.scene.settings), REWARDS[task.reward]
+        self.single_observation_space = self._spaces.observation_space
+        self.single_action_space = self._spaces.action_space
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self._randoms: dict[int, np.random.Generator] = {}
         self._simulation: AutoResetSimulation | None = None
-        self._observations = np.zeros((num_envs, *self._steering.observation_space.shape), np.float32)
-        self._standings = np.zeros(num_envs)
+        self._observations = np.zeros((num_envs, *self._spaces.observation_space.shape), np.float32)
+        self._totals = np.zeros(num_envs)
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
@@ -85,12 +85,12 @@ class PopulationEnv(VectorEnv[Observations, Any, Any]):
         simulation, infos = self._simulation, Infos()
         if not simulation or (simulation.results and self.autoreset_mode is AutoresetMode.DISABLED):
             raise ResetNeeded("some environments have no episode under way; call reset()")
-        cast(ExternalBrain, simulation.animats.brain).commands[:] = self._steering.commands(
+        cast(ExternalBrain, simulation.animats.brain).commands[:] = self._spaces.commands(
             actions, self.num_envs
         )
-        waiting, earlier = sorted(simulation.results), self._standings
+        waiting, earlier = sorted(simulation.results), self._totals
         self._advance(simulation)
-        rewards = self._standings - earlier
+        rewards = self._totals - earlier
         terminated, truncated = np.zeros((2, self.num_envs), bool)
         ended = sorted(simulation.results.keys() - waiting)
         for number in ended:
@@ -111,10 +111,10 @@ class PopulationEnv(VectorEnv[Observations, Any, Any]):
         for _ in range(ticks_a_decision(self.task.scene.settings)):
             over = list(simulation.results)
             simulation.tick()
-            observations, standings = self._steering.observe(simulation), self._reward.standing(simulation)
+            observations, totals = self._spaces.observe(simulation), self._reward.total(simulation)
             if over:
-                observations[over], standings[over] = self._observations[over], self._standings[over]
-            self._observations, self._standings = observations, standings
+                observations[over], totals[over] = self._observations[over], self._totals[over]
+            self._observations, self._totals = observations, totals
 
     def _restart(self, seeds: dict[int, int | None], infos: Infos) -> None:
         """Begin new episodes in the environments whose numbers are the keys."""
@@ -125,8 +125,8 @@ class PopulationEnv(VectorEnv[Observations, Any, Any]):
             self._simulation.restart(numbers, runs)
         else:
             raise ResetNeeded("the first reset() must be of all the environments")
-        self._observations[numbers] = self._steering.observe(self._simulation)[numbers]
-        self._standings[numbers] = self._reward.standing(self._simulation)[numbers]
+        self._observations[numbers] = self._spaces.observe(self._simulation)[numbers]
+        self._totals[numbers] = self._reward.total(self._simulation)[numbers]
         for number, run in zip(numbers, runs, strict=True):
             self._add_info(infos, {"seed": run.seed}, number)
 

@@ -24,5 +24,5 @@ PATH_EFFICIENCY = "path_efficiency"
 MEASURE_INFO = {name: kind.info for name, kind in MEASURES.items()} | {PATH_EFFICIENCY: efficiency.INFO}
 MEASURE_NAMES = tuple(MEASURE_INFO)
 COSTLY = tuple(name for name, kind in MEASURES.items() if kind.costly)
-USUAL_MEASURES = ("following", "longest_spin_deg", "jerk", PATH_EFFICIENCY)
+DEFAULT_MEASURES = ("following", "longest_spin_deg", "jerk", PATH_EFFICIENCY)
 ALWAYS_MEASURED = ("distance", "collisions")

@@ -6,7 +6,7 @@ from shapely.geometry.base import BaseGeometry
 
 from planners.frontier.planner import LEAST_GAP
 from planners.mapping.occupancy import RESOLUTION
-from scenes.measures.reach import Reach, outline
+from scenes.measures.reachability import Reachability, footprint
 from world.core.arrays import Bools
 from world.geometry.free_space import regions
 from world.geometry.placement import Placement
@@ -28,8 +28,8 @@ def shortfall(bodies: Bodies, run: int, placement: Placement, settings: Settings
     """
     rows = np.flatnonzero((bodies.run == run) & ~bodies.fallen)
     radius, stops = float(bodies.size[rows[0]]), bodies.state[rows[rows < bodies.animats]][:, [X, Y]]
-    crates = shapely.union_all([outline(bodies, row) for row in rows[rows >= bodies.animats]])
-    reach = Reach(placement.terrain, radius)
+    crates = shapely.union_all([footprint(bodies, row) for row in rows[rows >= bodies.animats]])
+    reach = Reachability(placement.terrain, radius)
     standing, step = reach.standing_room(stops), reach.lattice.step
     if swept is None:
         left = _within(placement.goal, step / 2, reach, standing)  # a goal may be thinner than a step
@@ -63,7 +63,7 @@ def shortfall(bodies: Bodies, run: int, placement: Placement, settings: Settings
     return f"{undone}, though no wall or crate was in the way."
 
 
-def _within(area: BaseGeometry, distance: float, reach: Reach, among: Bools) -> Bools:
+def _within(area: BaseGeometry, distance: float, reach: Reachability, among: Bools) -> Bools:
     """Those of some lattice points that are in an area, or within a distance of it."""
     inside = np.zeros_like(among)
     if not area.is_empty:

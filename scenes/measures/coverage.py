@@ -9,7 +9,7 @@ import numpy as np
 from animats.population import Population
 from scenes.measures.base import Measure
 from scenes.measures.info import HIGHER, MeasureInfo
-from scenes.measures.reach import Reach
+from scenes.measures.reachability import Reachability
 from world.core.arrays import Bools, Floats, Ints
 from world.core.kernels import inlined, kernel
 from world.physics.bodies import HEADING, Bodies, X, Y
@@ -29,7 +29,8 @@ class Coverage(Measure):
         self._bodies, self._whiskers = bodies, animats.whiskers
         self._runs: list[int] = bodies.run[: bodies.animats].tolist()
         self._lattices = {
-            run: Reach(bodies.terrain_of(row), bodies.size[row]).lattice for row, run in enumerate(self._runs)
+            run: Reachability(bodies.terrain_of(row), bodies.size[row]).lattice
+            for row, run in enumerate(self._runs)
         }
         self._swept = {run: np.zeros(lattice.shape, bool) for run, lattice in self._lattices.items()}
         self._starts = bodies.state[:, [X, Y]]
@@ -63,7 +64,7 @@ class Coverage(Measure):
         return int(np.count_nonzero(self._swept[run] & floor)) / max(int(np.count_nonzero(floor)), 1)
 
     def swept(self, run: int) -> Bools:
-        """On the lattice of the run's `Reach`."""
+        """On the lattice of the run's `Reachability`."""
         return self._swept[run]
 
     def areas_swept(self) -> Floats:
@@ -80,7 +81,7 @@ class Coverage(Measure):
             self._floors.pop(run, None)
 
     def _floor_for(self, animats: slice) -> Bools:
-        reach = Reach(self._bodies.terrain_of(animats.start), self._bodies.size[animats.start])
+        reach = Reachability(self._bodies.terrain_of(animats.start), self._bodies.size[animats.start])
         return reach.floor(self._starts[animats])
 
 

@@ -9,7 +9,7 @@ from shapely.geometry.base import BaseGeometry
 from animats.population import Population
 from scenes.measures.base import Measure
 from scenes.measures.info import HIGHER, MeasureInfo
-from scenes.measures.reach import outline
+from scenes.measures.reachability import footprint
 from world.core.arrays import Bools, Bytes, Floats, Ints
 from world.core.kernels import kernel
 from world.core.percepts import Touch
@@ -72,7 +72,7 @@ class MapAccuracy(Measure):
                     (bodies.run == bodies.run[row]) & ~bodies.fallen & (np.arange(len(bodies.run)) != row)
                 )
                 company = shapely.union_all(
-                    [outline(bodies, other) for other in np.flatnonzero(others).tolist()]
+                    [footprint(bodies, other) for other in np.flatnonzero(others).tolist()]
                 )
                 self._values[row] = map_accuracy(believed, bodies.terrain_of(row), felt, company)
         return self._values.get(row)

@@ -10,11 +10,11 @@ from pydantic_core import PydanticSerializationError
 
 from scenes.remote import messages
 from scenes.remote.client_agents import BodyAgent, ClientAgent, GameAgent
-from scenes.remote.connection import Connection, Fields, address_text, encoded, harmless
+from scenes.remote.connection import Connection, Fields, address_text, encoded, sanitized
 from scenes.remote.handshake import ClientSetup, client_setup
-from scenes.remote.limits import CLIENT_PATIENCE, MAX_SERVER_MESSAGE_BYTES, most_cells
+from scenes.remote.limits import CLIENT_TIMEOUT, MAX_SERVER_MESSAGE_BYTES, max_cells
 from scenes.remote.messages import PROTOCOL, Rules, Welcome, check_protocol
-from scenes.remote.overlay_codec import marks_of
+from scenes.remote.overlay_codec import encode_overlay
 from scenes.simulation.results import Result
 from world.core.errors import UserError, located
 from world.overlays import Overlay
@@ -35,7 +35,7 @@ def parse_address(text: str) -> tuple[str, int]:
 
 
 def play(
-    address: tuple[str, int], spec: str | None = None, token: str = "", patience: float = CLIENT_PATIENCE
+    address: tuple[str, int], spec: str | None = None, token: str = "", timeout: float = CLIENT_TIMEOUT
 ) -> Result:
     """The result holds an `error` if the run did not end by its own rules."""
     server = address_text(*address)
@@ -45,18 +45,18 @@ def play(
         cause = getattr(error, "strerror", None) or error
         raise UserError(f"{server}: cannot connect ({cause}); is `animats serve` running there?") from None
     with connection:
-        return _Visit(Connection(connection, MAX_SERVER_MESSAGE_BYTES, patience), server).play(spec, token)
+        return _Visit(Connection(connection, MAX_SERVER_MESSAGE_BYTES, timeout), server).play(spec, token)
 
 
 class _Visit:
     def __init__(self, link: Connection, server: str) -> None:
         self._link, self._server = link, server
-        self._most_bytes = self._steps_until_marks = 0
+        self._max_bytes = self._steps_until_marks = 0
 
     def play(self, spec: str | None, token: str) -> Result:
         self._link.send(encoded({"type": "hello", "protocol": PROTOCOL, "token": token.strip()}))
         welcome = self._read(_read_welcome, self._next_message())
-        entrant, self._most_bytes = client_setup(welcome, spec), welcome.message_bytes
+        entrant, self._max_bytes = client_setup(welcome, spec), welcome.message_bytes
         self._link.send(encoded({"type": "join", "name": entrant.spec, "reports": True}))
         mind, watched = self._read(partial(_read_rules, entrant, welcome.game), self._next_message())
         try:
@@ -65,7 +65,7 @@ class _Visit:
                 self._send({"type": "report", **mind.report()}, None if welcome.game else mind.overlay())
                 last = self._next_message()
         except UserError as error:  # a brain's complaint may quote names from the server's rules
-            raise type(error)("\n".join(harmless(line, 1000) for line in str(error).split("\n"))) from None
+            raise type(error)("\n".join(sanitized(line, 1000) for line in str(error).split("\n"))) from None
         except Exception as error:  # a built-in planner takes it for granted that its percepts can be true
             raise self._fault(f"'{entrant.brain.name}' failed on what the server sent ({error!r})") from error
         return self._read(_read_result, last)
@@ -80,10 +80,10 @@ class _Visit:
                 raise self._fault(f"percept: {error}") from None
             action = mind.decide()
             if watched:
-                self._send(action | {"reason": harmless(mind.reason())}, self._overlay_if_due(mind))
+                self._send(action | {"reason": sanitized(mind.reason())}, self._overlay_if_due(mind))
             else:
                 self._send(action, None)
-            mind.idle(self._link.has_news)
+            mind.idle(self._link.has_input)
         return message
 
     def _overlay_if_due(self, mind: ClientAgent) -> Overlay | None:
@@ -96,12 +96,12 @@ class _Visit:
     def _send(self, message: Fields, overlay: Overlay | None) -> None:
         """What is not needed is dropped if it would make the message too long."""
         if overlay:
-            message["marks"] = marks_of(overlay, most_cells(self._most_bytes))
+            message["marks"] = encode_overlay(overlay, max_cells(self._max_bytes))
         try:
             line = encoded(message)
         except (AttributeError, PydanticSerializationError):
             raise UserError(f"the brain returned {message.get('action')!r:.80}, which is no action") from None
-        if len(line) > self._most_bytes:
+        if len(line) > self._max_bytes:
             line = encoded({key: value for key, value in message.items() if key not in ("marks", "maze")})
         self._link.send(line)
 
@@ -121,7 +121,7 @@ class _Visit:
             raise self._fault(error) from None
 
     def _fault(self, cause: object) -> UserError:
-        return UserError(f"{self._server}: {harmless(cause, 300)}")
+        return UserError(f"{self._server}: {sanitized(cause, 300)}")
 
 
 def _read_welcome(message: Fields) -> Welcome:
@@ -137,6 +137,6 @@ def _read_rules(entrant: ClientSetup, game: str, message: Fields) -> tuple[Clien
 
 def _read_result(message: Fields) -> Result:
     return {
-        harmless(key, 40): harmless(value, 1000) if isinstance(value, str) else value
+        sanitized(key, 40): sanitized(value, 1000) if isinstance(value, str) else value
         for key, value in messages.Result.read(message).result.items()
     }

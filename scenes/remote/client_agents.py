@@ -13,7 +13,7 @@ from scenes.remote.connection import Fields
 from scenes.remote.game_codecs import GAME_CODECS
 from scenes.remote.handshake import ClientSetup
 from scenes.remote.messages import Rules
-from scenes.remote.percept_codec import SenseReader
+from scenes.remote.percept_codec import PerceptReader
 from world.overlays import Overlay
 
 
@@ -42,7 +42,7 @@ class BodyAgent:
 
     def __init__(self, entrant: ClientSetup, told: Rules) -> None:
         self._entrant, self._seeds, animats = entrant, told.seeds, len(told.seeds)
-        self._reader = SenseReader(told.rules, animats, entrant.settings[whiskers.COUNT])
+        self._reader = PerceptReader(told.rules, animats, entrant.settings[whiskers.COUNT])
         self.sense = self._reader.read
         self._requests, self._all = np.zeros((animats, 2)), np.ones(animats, bool)
         self._ticks_between = ticks_a_decision(entrant.settings) - 1

@@ -36,7 +36,7 @@ def decoded(line: bytes) -> Fields:
     return message
 
 
-def harmless(text: object, most: int = 200) -> str:
+def sanitized(text: object, most: int = 200) -> str:
     """Text from the other end, cut short and with nothing that could command a terminal."""
     whole = str(text)
     shown = whole if len(whole) <= most else f"{whole[: most - 3]}..."
@@ -50,9 +50,9 @@ def address_text(host: str, port: int) -> str:
 class Connection:
     """One thread uses it, and any other may `interrupt` or `cut` it."""
 
-    def __init__(self, connection: socket.socket, most_bytes: int, patience: float) -> None:
-        self.most_bytes = most_bytes
-        self.patience = patience
+    def __init__(self, connection: socket.socket, max_bytes: int, timeout: float) -> None:
+        self.max_bytes = max_bytes
+        self.timeout = timeout
         """The seconds that a whole message may take to come, or to go."""
         self.interruption = ""
         """Why this end has stopped listening, if it has."""
@@ -65,7 +65,7 @@ class Connection:
         if self._is_clogged:
             return
         try:
-            self._wait_at_most(self.patience)
+            self._wait_at_most(self.timeout)
             self._socket.sendall(line)
         except OSError as error:
             self._is_clogged = isinstance(error, TimeoutError)
@@ -73,19 +73,19 @@ class Connection:
     def receive(self) -> Fields:
         """The next message. Blank lines are skipped."""
         if self.interruption or self._is_clogged:
-            raise UserError(self.interruption or f"a message was left unread for {self.patience:g} s")
-        deadline, parts, size = monotonic() + self.patience, [], 0
+            raise UserError(self.interruption or f"a message was left unread for {self.timeout:g} s")
+        deadline, parts, size = monotonic() + self.timeout, [], 0
         while True:
             unread = self._unread or self._read(deadline, size)
             part, ended, self._unread = (unread if size else unread.lstrip()).partition(b"\n")
             if part:
                 parts.append(part)
-            if (size := size + len(part)) > self.most_bytes:
-                raise UserError(f"a message is longer than the limit of {self.most_bytes:,} bytes")
+            if (size := size + len(part)) > self.max_bytes:
+                raise UserError(f"a message is longer than the limit of {self.max_bytes:,} bytes")
             if ended:
                 return decoded(b"".join(parts))
 
-    def has_news(self) -> bool:
+    def has_input(self) -> bool:
         """Whether the next message has begun to arrive, or never will."""
         return bool(self._unread or select.select([self._socket], [], [], 0)[0])
 
@@ -116,7 +116,7 @@ class Connection:
                 return chunk
             fault = "the connection was closed"
         except TimeoutError:
-            fault = f"no whole message came within {self.patience:g} s"
+            fault = f"no whole message came within {self.timeout:g} s"
         except OSError as error:
             fault = f"the connection was lost ({error.strerror})"
         raise UserError(self.interruption or fault + (f", {begun:,} bytes into a line" if begun else ""))

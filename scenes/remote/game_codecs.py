@@ -9,7 +9,7 @@ from pydantic import Field
 from pydantic_core import from_json
 
 from scenes.remote.connection import Fields
-from scenes.remote.overlay_codec import Part
+from scenes.remote.overlay_codec import WireSchema
 from world.beliefs.model import Model
 from world.core.errors import UserError
 from world.formats.models_json import document_text, model_in
@@ -32,7 +32,7 @@ _Offset = Annotated[int, Field(ge=-MAX_CAVE_SIDE, le=MAX_CAVE_SIDE)]
 _Chance = Annotated[float, Field(ge=0, le=1)]
 
 
-class _Room(Part):
+class _Room(WireSchema):
     widths: tuple[_Side, _Side]
     heights: tuple[_Side, _Side]
 
@@ -40,12 +40,12 @@ class _Room(Part):
         return Room(*(range(least, most + 1) for least, most in (self.widths, self.heights)))
 
 
-class _Spread(Part):
+class _Spread(WireSchema):
     chance: _Chance
     count: int | None = Field(ge=0, le=MAX_ROOM_SIDE**2)
 
 
-class _TileRules(Part):
+class _TileRules(WireSchema):
     costs: Costs
     heading: int = Field(ge=0, le=3)
     room: _Room | None
@@ -81,7 +81,7 @@ def _read_tile_percept(rules: TileRules, given: Any) -> TilePercept:
         raise UserError(f"should have the switches {', '.join(TilePercept._fields)}") from None
 
 
-class _TwistyRules(Part):
+class _TwistyRules(WireSchema):
     turns: int = Field(ge=0, le=MAX_TURNS)
     tokens: int = Field(ge=0, le=MAX_TOKENS)
 

@@ -10,9 +10,9 @@ from animats.population import BODY_PARAMETERS
 from planners.mapping.occupancy import RESOLUTION
 from scenes.definition.brains import brain_for, brains_of, default_brain
 from scenes.definition.scene import COMMON_PARAMETERS, Scene, sized_for_world
-from scenes.definition.toml import checked
+from scenes.definition.toml import check_parameter_names
 from scenes.games import GAMES
-from scenes.remote.connection import Fields, harmless
+from scenes.remote.connection import Fields, sanitized
 from scenes.remote.limits import Limits
 from scenes.remote.messages import PROTOCOL, Welcome
 from world.core.errors import UserError, located
@@ -56,11 +56,13 @@ def client_setup(welcome: Welcome, spec: str | None) -> ClientSetup:
     """The server's word picks only among the built-in brains, and sets only numbers, switches and choices."""
     game = welcome.game
     if game and game not in GAMES:
-        raise UserError(f"the server hosts the game '{harmless(game, 40)}', which this release does not know")
+        raise UserError(
+            f"the server hosts the game '{sanitized(game, 40)}', which this release does not know"
+        )
     spec = spec or (welcome.brain if _is_playable(welcome.brain, game) else default_brain(game))
     with located("--brain"):
         name, typed = split_spec(spec)
-    brain = checked(brain_for(name, game))
+    brain = check_parameter_names(brain_for(name, game))
     if brain.needs_window:
         raise UserError(f"the brain '{name}' needs the world in its own window; pick another")
     # A game's body, and the grid that it walks by, are on the server.
@@ -69,7 +71,7 @@ def client_setup(welcome: Welcome, spec: str | None) -> ClientSetup:
     try:
         told = {key: taken[key].check(value) for key, value in welcome.settings.items() if key in taken}
     except UserError as error:
-        raise UserError(f"the server's settings: {harmless(error)}") from None
+        raise UserError(f"the server's settings: {sanitized(error)}") from None
     servers = {each.key for each in (*COMMON_PARAMETERS, *(GAMES[game].parameters if game else ()))}
     with located(f"--brain {spec}"):
         for key in typed:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from scenes.definition.limits import MAX_SEED
 from scenes.definition.scene import Scene
 from scenes.recording.recorder import Recorder
-from scenes.remote.connection import Connection, encoded, harmless
+from scenes.remote.connection import Connection, encoded, sanitized
 from scenes.remote.handshake import welcome_to
 from scenes.remote.hosted_run import FROM_REPORTS, HostedRun
 from scenes.remote.limits import Limits
@@ -71,7 +71,7 @@ class Host:
         self.finished = threading.Event()
         """Set once as many runs have ended as were asked for."""
 
-    def entertain(self, link: Connection) -> Result:
+    def serve(self, link: Connection) -> Result:
         """Raises UserError with what the agent may be told, if it gets no result."""
         link.send(self._welcome)
         join = Join.read(link.receive())
@@ -97,7 +97,7 @@ class Host:
     ) -> tuple[Result, Path | None]:
         with ExitStack() as stack:
             with self._starting:
-                episode = Episode(self._scene, seed, harmless(join.name).strip() or Join().name)
+                episode = Episode(self._scene, seed, sanitized(join.name).strip() or Join().name)
                 recorder = stack.enter_context(Recorder(episode.session, path, overwrite)) if path else None
             if self._hides_seed:  # a hash of a short seed is undone by trying 0, 1, 2 and so on
                 episode.seeds = [stream_seed(0, "agent", animat) for animat in range(episode.session.animats)]

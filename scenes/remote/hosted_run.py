@@ -4,12 +4,12 @@ import time
 from typing import TYPE_CHECKING
 
 from animats.brains.external import ExternalBrain, ExternalPlanner
-from scenes.remote.connection import Connection, Fields, encoded, harmless
+from scenes.remote.connection import Connection, Fields, encoded, sanitized
 from scenes.remote.game_codecs import GAME_CODECS
-from scenes.remote.limits import most_cells
+from scenes.remote.limits import max_cells
 from scenes.remote.messages import Action, Report, is_bare_action
 from scenes.remote.overlay_codec import Marks
-from scenes.remote.percept_codec import write_body_rules, write_senses
+from scenes.remote.percept_codec import write_body_rules, write_percepts
 from scenes.remote.spectator import SpectatorFeed
 from scenes.simulation.episode import Episode
 from scenes.simulation.results import Result
@@ -79,7 +79,7 @@ class HostedRun:
         if self._dialect:
             return self._dialect.write_percept(self._episode.percept)
         assert isinstance(self._session, EmbodiedSession)
-        return write_senses(self._session.simulation.animats.percept)
+        return write_percepts(self._session.simulation.animats.percept)
 
     def _take_turn(self) -> None:
         self._link.send(encoded({"type": "percept", "percept": self._percept()}))
@@ -96,7 +96,7 @@ class HostedRun:
     def _take_extras(self, message: Fields) -> None:
         began, given = time.thread_time(), Action.read(message)
         self._take_marks(given.marks)
-        self._external.reason = harmless(given.reason)
+        self._external.reason = sanitized(given.reason)
         if given.done and isinstance(self._external, ExternalBrain):
             self._external.done.update(range(self._session.animats))
         if (excess := time.thread_time() - began - _FREE_SECONDS) > 0:
@@ -104,7 +104,7 @@ class HostedRun:
 
     def _take_marks(self, marks: Marks | None) -> None:
         if marks:
-            self._external.drawing = marks.overlay(most_cells(self._link.most_bytes))
+            self._external.drawing = marks.overlay(max_cells(self._link.max_bytes))
 
     def _draw(self, animat: int) -> Overlay | None:
         """Marks are the first animat's. `map_accuracy` asks for them within the last tick, only once."""
@@ -133,11 +133,11 @@ class HostedRun:
                 self._take_marks(report.marks)
                 return report
             except UserError as error:
-                self._error = harmless(error)
+                self._error = sanitized(error)
         return Report()
 
     def _cut_short(self, error: UserError) -> None:
-        self._may_debrief, self._error = False, harmless(error)
+        self._may_debrief, self._error = False, sanitized(error)
         result = self._session.stop()
         if not self._link.interruption:
             result["outcome"] = "forfeit"

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 MAX_HELLO_BYTES = 4096
 MAX_TOKEN_BYTES = 512
-MAX_STRANGERS = 64
+MAX_PENDING = 64
 """Connections that have yet to say hello, or are being sent away."""
 MAX_SERVER_MESSAGE_BYTES = 64_000_000
-CLIENT_PATIENCE = 600.0
+CLIENT_TIMEOUT = 600.0
 """Seconds. It is long because someone who watches a run can pause it."""
 
 
@@ -19,6 +19,6 @@ class Limits:
     message_bytes: int = 1_000_000
 
 
-def most_cells(message_bytes: int) -> int:
+def max_cells(message_bytes: int) -> int:
     """How large a grid of marks may be once it is inflated."""
     return 4 * message_bytes

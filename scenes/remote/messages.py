@@ -4,8 +4,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from scenes.remote.connection import Fields, harmless
-from scenes.remote.overlay_codec import Marks, Part
+from scenes.remote.connection import Fields, sanitized
+from scenes.remote.overlay_codec import Marks, WireSchema
 from world.core.errors import UserError, located
 from world.geometry.placement import MAX_BODIES
 from world.twisty.maze import MAX_ROOMS
@@ -16,12 +16,12 @@ PROTOCOL = 1
 Count = Annotated[int, Field(ge=0, le=10**15)]
 
 
-class Message(Part):
+class Message(WireSchema):
     @classmethod
     def read(cls, message: Fields) -> Self:
         fields, expected = message.copy(), cls.__name__.lower()
         if (given := fields.pop("type")) != expected:
-            raise UserError(f"the next message should be '{expected}', not '{harmless(given, 40)}'")
+            raise UserError(f"the next message should be '{expected}', not '{sanitized(given, 40)}'")
         with located(expected):
             return cls.parse(fields)
 
@@ -54,7 +54,7 @@ def is_bare_action(message: Fields) -> bool:
     return len(message) == 2 and message["type"] == "action" and "action" in message
 
 
-class _Maze(Part):
+class _Maze(WireSchema):
     kinds: list[RoomKind] = Field(max_length=MAX_ROOMS, fail_fast=True)
     exits: list[Annotated[list[Count | None], Field(fail_fast=True)]] = Field(fail_fast=True)
 

@@ -7,7 +7,7 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
-from scenes.remote.connection import Fields, harmless
+from scenes.remote.connection import Fields, sanitized
 from world.core.arrays import Bytes
 from world.core.errors import UserError
 from world.core.schema import Schema
@@ -23,13 +23,13 @@ Coordinate = Annotated[float, Field(gt=-1e6, lt=1e6)]
 Length = Annotated[float, Field(ge=0.001, le=1000)]
 
 
-class Part(Schema):
+class WireSchema(Schema):
     """Threads share these classes, so they are built when they are imported."""
 
     model_config = ConfigDict(defer_build=False)
 
 
-class _Prop(Part):
+class _Prop(WireSchema):
     thing: Thing
     x: Coordinate
     y: Coordinate
@@ -39,7 +39,7 @@ class _Prop(Part):
     label: str = ""
 
 
-class _Graph(Part):
+class _Graph(WireSchema):
     labels: list[str] = Field(min_length=1, max_length=MAX_PLACES, fail_fast=True)
     links: list[tuple[int, int]] = Field(max_length=5 * MAX_PLACES, fail_fast=True)
     here: int = -1
@@ -53,11 +53,11 @@ class _Graph(Part):
         return self
 
     def graph(self) -> Graph:
-        labels = tuple(harmless(label, 12) for label in self.labels)
+        labels = tuple(sanitized(label, 12) for label in self.labels)
         return Graph(labels, tuple(self.links), self.here, tuple(self.doubted))
 
 
-class Marks(Part):
+class Marks(WireSchema):
     width: int = Field(1, ge=1)
     cells: str = ""
     deflated: str = ""
@@ -74,24 +74,24 @@ class Marks(Part):
             raise ValueError(f"the limit is {MAX_VARIETY} labels and {MAX_VARIETY} sizes")
         return props
 
-    def overlay(self, most_cells: int) -> Overlay:
+    def overlay(self, max_cells: int) -> Overlay:
         props = tuple(
-            Prop(each.thing, each.x, each.y, each.size, each.chance, each.angle, harmless(each.label, 24))
+            Prop(each.thing, each.x, each.y, each.size, each.chance, each.angle, sanitized(each.label, 24))
             for each in self.props
             if each.chance
         )
         route, graph = np.array(self.route).reshape(-1, 2), self.graph.graph() if self.graph else None
-        return Overlay(self._grid(most_cells), self.resolution, self.origin, route, props, graph)
+        return Overlay(self._grid(max_cells), self.resolution, self.origin, route, props, graph)
 
-    def _grid(self, most_cells: int) -> Bytes:
+    def _grid(self, max_cells: int) -> Bytes:
         digits = self.cells.encode()
         if self.deflated:
             try:
-                digits = zlib.decompressobj().decompress(b64decode(self.deflated), most_cells + 1)
+                digits = zlib.decompressobj().decompress(b64decode(self.deflated), max_cells + 1)
             except (ValueError, zlib.error):
                 raise UserError("marks.deflated: should be zlib data in base64") from None
-        if len(digits) > most_cells:
-            raise UserError(f"marks: the limit is {most_cells:,} cells")
+        if len(digits) > max_cells:
+            raise UserError(f"marks: the limit is {max_cells:,} cells")
         if not digits:
             return Overlay().marks
         cells = np.frombuffer(digits, np.uint8) - np.uint8(_ZERO)
@@ -100,10 +100,10 @@ class Marks(Part):
         return cells.reshape(-1, self.width)
 
 
-def marks_of(overlay: Overlay, most_cells: int) -> Fields:
+def encode_overlay(overlay: Overlay, max_cells: int) -> Fields:
     """What would pass a limit is left out."""
     marks: Fields = {"route": overlay.route[:MAX_ROUTE_POINTS].round(4).tolist()}
-    if 0 < overlay.marks.size <= most_cells:
+    if 0 < overlay.marks.size <= max_cells:
         digits = (overlay.marks.astype(np.uint8) + np.uint8(_ZERO)).tobytes()
         marks["deflated"] = b64encode(zlib.compress(digits, 1)).decode()
         marks |= {"width": overlay.marks.shape[1], "resolution": overlay.resolution, "origin": overlay.origin}

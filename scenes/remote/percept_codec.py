@@ -11,7 +11,7 @@ from animats.custom.percepts import body_of
 from animats.sensors import sensed_channels, whiskers
 from animats.sensors.base import Channel
 from scenes.remote.connection import Fields
-from scenes.remote.overlay_codec import Coordinate, Part
+from scenes.remote.overlay_codec import Coordinate, WireSchema
 from world.core.errors import UserError
 from world.core.percepts import PerceptBatch
 from world.parameters import Settings
@@ -29,17 +29,17 @@ def write_body_rules(settings: Settings, percept: PerceptBatch) -> Fields:
     return {**body_of(settings)._asdict(), **constants, "lengths": whiskers.layout(settings)[1], "goal": goal}
 
 
-def write_senses(percept: PerceptBatch) -> list[Fields]:
+def write_percepts(percept: PerceptBatch) -> list[Fields]:
     """What an agent is told at each step: the other channels, for each animat."""
     columns = [getattr(percept, name).tolist() for name in _NAMES]
     return [dict(zip(_NAMES, row, strict=False)) for row in zip(*columns, strict=False)]
 
 
-class _GoalRule(Part, extra="ignore"):
+class _GoalRule(WireSchema, extra="ignore"):
     goal: tuple[Coordinate, Coordinate, Annotated[Coordinate, Field(gt=0)]] | None
 
 
-class SenseReader:
+class PerceptReader:
     """Reads a server's percepts into the arrays of `percept`, for `count` whiskers on each of `animats`.
 
     Compiled brains do not check their arrays, so nothing of another size or out of range gets in.

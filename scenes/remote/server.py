@@ -8,9 +8,9 @@ import threading
 import time
 from typing import Self
 
-from scenes.remote.connection import Connection, Fields, encoded, harmless
+from scenes.remote.connection import Connection, Fields, encoded, sanitized
 from scenes.remote.host import Host
-from scenes.remote.limits import MAX_HELLO_BYTES, MAX_STRANGERS, MAX_TOKEN_BYTES
+from scenes.remote.limits import MAX_HELLO_BYTES, MAX_PENDING, MAX_TOKEN_BYTES
 from scenes.remote.messages import Hello, check_protocol
 from world.core.errors import UserError
 
@@ -94,7 +94,7 @@ class Server:
             with self._lock:  # first, so that an agent that comes straight back finds its seat free
                 self._seated.discard(link)
                 self._add_stranger(link)
-            link.patience = self._host.limits.hello_seconds
+            link.timeout = self._host.limits.hello_seconds
             link.part(last_line)
         finally:
             with self._lock:
@@ -111,9 +111,9 @@ class Server:
             if self._token and not hmac.compare_digest(token, self._token):
                 raise UserError("the token is missing or wrong")
             self._seat(link)
-            return {"type": "result", "result": self._host.entertain(link)}
+            return {"type": "result", "result": self._host.serve(link)}
         except UserError as error:
-            return {"type": "error", "message": harmless(error)}
+            return {"type": "error", "message": sanitized(error)}
 
     def _seat(self, link: Connection) -> None:
         limits = self._host.limits
@@ -122,13 +122,13 @@ class Server:
                 raise UserError(f"the server is full: its limit is {limits.connections} at once")
             self._strangers.pop(link, None)
             self._seated.add(link)
-        link.most_bytes, link.patience = limits.message_bytes, limits.idle_seconds
+        link.max_bytes, link.timeout = limits.message_bytes, limits.idle_seconds
 
     def _add_stranger(self, link: Connection) -> None:
         if link.interruption:
             return
         self._strangers[link] = None
-        if len(self._strangers) > MAX_STRANGERS:
+        if len(self._strangers) > MAX_PENDING:
             oldest = next(iter(self._strangers))
             del self._strangers[oldest]
             oldest.interrupt("too many connections have yet to say hello")

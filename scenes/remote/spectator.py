@@ -43,7 +43,7 @@ class SpectatorFeed:
     """It shows one run at a time, and holds that run to the pace of the window."""
 
     def __init__(self) -> None:
-        self.sights: queue.Queue[SpectatorUpdate] = queue.Queue(_MOST_AHEAD)
+        self.updates: queue.Queue[SpectatorUpdate] = queue.Queue(_MOST_AHEAD)
         self._taken = threading.Lock()
         self._latest: SpectatorUpdate | None = None
         self._survey_due = 0.0
@@ -63,5 +63,5 @@ class SpectatorFeed:
             self._latest, self._survey_due = SpectatorUpdate.of(session), monotonic() + _SURVEY_SECONDS
         while not is_abandoned():
             with suppress(queue.Full):
-                return self.sights.put(self._latest, timeout=0.1)
+                return self.updates.put(self._latest, timeout=0.1)
         return None

@@ -19,9 +19,9 @@ class ServedRun(Playback):
 
     controls, ending_hint = _SERVED_CONTROLS, "The next agent to join is shown here"
 
-    def __init__(self, sight: SpectatorUpdate) -> None:
-        super().__init__(sight.info, sight.scenery, foreign=True)
-        self._sight = self._next_sight = sight
+    def __init__(self, update: SpectatorUpdate) -> None:
+        super().__init__(update.info, update.scenery, foreign=True)
+        self._update = self._next_update = update
         self._refresh()
         self._add_to_history(self.frame)
 
@@ -31,21 +31,21 @@ class ServedRun(Playback):
 
     @property
     def outcome(self) -> str | None:
-        return self._sight.outcome
+        return self._update.outcome
 
     @property
     def shortfall(self) -> str:
-        return self._sight.shortfall
+        return self._update.shortfall
 
     @property
     def settings(self) -> Mapping[str, Value]:
-        return self._sight.settings
+        return self._update.settings
 
-    def show(self, sight: SpectatorUpdate) -> None:
+    def show(self, update: SpectatorUpdate) -> None:
         """Advance to the next frame that the server has sent."""
-        self._next_sight = sight
+        self._next_update = update
         self.step()
-        if sight.outcome:
+        if update.outcome:
             self._refresh()
 
     def hold(self) -> None:
@@ -53,14 +53,14 @@ class ServedRun(Playback):
         self._previous_frame = self.frame
 
     def _advance(self) -> None:
-        self._sight = self._next_sight
+        self._update = self._next_update
 
     def _current_frame(self) -> Frame:
-        return replace(self._sight.frame, selected=self.selected)
+        return replace(self._update.frame, selected=self.selected)
 
     def _new_snapshot(self) -> LazySnapshot:
-        sight = self._sight
-        return LazySnapshot(sight.frame.tick, lambda: sight.overlay, lambda: sight.measures)
+        update = self._update
+        return LazySnapshot(update.frame.tick, lambda: update.overlay, lambda: update.measures)
 
 
 class ServedRunGroup(RunGroup[ServedRun]):
@@ -70,18 +70,18 @@ class ServedRunGroup(RunGroup[ServedRun]):
         first = SpectatorUpdate.of(host.preview)
         waiting = BrainStatus(reason=f"Waiting for an agent: animats connect {address}")
         super().__init__([ServedRun(first._replace(frame=replace(first.frame, status=waiting)))])
-        self._host, self._sights, self._ending_age = host, spectator.sights, 0
+        self._host, self._updates, self._ending_age = host, spectator.updates, 0
 
     @property
     def finished(self) -> bool:
-        return self._host.finished.is_set() and self._sights.empty()
+        return self._host.finished.is_set() and self._updates.empty()
 
     def step(self) -> None:
         run = self.focused
         self._ending_age = self._ending_age + 1 if run.finished else 0
-        if self._sights.empty() or 0 < self._ending_age < _ENDING_TICKS:
+        if self._updates.empty() or 0 < self._ending_age < _ENDING_TICKS:
             run.hold()
-        elif (sight := self._sights.get()).info is run.info:
-            run.show(sight)
+        elif (update := self._updates.get()).info is run.info:
+            run.show(update)
         else:
-            self.playbacks = [ServedRun(sight)]
+            self.playbacks = [ServedRun(update)]

@@ -8,7 +8,7 @@ from scenes.catalog import CATALOG
 from scenes.experiments.meanings import measures_of
 from scenes.experiments.scene_info import SceneInfo
 from scenes.measures.map_accuracy import map_accuracy
-from scenes.measures.reach import outline
+from scenes.measures.reachability import footprint
 from scenes.scene_file import load_scene
 from scenes.simulation.loop import RunSetup, Simulation
 from world.core.percepts import TICK
@@ -82,7 +82,7 @@ def test_map_accuracy_misses_the_walls_felt_beyond_the_map():
 def test_map_accuracy_excuses_a_wall_only_within_a_cell_of_a_crate(simulate, x, expected):
     simulation = simulate("starts = [[1, 1, 0]]\ncrates = [[5, 5]]")
     believed = Overlay(np.full((1, 1), Mark.WALL, np.uint8), 0.05, (x - 0.025, 5), np.empty((0, 2)))
-    crate = outline(simulation.bodies, 1)
+    crate = footprint(simulation.bodies, 1)
     assert map_accuracy(believed, Terrain(size=(10, 10)), np.empty((0, 2)), crate) == expected
 
 

@@ -11,7 +11,7 @@ from animats.custom.loading import BrainSource, names_code
 from scenes.definition.brains import brain_for
 from scenes.definition.limits import DEFAULT_TIME_LIMIT
 from scenes.definition.scene import Scene
-from scenes.definition.toml import checked, read_scene
+from scenes.definition.toml import check_parameter_names, read_scene
 from scenes.experiments.execution.time_limit import TimeLimit
 from scenes.experiments.execution.worker import Worker, WorkerLostError
 from scenes.scene_file import load_scenes
@@ -66,5 +66,5 @@ def _faults(brains: Sequence[str | type], game: str, limit: TimeLimit) -> dict[s
 
 
 def _load(name: str, game: str) -> Iterator[None]:
-    checked(brain_for(name, game))
+    check_parameter_names(brain_for(name, game))
     yield

@@ -58,7 +58,7 @@ def percept(given):
 def test_a_bad_server_gives_a_clear_error(script, cause, monkeypatch):
     monkeypatch.setattr(client, "MAX_SERVER_MESSAGE_BYTES", 1_000_000)
     with scripted(*script()) as address, pytest.raises(UserError, match=cause):
-        play(address, patience=0.3 if "within" in cause else 60)
+        play(address, timeout=0.3 if "within" in cause else 60)
 
 
 def test_no_file_is_taken_from_a_server(write, tmp_path):

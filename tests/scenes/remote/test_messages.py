@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from scenes.picture.graph_view import maze_cards
 from scenes.picture.overlay_view import overlay_shapes
-from scenes.remote.connection import Connection, decoded, encoded, harmless
+from scenes.remote.connection import Connection, decoded, encoded, sanitized
 from scenes.remote.messages import Action, Hello, Join, Report, Result, Rules, Welcome
-from scenes.remote.overlay_codec import Marks, marks_of
+from scenes.remote.overlay_codec import Marks, encode_overlay
 from scenes.scene_file import load_scene
 from scenes.simulation.episode import Episode
 from world.core.errors import UserError
@@ -93,10 +93,12 @@ def test_marks_come_back_as_they_were():
     cells = np.random.default_rng(0).integers(len(Mark), size=(30, 20), dtype=np.uint8)
     props, graph = (Prop(Thing.PIT, 1, 2, chance=0.3),), Graph(("start", "A"), ((0, 1), (1, 1)), 1, (1,))
     sent = Overlay(cells, 0.05, (-1.5, 2.25), np.array([[0, 1.5], [2, 3]]), props, graph)
-    got = Marks.parse(decoded(encoded({"type": "", "marks": marks_of(sent, 600)}))["marks"]).overlay(600)
+    got = Marks.parse(decoded(encoded({"type": "", "marks": encode_overlay(sent, 600)}))["marks"]).overlay(
+        600
+    )
     assert np.array_equal(got.marks, cells) and np.array_equal(got.route, sent.route)
     assert (got.resolution, got.origin, got.props, got.graph) == (0.05, (-1.5, 2.25), props, graph)
-    assert "deflated" not in marks_of(sent, 599)
+    assert "deflated" not in encode_overlay(sent, 599)
 
 
 @given(st.lists(st.floats(allow_nan=False, allow_infinity=False), max_size=4), st.integers(1, 9))
@@ -113,4 +115,4 @@ def test_numbers_arrive_to_the_bit_however_the_bytes_are_split(numbers, size):
 
 @given(st.text())
 def test_harmless_text(text):
-    assert harmless(text, 20).isprintable() and len(harmless(text, 20)) <= 20
+    assert sanitized(text, 20).isprintable() and len(sanitized(text, 20)) <= 20

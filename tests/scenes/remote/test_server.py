@@ -14,7 +14,7 @@ import pytest
 from scenes.recording.reader import Recording
 from scenes.recording.verify import first_difference
 from scenes.remote.client import play
-from scenes.remote.limits import MAX_STRANGERS, Limits
+from scenes.remote.limits import MAX_PENDING, Limits
 from scenes.remote.server import listen
 from scenes.scene_file import load_scene
 from tests.scenes.remote.loopback import PATIENCE, Raw, locally, next_ending, serving
@@ -169,7 +169,7 @@ def test_strangers_take_no_seat_and_do_not_stay(wumpus):
         serving(wumpus, "secret", Limits(connections=1, hello_seconds=PATIENCE)) as server,
         ExitStack() as stack,
     ):
-        strangers = [stack.enter_context(Raw(server)) for _ in range(MAX_STRANGERS + 10)]
+        strangers = [stack.enter_context(Raw(server)) for _ in range(MAX_PENDING + 10)]
         assert "error" not in play(server.address, token="secret")
         assert "too many connections" in strangers[0].hear()["message"]
     with serving(wumpus, limits=Limits(hello_seconds=0.1)) as server, Raw(server) as stranger:

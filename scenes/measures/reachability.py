@@ -17,7 +17,7 @@ from world.physics.bodies import HEADING, Bodies, X, Y
 _STEPS_A_RADIUS = 4
 
 
-class Reach:
+class Reachability:
     """A terrain as a disc of one radius meets it. Every set of points is a mask over `lattice`."""
 
     def __init__(self, terrain: Terrain, radius: float) -> None:
@@ -62,7 +62,7 @@ class Reach:
         return [int(labels[each.argmin()]) for each in squares if each.min() <= slack**2]
 
 
-def outline(bodies: Bodies, row: int) -> BaseGeometry:
+def footprint(bodies: Bodies, row: int) -> BaseGeometry:
     """The floor that an animat or a crate now covers."""
     size = float(bodies.size[row])
     x, y, heading = map(float, bodies.state[row, [X, Y, HEADING]])
@@ -73,7 +73,7 @@ def outline(bodies: Bodies, row: int) -> BaseGeometry:
 
 @lru_cache(maxsize=4)
 def _floor_of_regions(terrain: Terrain, radius: float, numbers: frozenset[int]) -> Bools:
-    reach = Reach(terrain, radius)
+    reach = Reachability(terrain, radius)
     return reach.floor_under(np.isin(regions(terrain, reach.lattice, radius), list(numbers)))
 
 
