@@ -1,7 +1,6 @@
 """animats compare wumpus --abstract --brain examples/timid.py:Timid --brain reasoner --seeds 2000"""
 
-from scenes import Player
-from world.tiles.moves import TilePercept
+from scenes import Player, TilePercept
 
 
 class Timid(Player):

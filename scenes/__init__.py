@@ -19,63 +19,81 @@ def _check_packages() -> None:
 
 _check_packages()
 
+
 _HOMES = {
     "animats.custom.base": "Body Brain Percept Percepts Player PopulationBrain parameter",
     "animats.custom.errors": "BrainError",
-    "scenes.api": "build load run watch",
+    "planners.lookahead.search": "Lookahead",
+    "scenes.api": "load_arrays open_recording record run watch",
     "scenes.conformance": "check_brain",
-    "scenes.simulation.episode": "Episode",
-    "scenes.experiments": "Comparison Tuning compare tune",
-    "scenes.recorded": "RecordedRun load_arrays open_recording record",
     "scenes.definition.scene": "Scene",
+    "scenes.experiments": "Comparison Tuning compare open_study tune",
+    "scenes.export.recorded_run": "RecordedRun",
+    "scenes.scene_file": "build load",
+    "scenes.simulation.episode": "Episode",
+    "world.beliefs.model": "Model",
+    "world.beliefs.modelling": "Description Effect",
     "world.core.errors": "UserError",
+    "world.formats.models": "write_model",
+    "world.overlays": "Mark Overlay Prop Thing",
+    "world.tiles.moves": "TilePercept",
+    "world.tiles.rules": "TileRules",
+    "world.twisty.moves": "TwistyMove TwistyPercept TwistyRules",
 }
+"""The exported names, by module. None may be a submodule's name: importing the submodule would replace it."""
 
-if TYPE_CHECKING:
-    from animats.custom.base import Body, Brain, Percept, Percepts, Player, PopulationBrain, parameter
-    from animats.custom.errors import BrainError
-    from scenes.api import build, load, run, watch
-    from scenes.conformance import check_brain
-    from scenes.definition.scene import Scene
-    from scenes.experiments import Comparison, Tuning, compare, tune
-    from scenes.recorded import RecordedRun, load_arrays, open_recording, record
-    from scenes.simulation.episode import Episode
-    from world.core.errors import UserError
+if TYPE_CHECKING:  # the same names, for type checkers and editors
+    # isort: off
+    from animats.custom.base import (
+        Body as Body,
+        Brain as Brain,
+        Percept as Percept,
+        Percepts as Percepts,
+        Player as Player,
+        PopulationBrain as PopulationBrain,
+        parameter as parameter,
+    )
+    from animats.custom.errors import BrainError as BrainError
+    from planners.lookahead.search import Lookahead as Lookahead
+    from scenes.api import (
+        load_arrays as load_arrays,
+        open_recording as open_recording,
+        record as record,
+        run as run,
+        watch as watch,
+    )
+    from scenes.conformance import check_brain as check_brain
+    from scenes.definition.scene import Scene as Scene
+    from scenes.experiments import (
+        Comparison as Comparison,
+        Tuning as Tuning,
+        compare as compare,
+        open_study as open_study,
+        tune as tune,
+    )
+    from scenes.export.recorded_run import RecordedRun as RecordedRun
+    from scenes.scene_file import build as build, load as load
+    from scenes.simulation.episode import Episode as Episode
+    from world.beliefs.model import Model as Model
+    from world.beliefs.modelling import Description as Description, Effect as Effect
+    from world.core.errors import UserError as UserError
+    from world.formats.models import write_model as write_model
+    from world.overlays import Mark as Mark, Overlay as Overlay, Prop as Prop, Thing as Thing
+    from world.tiles.moves import TilePercept as TilePercept
+    from world.tiles.rules import TileRules as TileRules
+    from world.twisty.moves import (
+        TwistyMove as TwistyMove,
+        TwistyPercept as TwistyPercept,
+        TwistyRules as TwistyRules,
+    )
+else:
+    __all__ = sorted(name for names in _HOMES.values() for name in names.split())
 
-__all__ = [
-    "Body",
-    "Brain",
-    "BrainError",
-    "Comparison",
-    "Episode",
-    "Percept",
-    "Percepts",
-    "Player",
-    "PopulationBrain",
-    "RecordedRun",
-    "Scene",
-    "Tuning",
-    "UserError",
-    "build",
-    "check_brain",
-    "compare",
-    "load",
-    "load_arrays",
-    "open_recording",
-    "parameter",
-    "record",
-    "run",
-    "tune",
-    "watch",
-]
+    def __getattr__(name: str) -> object:
+        for module, names in _HOMES.items():
+            if name in names.split():
+                return getattr(import_module(module), name)
+        raise AttributeError(f"module 'scenes' has no attribute '{name}'")
 
-
-def __getattr__(name: str) -> object:
-    for module, names in _HOMES.items():
-        if name in names.split():
-            return getattr(import_module(module), name)
-    raise AttributeError(f"module 'scenes' has no attribute '{name}'")
-
-
-def __dir__() -> list[str]:
-    return __all__
+    def __dir__() -> list[str]:
+        return __all__

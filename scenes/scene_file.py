@@ -1,19 +1,82 @@
-"""Loading a scene with the brains, map and settings that a user asks for."""
+"""Loading a scene with the brains, map and settings that a user asks for.
 
+`load` and `build` are the Python interface. They check their arguments and call `load_scenes`, as the
+commands do.
+"""
+
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from os import PathLike, fspath
 from pathlib import Path
 
 from animats.brains.registry import split_spec
 from animats.sensors import whiskers
 from scenes.definition.brains import brain_for, brains_of
 from scenes.definition.layout import Layout
+from scenes.definition.limits import MAX_SEED, MAX_TICKS, whole_number
 from scenes.definition.scene import COMMON_PARAMETERS, Scene, sized_for_world
-from scenes.definition.toml import check_parameter_names, read_scene
+from scenes.definition.toml import FORMAT, check_parameter_names, read_scene, scene_from_table
 from scenes.games import GAMES
 from world import generators
-from world.core.errors import UserError, located, option
+from world.core.errors import UserError, located, option, options_spelled
+from world.core.files import checked_table
 from world.geometry import placement
+
+FilePath = str | PathLike[str]
+
+KEYWORDS = {
+    "--set": "settings",
+    "--brain": "brain",
+    "--brain ": "brain=",
+    "--abstract": "abstract=True",
+    "add --abstract": "add abstract=True",
+    "--map": "map=",
+    "--ticks": "ticks=",
+    "--seed": "seed=",
+    "--force": "overwrite=True",
+}
+"""What messages call the command's options when the caller is a program."""
+
+
+def load(
+    scene: FilePath | Scene,
+    brain: str | type | None = None,
+    *,
+    map: FilePath | None = None,
+    settings: Mapping[str, object] | None = None,
+    ticks: int | None = None,
+    abstract: bool = False,
+) -> Scene:
+    """A catalog scene, a scene file, or a scene that is already loaded, with whatever changes are given.
+
+    `brain` is a class, or anything that `--brain` takes. `abstract` plays a game without a body.
+    """
+    ticks = None if ticks is None else whole_number("ticks", ticks, 1, MAX_TICKS)
+    source = scene if isinstance(scene, Scene) else fspath(scene)
+    values = {key.lower(): _plain(value) for key, value in (settings or {}).items()}
+    abstract = abstract or (isinstance(scene, Scene) and scene.abstract)
+    with options_spelled(KEYWORDS):
+        return load_scene(source, brain, Path(map) if map else None, values, ticks, abstract)
+
+
+def build(table: Mapping[str, object], name: str = "built") -> Scene:
+    """A scene from the keys and tables that a scene file would hold."""
+    with located(name), options_spelled(KEYWORDS):
+        document = checked_table(json.loads(json.dumps(table, default=_as_json)), FORMAT)
+        scene = scene_from_table(document, name, Path())
+    return load(scene)
+
+
+def as_scene(scene: FilePath | Scene) -> Scene:
+    """The scene itself, loaded first if it is only named."""
+    return scene if isinstance(scene, Scene) else load(scene)
+
+
+def scene_and_seed(scene: FilePath | Scene, seed: int | None) -> tuple[Scene, int]:
+    """The scene, loaded if it is only named, and the checked seed or else the scene's own."""
+    scene = as_scene(scene)
+    return scene, scene.seed if seed is None else whole_number("seed", seed, 0, MAX_SEED)
 
 
 def load_scene(
@@ -24,7 +87,7 @@ def load_scene(
     ticks: int | None = None,
     abstract: bool = False,
 ) -> Scene:
-    """A catalog scene or scene file, with the given brain, map, parameter values and tick limit."""
+    """`load_scenes` for one brain."""
     return load_scenes(name, [brain] if brain else [], map_file, values, ticks, abstract)[0]
 
 
@@ -36,7 +99,10 @@ def load_scenes(
     ticks: int | None = None,
     abstract: bool = False,
 ) -> list[Scene]:
-    """The scene once for each brain, or with its own. Each takes those of `values` that it knows."""
+    """The scene once for each brain, or once with its own brain if none is given.
+
+    Each takes those of `values` that it has parameters for. A key that none has is an error.
+    """
     base = source if isinstance(source, Scene) else read_scene(source)
     name = base.name
     if base.brain.origin == "withheld" and not brains:
@@ -86,7 +152,7 @@ def load_scenes(
 
 
 def _with_brain(scene: Scene, spec: str | type, name: str | type) -> Scene:
-    """Settings for the scene's own brain carry over where the new one has the same parameter."""
+    """The scene with another brain. Settings carry over where the new brain has the same parameter."""
     brain = check_parameter_names(brain_for(name, scene.game))
     swapped = replace(scene, brain=brain, spec=spec if isinstance(spec, str) else brain.name)
     shared = {parameter.key for parameter in brain.parameters} & scene.settings.chosen.keys()
@@ -98,7 +164,7 @@ def _with_brain(scene: Scene, spec: str | type, name: str | type) -> Scene:
 
 
 def _check_options(values: Mapping[str, object], known: set[str], game: str) -> None:
-    """Point to where a key that `--set` cannot take belongs."""
+    """Refuse a key that belongs to an option, another brain or another game, and say which."""
     for key in sorted(values.keys() - known):
         if key in ("ticks", "seed", "brain", "map"):
             raise UserError(f"'{key}' is not a parameter; use {option(f'--{key}')}")
@@ -111,3 +177,18 @@ def _check_options(values: Mapping[str, object], known: set[str], game: str) -> 
                 raise UserError(f"'{key}' belongs to the game '{other}', which this scene does not play")
         if key in {parameter.key for parameter in COMMON_PARAMETERS}:
             raise UserError(f"'{key}' belongs to free-form worlds, and this scene plays a game")
+
+
+def _as_json(value: object) -> object:
+    if (plain := _plain(value)) is value:
+        raise UserError(f"a scene file holds numbers, switches, text, lists and tables, not {value!r:.60}")
+    return plain
+
+
+def _plain(value: object) -> object:
+    """numpy's numbers and arrays, and paths, as Python's own."""
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    if isinstance(value, PathLike):
+        return fspath(value)
+    return value.tolist() if hasattr(value, "tolist") else value

@@ -25,6 +25,8 @@ class Mark(IntEnum):
 
 
 class Thing(StrEnum):
+    """What a prop is, which decides how it is drawn."""
+
     HOME = auto()
     PIT = auto()
     DEAD_ENEMY = auto()

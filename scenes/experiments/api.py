@@ -1,9 +1,9 @@
 """`compare` and `tune`: making a study's runs, analysing them, and writing its files."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from os import PathLike
 from pathlib import Path
 
-from scenes.api import FilePath, all_loaded
 from scenes.definition.bundle import input_files
 from scenes.definition.limits import DEFAULT_TIME_LIMIT
 from scenes.definition.scene import Scene
@@ -12,6 +12,7 @@ from scenes.experiments.comparison import Comparison, analyse, grid_of
 from scenes.experiments.execution.batching import RunRequest
 from scenes.experiments.execution.checkpoint import BEST_FILE, Checkpoint, StudyDescription
 from scenes.experiments.execution.checks import check_runnable, failures_in, sample_results
+from scenes.experiments.execution.entries import with_brains
 from scenes.experiments.execution.study import ExecutionOptions, Progress, Study
 from scenes.experiments.scene_info import SceneInfo
 from scenes.experiments.search.aims import Aims
@@ -22,6 +23,7 @@ from scenes.experiments.search.space import Space
 from scenes.experiments.storage import header
 from scenes.experiments.storage.outputs import outputs_of
 from scenes.experiments.tuning import Tuning, tuning_of
+from scenes.scene_file import FilePath, as_scene
 from world.core.errors import UserError, located
 from world.core.files import check_not_inputs
 
@@ -30,6 +32,7 @@ def compare(
     scenes: FilePath | Scene | Sequence[FilePath | Scene],
     seeds: int | range = 20,
     *,
+    brains: Iterable[FilePath | type] | None = None,
     own_seeds: bool = False,
     workers: int | None = None,
     cluster: str | None = None,
@@ -40,11 +43,17 @@ def compare(
 ) -> Comparison:
     """Run each scene on each seed. Scenes that share a map are set against each other.
 
+    `brains` runs each scene with each of them: classes, or anything that `--brain` takes. A Python file that
+    cannot be loaded fails all its runs, and the others go on.
     With `own_seeds` each brain goes on from where the last one's seeds ended, so that no two share any noise.
     A Python brain runs in another process, where each call to it may take `time_limit` seconds.
     `out` is a folder for runs.csv and report.html. A call that is interrupted resumes when it is repeated.
     """
-    scenes, seeds = all_loaded(scenes), range(seeds) if isinstance(seeds, int) else seeds
+    if brains is None:
+        scenes = [as_scene(each) for each in _listed(scenes)]
+    else:
+        scenes = with_brains(_listed(scenes), brains, time_limit)
+    seeds = range(seeds) if isinstance(seeds, int) else seeds
     if not (scenes and seeds):
         raise UserError("a comparison needs at least one scene and one seed")
     infos = [SceneInfo.of(scene) for scene in scenes]
@@ -95,7 +104,7 @@ def tune(
     and a report; without it nothing is written. A call that is interrupted resumes when it is repeated.
     `time_limit` is as in `compare`.
     """
-    scenes = all_loaded(scene)
+    scenes = [as_scene(each) for each in _listed(scene)]
     if len({each.spec for each in scenes}) != 1:
         raise UserError("tune takes one brain; use `animats compare` for more")
     check_not_inputs([Path(out, BEST_FILE) if out else None], input_files(scenes))
@@ -130,6 +139,10 @@ def tune(
             save_scene(tuning.scene, Path(out, BEST_FILE), overwrite=True)
         _deliver(study.checkpoint, tuning, time_limit)
     return tuning
+
+
+def _listed(scenes: FilePath | Scene | Sequence[FilePath | Scene]) -> Sequence[FilePath | Scene]:
+    return [scenes] if isinstance(scenes, str | PathLike | Scene) else scenes
 
 
 def _deliver(checkpoint: Checkpoint, findings: Comparison | Tuning, time_limit: float) -> None:

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from animats.brains.base import ticks_a_decision
-from scenes.api import KEYWORDS, load
 from scenes.definition.limits import MAX_SEED, MAX_TICKS, whole_number
 from scenes.definition.scene import Scene
 from scenes.definition.toml import read_scene
 from scenes.gym.rewards import REWARDS, default_reward
+from scenes.scene_file import KEYWORDS, load
 from scenes.simulation.episode import with_external_brain
 from world.core.errors import UserError, options_spelled, unknown
 from world.geometry.placement import GOAL

@@ -7,10 +7,10 @@ from animats.brains.base import ticks_a_decision
 from animats.brains.external import ExternalBrain, ExternalPlanner
 from animats.custom.base import Percept
 from animats.custom.percepts import COMMAND_WANTED, PerceptSplitter, as_command, body_of
-from scenes.api import FilePath, settled
 from scenes.definition.brains import external_brain_for
 from scenes.definition.scene import Scene
 from scenes.games import GAMES
+from scenes.scene_file import FilePath, scene_and_seed
 from scenes.simulation.results import Result
 from scenes.simulation.session import EmbodiedSession, Session
 from world.core.errors import UserError
@@ -38,7 +38,7 @@ class Episode:
     """
 
     def __init__(self, scene: FilePath | Scene, seed: int | None = None, name: str = "outside") -> None:
-        scene, seed = settled(scene, seed)
+        scene, seed = scene_and_seed(scene, seed)
         self.session = Session.of(with_external_brain(scene, name), seed)
         self.external = external_brain_of(self.session)
         self.seeds = [

@@ -1,5 +1,8 @@
+import ast
 import html
+import inspect
 import json
+import pkgutil
 import re
 import subprocess
 import sys
@@ -12,7 +15,10 @@ from scenes import UserError
 
 
 def test_every_exported_name_is_there_and_documented_and_importing_is_light():
-    assert sorted(name for names in scenes._HOMES.values() for name in names.split()) == scenes.__all__
+    tree = ast.parse(inspect.getsource(scenes))
+    typed = [alias.asname for alias in ast.walk(tree) if isinstance(alias, ast.alias) and alias.asname]
+    assert sorted(typed) == scenes.__all__
+    assert not {module.name for module in pkgutil.iter_modules(scenes.__path__)} & set(scenes.__all__)
     assert all(getattr(scenes, name).__doc__ for name in scenes.__all__)
     code = "import sys; from scenes import UserError; assert 'numba' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
@@ -26,6 +32,16 @@ def test_run_record_compare_and_the_command_agree(name, abstract):
     result = scenes.run(scene, np.int64(5))
     assert result == json.loads(printed) == scenes.record(scene, 5).result
     assert result.items() <= scenes.compare([scene], range(5, 7)).runs[0].items()
+
+
+def test_a_tournament_goes_on_past_a_file_that_cannot_be_loaded(write):
+    broken = write("raise SystemExit", ".py")
+    scene = scenes.load("wumpus", settings={"cost.turn": 3}, abstract=True)
+    comparison = scenes.compare(scene, 2, brains=[f"{broken}:Mine", "reasoner"], workers=1)
+    assert len(comparison.failures) == 2
+    assert comparison.runs[2:] == [scenes.run(scenes.load(scene, "reasoner"), seed) for seed in range(2)]
+    with pytest.raises(UserError, match="empty"):
+        scenes.compare(scene, brains=[])
 
 
 def test_a_built_scene_is_the_scene_file_and_can_be_varied(write):

@@ -1,7 +1,8 @@
 """Loading the entries of a tournament, of which some may not load."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from os import PathLike, fspath
 from pathlib import Path
 
 from animats.brains.registry import split_spec
@@ -14,13 +15,31 @@ from scenes.definition.scene import Scene
 from scenes.definition.toml import check_parameter_names, read_scene
 from scenes.experiments.execution.time_limit import TimeLimit
 from scenes.experiments.execution.worker import Worker, WorkerLostError
-from scenes.scene_file import load_scenes
-from world.core.errors import UserError, located
+from scenes.scene_file import KEYWORDS, FilePath, load_scenes
+from world.core.errors import UserError, located, option, options_spelled
 from world.core.files import is_file
 
 
+def with_brains(
+    scenes: Sequence[FilePath | Scene], brains: Iterable[FilePath | type], time_limit: float
+) -> list[Scene]:
+    """Each scene with each brain, for a Python caller. A loaded scene keeps its map, settings and ticks."""
+    listed = [brains] if isinstance(brains, str | PathLike | type) else brains
+    specs = [fspath(brain) if isinstance(brain, PathLike) else brain for brain in listed]
+    if not specs:
+        raise UserError("brains: the list is empty")
+    entries = []
+    with options_spelled(KEYWORDS):
+        for scene in scenes:
+            if isinstance(scene, Scene):
+                entries += load_entries(scene, specs, abstract=scene.abstract, time_limit=time_limit)
+            else:
+                entries += load_entries(fspath(scene), specs, time_limit=time_limit)
+    return entries
+
+
 def load_entries(
-    scene: str,
+    scene: str | Scene,
     brains: Sequence[str | type],
     maps: Sequence[Path | None] = (None,),
     values: Mapping[str, object] | None = None,
@@ -33,7 +52,9 @@ def load_entries(
     Each Python file is first loaded in a worker. One that raises, hangs or exits there is never loaded here,
     and gets a stand-in whose runs all fail. BrainError is raised only if that leaves no brain.
     """
-    faults = _faults(brains, read_scene(scene).game, TimeLimit(time_limit))
+    faults = _faults(
+        brains, (scene if isinstance(scene, Scene) else read_scene(scene)).game, TimeLimit(time_limit)
+    )
     sound = [brain for brain in brains if brain not in faults]
     if faults and not sound:
         raise BrainError("\n".join(faults.values()))
@@ -51,7 +72,7 @@ def load_entries(
 def _faults(brains: Sequence[str | type], game: str, limit: TimeLimit) -> dict[str | type, str]:
     """Why each Python file that cannot be loaded cannot. A missing file is left to be the user's mistake."""
     faults: dict[str | type, str] = {}
-    with located("--brain"):
+    with located(option("--brain")):
         names = {spec: split_spec(spec)[0] for spec in brains if isinstance(spec, str)}
     with Worker() as worker:
         for spec, name in names.items():

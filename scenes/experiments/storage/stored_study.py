@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from scenes.api import FilePath
 from scenes.experiments.comparison import Comparison, analyse
 from scenes.experiments.execution.batching import RunRequest
 from scenes.experiments.execution.checkpoint import REPORT_FILE, UNFINISHED_FILE, set_aside
@@ -15,6 +14,7 @@ from scenes.experiments.search.summary import SearchSummary
 from scenes.experiments.storage import format_1, header
 from scenes.experiments.storage.outputs import Findings, outputs_of
 from scenes.experiments.tuning import tuning_of
+from scenes.scene_file import FilePath
 from scenes.simulation.results import Result
 from world.core.errors import UserError
 from world.core.files import write_whole

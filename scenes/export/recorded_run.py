@@ -1,28 +1,24 @@
-"""Recordings in Python: as arrays, as exported files, and as an animation in a notebook."""
+"""A recording in Python: as arrays, as exported files, and as an animation in a notebook."""
 
 import html
-import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from scenes.api import KEYWORDS, FilePath, settled
-from scenes.definition.scene import Scene
-from scenes.export import export, web_page
 from scenes.export.clip import Size
 from scenes.export.columns import Columns, columns
-from scenes.recording import recorder
+from scenes.export.formats import export, web_page
 from scenes.recording.reader import Recording
-from scenes.simulation.session import Session
+from scenes.scene_file import KEYWORDS, FilePath
 from world.core.errors import options_spelled
 
 _NOTEBOOK_HEIGHT = 640
 
 
 class RecordedRun(Recording):
-    """As the last value of a notebook's cell, it shows as an animation."""
+    """A recording that can be read as arrays and exported. In a notebook it shows as an animation."""
 
     folder: "TemporaryDirectory[str] | None" = None
-    """If it was given no path, where it lies for as long as this object lasts."""
+    """The temporary folder of a run recorded without a path, which lasts as long as this object."""
 
     def arrays(self, start: float | None = None, end: float | None = None) -> Columns:
         """A numpy array for each column of the exported table, with one entry for each tick and animat."""
@@ -53,30 +49,3 @@ class RecordedRun(Recording):
             return None
         style, page = f"width: 100%; height: {_NOTEBOOK_HEIGHT}px; border: 0", html.escape(web_page(self))
         return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
-
-
-def record(
-    scene: FilePath | Scene, seed: int | None = None, path: FilePath | None = None, *, overwrite: bool = False
-) -> RecordedRun:
-    """Run to the end, into `path` or else a temporary file."""
-    session = Session.of(*settled(scene, seed))
-    folder = None if path else TemporaryDirectory(prefix="animats-")
-    file = Path(folder.name, "run.mcap") if folder else Path(path or "")
-    with options_spelled(KEYWORDS):
-        recorder.record(session, file, overwrite)
-    recorded = RecordedRun(file)
-    recorded.folder = folder
-    return recorded
-
-
-def open_recording(path: FilePath) -> RecordedRun:
-    """It warns if the recording was cut short."""
-    recorded = RecordedRun(Path(path))
-    if recorded.note:
-        warnings.warn(recorded.note, stacklevel=2)
-    return recorded
-
-
-def load_arrays(path: FilePath) -> Columns:
-    """A recording as numpy arrays, by column name. docs/export.md gives their units."""
-    return open_recording(path).arrays()
