@@ -1,4 +1,4 @@
-"""The brains that explore free-form worlds: by plan alone, or by following walls first."""
+"""The brains that explore free-form worlds: by planning alone, or by following walls first."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -10,7 +10,7 @@ from animats.brains.base import BatchBrain
 from animats.brains.governor import Governor
 from animats.navigation.navigator import MODE_NAMES, Mode, Navigator
 from animats.navigation.pilot import AnimatPercept
-from planners.frontier.planner import Strategy
+from planners.frontier.planner import FrontierStrategy
 from world.core.arrays import Bools, Floats, Words
 from world.core.percepts import BrainStatus, Gauge, PerceptBatch
 from world.overlays import Overlay
@@ -19,11 +19,16 @@ from world.parameters import Parameter, Settings
 PATIENCE = Parameter(
     "hybrid.patience", 4.0, "How far it retraces its own track before the planner takes over", "m", 1, 100
 )
-_STRETCH = 0.5  # metres
+_TRACK_CELL = 0.5  # metres
 
 
 class ExplorationBrain:
-    def __init__(self, strategy: Callable[[Settings], Strategy], streams: Words) -> None:
+    """A `BatchBrain` with a `Navigator` for each animat, behind a speed governor.
+
+    An animat drives to its goal if it has one, and otherwise explores. It is done when no route is left.
+    """
+
+    def __init__(self, strategy: Callable[[Settings], FrontierStrategy], streams: Words) -> None:
         self._strategy, self._seeds = strategy, streams.tolist()
         self._navigators: dict[int, Navigator] = {}
         self._governor = Governor(len(streams))
@@ -33,27 +38,27 @@ class ExplorationBrain:
         self._settings = settings
         self._governor.configure(settings)
         for row, navigator in self._navigators.items():
-            navigator.pilot.configure(settings[row])
+            navigator.configure(settings[row])
 
     def decide(self, percept: PerceptBatch, due: Bools, requests: Floats) -> None:
         for row in due.nonzero()[0].tolist():
-            senses = self.observe(percept, row)
-            requests[row] = self._navigators[row].decide(senses)
+            animat = self.observe(percept, row)
+            requests[row] = self._navigators[row].decide(animat)
             if self._navigators[row].mode == Mode.DONE:
                 self.done.add(row)
         self._governor.limit(percept, due, requests)
 
     def observe(self, percept: PerceptBatch, row: int) -> AnimatPercept:
-        """Add what one animat senses to its map."""
-        senses = AnimatPercept.of(percept, row)
+        """Add one animat's percept to its map, and return it. The first call makes its navigator."""
+        animat = AnimatPercept.of(percept, row)
         if row not in self._navigators:
             settings, (x, y, radius) = self._settings[row], percept.goals[row].tolist()
             goal = (x, y, radius) if radius else None
             self._navigators[row] = Navigator(
-                settings, self._strategy(settings), senses, goal, self._seeds[row]
+                settings, animat, goal, self._strategy(settings), self._seeds[row]
             )
-        self._navigators[row].observe(senses)
-        return senses
+        self._navigators[row].observe(animat)
+        return animat
 
     def status(self, row: int) -> BrainStatus:
         if not (navigator := self._navigators.get(row)):
@@ -61,7 +66,7 @@ class ExplorationBrain:
         grid, route = navigator.grid, navigator.pilot.route
         memory: dict[str, float | bool | None] = {
             "route, m": float(np.hypot(*np.diff(route, axis=0).T).sum()),
-            "route cut": navigator.pilot.open_for < math.inf,
+            "route cut": navigator.pilot.blocked_at < math.inf,
             "plans": navigator.plans,
             "recoveries": navigator.recoveries,
             "cell, m": grid.resolution,
@@ -72,26 +77,29 @@ class ExplorationBrain:
         return self._navigators[row].overlay() if row in self._navigators else None
 
 
-class _Track:
-    """Notices circling: passing the same places in the same direction again."""
+class _LoopDetector:
+    """Measures how far an animat has retraced its own track, passing the same cells in the same direction."""
 
     def __init__(self) -> None:
         self._passed: set[tuple[int, int, int]] = set()
         self._recent: list[tuple[int, int, int]] = []
         self.retraced = 0.0
 
-    def add(self, senses: AnimatPercept) -> None:
-        quarter = round(senses.heading / (math.pi / 2)) % 4
-        place = math.floor(senses.x / _STRETCH), math.floor(senses.y / _STRETCH), quarter
+    def add(self, animat: AnimatPercept) -> None:
+        quadrant = round(animat.heading / (math.pi / 2)) % 4
+        place = math.floor(animat.x / _TRACK_CELL), math.floor(animat.y / _TRACK_CELL), quadrant
         if place not in self._recent:
-            # Noise takes it a little off its old track now and then, which should not start the count afresh.
-            self.retraced = max(self.retraced + (_STRETCH if place in self._passed else -_STRETCH), 0)
+            # New ground lowers the count without zeroing it, since noise takes the body off its old track.
+            self.retraced = max(self.retraced + (_TRACK_CELL if place in self._passed else -_TRACK_CELL), 0)
             self._passed.add(place)
             self._recent = [*self._recent[-2:], place]
 
 
 class HybridBrain:
-    """A reactive brain drives while the map fills. Once it goes round in circles, the planner takes over."""
+    """A `BatchBrain` in which a reactive brain drives while the map fills, and then a planned one takes over.
+
+    Each animat is handed over for good once it has retraced `hybrid.patience` metres of its own track.
+    """
 
     def __init__(
         self,
@@ -100,7 +108,7 @@ class HybridBrain:
         streams: Words,
     ) -> None:
         self._reactive, self._planned = reactive(streams), planned(streams)
-        self._tracks = [_Track() for _ in streams]
+        self._loop_detectors = [_LoopDetector() for _ in streams]
         self._handed_over = np.zeros(len(streams), bool)
         self.done = self._planned.done
 
@@ -114,14 +122,14 @@ class HybridBrain:
         if (following := due & ~self._handed_over).any():
             self._reactive.decide(percept, following, requests)
             for row in following.nonzero()[0].tolist():
-                self._tracks[row].add(self._planned.observe(percept, row))
-                self._handed_over[row] = self._tracks[row].retraced >= self._settings[row][PATIENCE]
+                self._loop_detectors[row].add(self._planned.observe(percept, row))
+                self._handed_over[row] = self._loop_detectors[row].retraced >= self._settings[row][PATIENCE]
 
     def status(self, row: int) -> BrainStatus:
         if self._handed_over[row]:
             return self._planned.status(row)
         status = self._reactive.status(row)
-        retraced = Gauge("retrace", self._tracks[row].retraced, self._settings[row][PATIENCE])
+        retraced = Gauge("retrace", self._loop_detectors[row].retraced, self._settings[row][PATIENCE])
         return replace(status, gauges=(*status.gauges, retraced))
 
     def overlay(self, row: int) -> Overlay | None:

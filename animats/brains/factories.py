@@ -11,7 +11,7 @@ from animats.navigation.pilot import LOOK_AHEAD
 from planners.base import Planner
 from planners.explorer import TILE_PLANNERS
 from planners.explorer.registry import PRIORITIES, PRUNING, RIGHT_RULE
-from planners.frontier.planner import Strategy
+from planners.frontier.planner import FrontierStrategy
 from planners.mapping.occupancy import RESOLUTION
 from planners.registry import GAME_PLANNERS, new_planner
 from world.parameters import Parameter, Settings, Value
@@ -61,8 +61,8 @@ def hybrid_brain(name: str, reactive: BrainFactory) -> BrainFactory:
     )
 
 
-def _strategy(name: str, settings: Settings) -> Strategy:
+def _strategy(name: str, settings: Settings) -> FrontierStrategy:
     if name == "explorer":
-        return Strategy(pockets_first=True)
+        return FrontierStrategy(pockets_first=True)
     own = {each.key: bool(settings[each]) for each in TILE_PLANNERS[name].parameters}
-    return Strategy(right_rule=own[RIGHT_RULE.key], smallest_first=own[PRIORITIES.key])
+    return FrontierStrategy(right_rule=own[RIGHT_RULE.key], smallest_first=own[PRIORITIES.key])

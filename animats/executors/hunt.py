@@ -4,7 +4,7 @@ import math
 from typing import TYPE_CHECKING
 
 from animats import body
-from animats.navigation.navigator import Courier
+from animats.navigation.navigator import Navigator
 from animats.navigation.pilot import AnimatPercept
 from planners.base import Planner
 from planners.frontier.planner import Goal
@@ -31,22 +31,22 @@ class HuntExecutor:
         self._planner = planner
         self._hunt, self._radius = hunt_of(settings), settings[body.RADIUS]
         self._room = self._hunt.room_of(rules.start)
-        self._courier = Courier(settings, senses, self._middle_of(self._room))
+        self._navigator = Navigator(settings, senses, self._middle_of(self._room), retry=True)
         self._action: int | None = None
         self._pause = 0.0
         self.completed_action: object = None
 
     def configure(self, settings: Settings) -> None:
-        self._courier.configure(settings)
+        self._navigator.configure(settings)
 
     def decide(self, senses: AnimatPercept, visible: int) -> tuple[float, float]:
-        self._courier.navigator.observe(senses)
+        self._navigator.observe(senses)
         if self._action is None or self.completed_action is not None:
             self._begin_action(visible)
         x, y, _ = self._middle_of(self._room)
         if self._pause <= 0 and math.hypot(senses.x - x, senses.y - y) > _ARRIVED * self._radius:
-            return self._courier.drive(senses)
-        self._pause -= self._courier.navigator.pilot.limits.period
+            return self._navigator.decide(senses)
+        self._pause -= self._navigator.pilot.limits.period
         if self._pause <= 0:
             self.completed_action = self._action
         return 0.0, 0.0
@@ -60,7 +60,7 @@ class HuntExecutor:
 
     def overlay(self) -> Overlay:
         return Overlay(
-            route=self._courier.navigator.pilot.route,
+            route=self._navigator.pilot.route,
             props=prey_chances(self._planner, self._hunt, self._radius),
         )
 
@@ -69,7 +69,7 @@ class HuntExecutor:
         room = self._hunt.target(self._room, self._action)
         self._pause = _PAUSE if room == self._room else 0.0
         self._room = room
-        self._courier.send(self._middle_of(room))
+        self._navigator.set_goal(self._middle_of(room))
 
     def _middle_of(self, room: int) -> Goal:
         x, y = centre_of(room, self._hunt.columns)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from animats import body
-from animats.navigation.navigator import Courier
+from animats.navigation.navigator import Navigator
 from animats.navigation.pilot import AnimatPercept
 from planners.base import Planner
 from planners.frontier.planner import Goal
@@ -43,19 +43,19 @@ class TwistyExecutor:
         self._planner, self._settings, self._radius = planner, settings, settings[body.RADIUS]
         self._centre = senses.x, senses.y
         self._held, self._turns_left = rules.tokens, rules.turns
-        self._courier = Courier(settings, senses, self._goal_at(TOKEN_SPOT))
+        self._navigator = Navigator(settings, senses, self._goal_at(TOKEN_SPOT), retry=True)
         self._step = _LOOKING
         self.completed_action: object = LeaveRoom()  # so that it begins as if it had just come in
 
     def configure(self, settings: Settings) -> None:
         self._settings = settings
-        self._courier.configure(settings)
+        self._navigator.configure(settings)
 
     def decide(self, senses: AnimatPercept, cue: TwistyPercept) -> tuple[float, float]:
         if isinstance(self.completed_action, LeaveRoom):
             self._enter(senses, cue)
         self.completed_action = None
-        self._courier.navigator.observe(senses)
+        self._navigator.observe(senses)
         x, y = (senses.x - self._centre[0]) / self._radius, (senses.y - self._centre[1]) / self._radius
         if self._step == _TO_STAND and math.dist((x, y), TOKEN_SPOT) < TOKEN_REACH:
             self.completed_action, self._step = HandleToken(self._move.drop, self._move.take), _LOOKING
@@ -65,11 +65,11 @@ class TwistyExecutor:
             if request := self._look_round(senses):
                 return request
             self._step = _LEAVING
-            self._courier.send(self._goal_at(toward(self._move.exit, EXIT_DISTANCE + 1.5)))
+            self._navigator.set_goal(self._goal_at(toward(self._move.exit, EXIT_DISTANCE + 1.5)))
         if self._step == _LEAVING and math.hypot(x, y) > EXIT_DISTANCE and door_at(x, y) == self._move.exit:
             self.completed_action, self._turns_left = LeaveRoom(), self._turns_left - 1
             return 0.0, 0.0
-        return self._courier.drive(senses)
+        return self._navigator.decide(senses)
 
     def open_doorways(self) -> list[int]:
         """Those that its occupancy grid shows to be open."""
@@ -90,13 +90,13 @@ class TwistyExecutor:
             Prop(Thing.DOORWAY, *self._goal_at(toward(door, WALL))[:2], width, angle=bearing(door))
             for door in self.open_doorways()
         )
-        route = self._courier.navigator.pilot.route
+        route = self._navigator.pilot.route
         return replace(self._planner.overlay(), route=route, props=found)
 
     def _enter(self, senses: AnimatPercept, cue: TwistyPercept) -> None:
         self._move = self._planner.decide(cue)
         self._step = _TO_STAND if self._move.take or self._move.drop is not None else _LOOKING
-        self._courier = Courier(self._settings, senses, self._goal_at(TOKEN_SPOT))
+        self._navigator = Navigator(self._settings, senses, self._goal_at(TOKEN_SPOT), retry=True)
         self._turned = 0.0
 
     def _look_round(self, senses: AnimatPercept) -> tuple[float, float] | None:
@@ -104,12 +104,12 @@ class TwistyExecutor:
         too_short = senses.ranges.max() < WALL * self._radius
         if too_short or self._turned > math.tau or self._shows_open(self._move.exit):
             return None
-        limits = self._courier.navigator.pilot.limits
+        limits = self._navigator.pilot.limits
         self._turned += limits.turn_rate / 2 * limits.period
         return 0.0, limits.turn_rate / 2
 
     def _shows_open(self, door: int) -> bool:
-        grid = self._courier.navigator.grid
+        grid = self._navigator.grid
         x, y, _ = self._goal_at(toward(door, WALL + _PAST_THE_WALL + 1))
         (row, column), reach = grid.cell_at(x, y), round(self._radius / grid.resolution)
         patch = grid.marks[row - reach : row + reach + 1, column - reach : column + reach + 1]

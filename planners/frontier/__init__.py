@@ -1,1 +1,1 @@
-"""Planning routes at any angle over an occupancy grid: to the unknown, or through it to a goal."""
+"""Route planning over an occupancy grid: to the frontier of the unknown, or through it to a goal."""

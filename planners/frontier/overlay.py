@@ -1,4 +1,4 @@
-"""An occupancy grid, its frontiers and a route, for pictures."""
+"""The overlay that shows an occupancy grid, its frontiers and a route."""
 
 import numpy as np
 
@@ -6,19 +6,22 @@ from planners.mapping.occupancy import OccupancyGrid
 from world.core.arrays import Bytes, Floats
 from world.overlays import Mark, Overlay
 
-_FRONTIER_WIDTH = 0.12
-_NEAR_TARGET = 1.0  # a frontier recedes from the route's end between one plan and the next
-_SPECK = 0.05  # m²
+_FRONTIER_WIDTH = 0.12  # metres, as drawn
+_NEAR_TARGET = 1.0  # metres; a frontier recedes from the route's end between one plan and the next
+_MIN_FRONTIER_AREA = 0.05  # m²
 
 
-def overlay_of(grid: OccupancyGrid, tolls: Bytes, route: Floats) -> Overlay:
-    """Frontiers at the route's end come first, and the next nearest of any size second."""
+def frontier_overlay(grid: OccupancyGrid, costmap: Bytes, route: Floats) -> Overlay:
+    """A copy of the grid's marks with the frontiers ranked, and the route.
+
+    Frontiers at the route's end rank first, and the next nearest one that is not tiny ranks second.
+    """
     from scipy import ndimage  # slow to import
 
     marks = grid.marks.copy()
     free, band = marks == Mark.FREE.value, np.zeros(marks.shape, bool)
-    roomy = tolls.astype(bool)[grid.clearance]
-    unknown, edge = (marks == Mark.UNKNOWN.value) & roomy, free & roomy
+    passable = costmap.astype(bool)[grid.clearance]
+    unknown, edge = (marks == Mark.UNKNOWN.value) & passable, free & passable
     for _ in range(max(round(_FRONTIER_WIDTH / grid.resolution), 1)):
         edge = unknown & (
             np.roll(edge, 1, 0) | np.roll(edge, -1, 0) | np.roll(edge, 1, 1) | np.roll(edge, -1, 1)
@@ -32,7 +35,7 @@ def overlay_of(grid: OccupancyGrid, tolls: Bytes, route: Floats) -> Overlay:
         groups = labels.take(cells)
         distances = np.hypot(*(grid.centres(cells) - route[-1]).T)
         first = np.isin(groups, groups[distances <= distances.min() + _NEAR_TARGET])
-        sizeable = ~first & (np.bincount(groups)[groups] * grid.resolution**2 >= _SPECK)
+        sizeable = ~first & (np.bincount(groups)[groups] * grid.resolution**2 >= _MIN_FRONTIER_AREA)
         ranks[first] = Mark.FIRST_FRONTIER
         if sizeable.any():
             ranks[groups == groups[sizeable][distances[sizeable].argmin()]] = Mark.SECOND_FRONTIER

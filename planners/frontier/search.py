@@ -1,11 +1,14 @@
-"""Cheapest-first search over an occupancy grid, whose arrays are flattened here."""
+"""Dijkstra's search and Adaptive A* over an occupancy grid, as kernels.
+
+The grid's arrays are flattened, and cells are numbered row by row. The caller owns all working arrays.
+"""
 
 import math
 
 import numpy as np
 from numpy.typing import NDArray
 
-from planners.mapping.occupancy import Squares
+from planners.mapping.occupancy import SquaredDistances
 from world.core.arrays import Bytes, Ints
 from world.core.kernels import inlined, kernel
 from world.overlays import Mark
@@ -14,21 +17,22 @@ Costs = NDArray[np.int32]
 
 UNREACHED = 2**31 - 1
 STRAIGHT, DIAGONAL = 5, 7
-"""A step costs one of these, times the toll of the cell that it enters."""
-OPEN_TOLL = 2
-TRODDEN, SHUNNED = 1, 2
-"""Notes on cells: the body has stood here, so it fits; or it got stuck on its way here."""
+"""A step costs one of these, times the cost of the cell that it enters."""
+BASE_COST = 2
+"""The cost of a cell that is far from every wall."""
+VISITED, BLACKLISTED = 1, 2
+"""Values of `OccupancyGrid.tags`: the body has stood in the cell, or has failed to reach it."""
 
-_SQUEEZE_TOLL = 40
-_CELL_BITS = 28
+_SQUEEZE_COST = 40  # of a cell too near a wall that may be used all the same
+_CELL_BITS = 28  # a heap key holds the priority above this many bits of the cell's number
 
 
 @inlined
-def toll_of(tolls: Bytes, clearance: int, note: int) -> int:
-    """What it costs to enter a cell, or 0 if the body cannot."""
-    if note == SHUNNED:
+def cell_cost(costmap: Bytes, clearance: int, tag: int) -> int:
+    """The cost of entering a cell, or 0 if it is impassable."""
+    if tag == BLACKLISTED:
         return 0
-    return int(np.int64(tolls[clearance])) or (_SQUEEZE_TOLL if note == TRODDEN else 0)
+    return int(np.int64(costmap[clearance])) or (_SQUEEZE_COST if tag == VISITED else 0)
 
 
 # A heap in a preallocated array: with numba's heapq, `search` takes twice as long.
@@ -42,7 +46,7 @@ def _push(heap: Ints, size: int, key: int) -> None:
 
 @inlined
 def _pop(heap: Ints, size: int) -> int:
-    """`size` is the heap's size afterwards."""
+    """Remove and return the least key. `size` is the heap's size afterwards."""
     least, last, at = heap[0], heap[size], 0
     while 2 * at + 1 < size:
         child = 2 * at + 1
@@ -57,28 +61,29 @@ def _pop(heap: Ints, size: int) -> int:
 @kernel
 def search(
     marks: Bytes,
-    clearance: Squares,
-    notes: Bytes,
+    clearance: SquaredDistances,
+    tags: Bytes,
     width: int,
-    tolls: Bytes,
+    costmap: Bytes,
     sources: Ints,
     goal: tuple[float, float, float],
     horizon: int,
-    learned: Costs,
+    heuristic: Costs,
     costs: Costs,
     parents: Costs,
     heap: Ints,
     reached: Costs,
     found: Costs,
 ) -> tuple[int, int]:
-    """Spread from `sources`, a chain of free steps. Returns the lengths of `reached` and `found`.
+    """Search from `sources`, a chain of costless cells. Returns the lengths of `reached` and `found`.
 
-    Given a goal (column, row and a positive radius), this is A* through free and unknown cells alike, with
-    `learned` as a second estimate of the cost still to go, and it finds one cell. Otherwise it finds the
-    unknown cells that cost up to `horizon` more than the nearest. The caller resets `costs` where `reached`.
+    Given a goal (column, row and a positive radius), this is A* through free and unknown cells alike, and it
+    finds one cell. Its estimate is the greater of the straight-line cost and `heuristic`. Otherwise it is
+    Dijkstra's search, and finds the unknown cells that cost at most `horizon` more than the nearest. Call
+    `reset_costs` afterwards.
     """
     goal_x, goal_y, goal_radius = goal
-    size = count = finds = 0
+    size = count = found_count = 0
     limit = UNREACHED
     for link, cell in enumerate(sources):
         costs[cell], parents[cell], reached[count] = 0, sources[link - 1] if link else -1, cell
@@ -93,7 +98,7 @@ def search(
             continue
         if cost > limit:
             break
-        costs[cell] = ~cost  # settled
+        costs[cell] = ~cost  # a negative cost marks a closed cell
         row, column = divmod(cell, width)
         if goal_radius > 0:
             if (column + 0.5 - goal_x) ** 2 + (row + 0.5 - goal_y) ** 2 <= goal_radius**2:
@@ -101,54 +106,56 @@ def search(
                 return count, 1
         elif marks[cell] == Mark.UNKNOWN:
             limit = min(limit, cost + horizon)
-            found[finds] = cell
-            finds += 1
+            found[found_count] = cell
+            found_count += 1
             continue
         for rows in range(-1, 2):
             for columns in range(-1, 2):
                 near = cell + rows * width + columns
                 if costs[near] <= cost:
                     continue
-                toll = toll_of(tolls, clearance[near], notes[near])
+                entry_cost = cell_cost(costmap, clearance[near], tags[near])
                 if (
-                    not toll
-                    and not tolls[clearance[cell]]
+                    not entry_cost
+                    and not costmap[clearance[cell]]
                     and clearance[near] > clearance[cell]
-                    and notes[near] != SHUNNED
+                    and tags[near] != BLACKLISTED
                 ):
-                    toll = _SQUEEZE_TOLL  # from too near a wall, any way outward will do
-                through = cost + toll * (DIAGONAL if rows and columns else STRAIGHT)
-                if toll and through < costs[near] and size < len(heap):
+                    entry_cost = _SQUEEZE_COST  # from too near a wall, any way outward will do
+                new_cost = cost + entry_cost * (DIAGONAL if rows and columns else STRAIGHT)
+                if entry_cost and new_cost < costs[near] and size < len(heap):
                     if costs[near] == UNREACHED:
                         reached[count] = near
                         count += 1
-                    costs[near], parents[near] = through, cell
+                    costs[near], parents[near] = new_cost, cell
                     if goal_radius > 0:
-                        beeline = math.sqrt(
+                        distance = math.sqrt(
                             (column + columns + 0.5 - goal_x) ** 2 + (row + rows + 0.5 - goal_y) ** 2
                         )
-                        through += max(learned[near], int((beeline - goal_radius) * STRAIGHT * OPEN_TOLL), 0)
-                    _push(heap, size, through << _CELL_BITS | near)
+                        new_cost += max(
+                            heuristic[near], int((distance - goal_radius) * STRAIGHT * BASE_COST), 0
+                        )
+                    _push(heap, size, new_cost << _CELL_BITS | near)
                     size += 1
-    return count, finds
+    return count, found_count
 
 
 @kernel
-def finish(costs: Costs, reached: Costs, learned: Costs, to_goal: int) -> None:
-    """Make `costs` ready for the next search.
+def reset_costs(costs: Costs, reached: Costs, heuristic: Costs, to_goal: int) -> None:
+    """Make `costs` ready for the next search, and update `heuristic` if `to_goal` is not 0.
 
-    If the goal was found at the cost `to_goal`, each settled cell is at least the rest of that away from it.
-    Remembering so keeps later searches out of known dead ends (Koenig and Likhachev's Adaptive A*).
+    If the goal was found at the cost `to_goal`, each closed cell is at least the rest of that cost away from
+    it. This keeps later searches out of known dead ends (Koenig and Likhachev's Adaptive A*).
     """
     for cell in reached:
         if to_goal and costs[cell] < 0:
-            learned[cell] = to_goal - ~costs[cell]
+            heuristic[cell] = to_goal - ~costs[cell]
         costs[cell] = UNREACHED
 
 
 @kernel
-def trace(parents: Costs, cell: int, route: Costs) -> int:
-    """Write the way back from `cell` into `route`, and return its length."""
+def trace_path(parents: Costs, cell: int, route: Costs) -> int:
+    """Write the cells from `cell` back to the search's start into `route`, and return their number."""
     length = 0
     while cell >= 0:
         route[length], cell = cell, parents[cell]
@@ -159,18 +166,18 @@ def trace(parents: Costs, cell: int, route: Costs) -> int:
 @kernel
 def measure_pockets(
     marks: Bytes,
-    clearance: Squares,
+    clearance: SquaredDistances,
     width: int,
-    tolls: Bytes,
+    costmap: Bytes,
     found: Costs,
     largest: int,
     labels: Costs,
     queue: Costs,
     areas: Ints,
 ) -> None:
-    """For each found cell, count the unknown cells that a body could reach from it, up to `largest`.
+    """Flood-fill the passable unknown cells around each found cell, and write their number to `areas`.
 
-    `labels` is all zeros before and after.
+    Counting stops at `largest`. `labels` is all zeros before and after.
     """
     filled = 0
     for number, first in enumerate(found):
@@ -182,7 +189,7 @@ def measure_pockets(
         while head < filled and not is_large:
             for step in (1, -1, width, -width):
                 near = queue[head] + step
-                if marks[near] == Mark.UNKNOWN and tolls[clearance[near]] and labels[near] != number + 1:
+                if marks[near] == Mark.UNKNOWN and costmap[clearance[near]] and labels[near] != number + 1:
                     if labels[near] or filled - begin >= largest:  # only a large area was left half filled
                         is_large = True
                     else:

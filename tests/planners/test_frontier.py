@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from scipy import ndimage, sparse
 
-from planners.frontier.planner import FrontierPlanner, Strategy
+from planners.frontier.planner import FrontierPlanner, FrontierStrategy
 from planners.frontier.search import DIAGONAL, STRAIGHT
 from planners.mapping.occupancy import OccupancyGrid
 from world.overlays import Mark
 
 
-def planner_on(marks, strategy=Strategy()):  # noqa: B008
+def planner_on(marks, strategy=FrontierStrategy()):  # noqa: B008
     """A grid of 0.1 m cells that holds `marks`, with cell (0, 0) at the origin."""
     grid = OccupancyGrid(0.1, 0.35, 0, 0)
     grid.include(marks.shape[1] / 10, marks.shape[0] / 10, 0)
@@ -21,18 +21,18 @@ def set_marks(grid, marks):
     grid.marks[:] = Mark.WALL
     grid.marks[row : row + marks.shape[0], column : column + marks.shape[1]] = marks
     grid.clearance[:] = np.minimum(
-        ndimage.distance_transform_edt(grid.marks != Mark.WALL) ** 2, grid.far
+        ndimage.distance_transform_edt(grid.marks != Mark.WALL) ** 2, grid.max_clearance
     ).round()
 
 
-def cheapest_costs(tolls, start):
-    numbers, links = np.arange(tolls.size).reshape(tolls.shape), []
+def cheapest_costs(costmap, start):
+    numbers, links = np.arange(costmap.size).reshape(costmap.shape), []
     for rows, columns in np.argwhere(np.ones((3, 3))) - 1:
-        costs = tolls * (DIAGONAL if rows and columns else STRAIGHT)
+        costs = costmap * (DIAGONAL if rows and columns else STRAIGHT)
         links.append(np.stack([np.roll(numbers, (rows, columns), (0, 1)), numbers, costs])[:, costs > 0])
     origins, ends, costs = np.hstack(links)
     return sparse.csgraph.dijkstra(
-        sparse.csr_array((costs, (origins, ends)), (tolls.size,) * 2), indices=numbers[start]
+        sparse.csr_array((costs, (origins, ends)), (costmap.size,) * 2), indices=numbers[start]
     )
 
 
@@ -45,14 +45,14 @@ def test_routes_to_a_goal_are_cheapest_also_after_learning_from_earlier_searches
         marks[row : row + random.integers(1, 20), column + 10] = Mark.WALL
         set_marks(grid, marks)
         x, y = random.uniform((0.3, 0.3), (0.7, 4.7))
-        tolls = planner.tolls[grid.clearance].astype(int)
-        in_goal = np.hypot(*(grid.centres(np.arange(tolls.size)) - (6.52, 2.53)).T) <= 0.2
-        best = cheapest_costs(tolls, grid.cell_at(x, y))[in_goal].min()
+        costmap = planner.costmap[grid.clearance].astype(int)
+        in_goal = np.hypot(*(grid.centres(np.arange(costmap.size)) - (6.52, 2.53)).T) <= 0.2
+        best = cheapest_costs(costmap, grid.cell_at(x, y))[in_goal].min()
         route = planner.route(x, y, 0, (6.52, 2.53, 0.2))
         cells = np.array([grid.cell_at(*point) for point in route])
         steps = np.where(np.diff(cells, axis=0).all(axis=1), DIAGONAL, STRAIGHT)
         assert np.abs(np.diff(cells, axis=0)).max() == 1
-        assert (steps * tolls[tuple(cells[1:].T)]).sum() == pytest.approx(best, rel=0.011)
+        assert (steps * costmap[tuple(cells[1:].T)]).sum() == pytest.approx(best, rel=0.011)
 
 
 def test_a_gap_that_is_too_narrow_is_no_way_to_the_unknown():
@@ -67,10 +67,10 @@ def test_a_gap_that_is_too_narrow_is_no_way_to_the_unknown():
 @pytest.mark.parametrize(
     ("strategy", "x", "y"),
     [
-        (Strategy(), 5.05, 3),
-        (Strategy(pockets_first=True), 3.7, 4.3),
-        (Strategy(smallest_first=True), 2.1, 3),
-        (Strategy(right_rule=True), 4.2, 1.6),
+        (FrontierStrategy(), 5.05, 3),
+        (FrontierStrategy(pockets_first=True), 3.7, 4.3),
+        (FrontierStrategy(smallest_first=True), 2.1, 3),
+        (FrontierStrategy(right_rule=True), 4.2, 1.6),
     ],
 )
 def test_each_strategy_picks_its_frontier(strategy, x, y):

@@ -29,7 +29,9 @@ def test_log_odds_follow_bayes_rule():
     for distance, likelihood in [(1.0, 0.7), (2.0, 0.4), (1.0, 0.7), (1.0, 0.7), (2.0, 0.4)]:
         read(grid, 0.05, 0.05, 0, distance)
         belief = belief * likelihood / (belief * likelihood + (1 - belief) * (1 - likelihood))
-    assert grid.odds[grid.cell_at(1.05, 0.05)] / 20 == pytest.approx(np.log(belief / (1 - belief)), abs=0.03)
+    assert grid.log_odds[grid.cell_at(1.05, 0.05)] / 20 == pytest.approx(
+        np.log(belief / (1 - belief)), abs=0.03
+    )
 
 
 def test_something_that_has_moved_is_forgotten_however_long_it_stood_there():
@@ -47,7 +49,9 @@ def test_clearance_stays_exact_as_walls_come_and_go_and_the_grid_grows():
         x, y = random.uniform(-spread, spread, 2)
         grid.add_scan(x, y, 0.0, random.uniform(-3, 3, 9), random.uniform(0.3, 3, 9), random.random(9) < 0.4)
         walls_ever |= set(map(tuple, grid.centres(np.flatnonzero(grid.marks == Mark.WALL)).round(3).tolist()))
-    exact = np.minimum(ndimage.distance_transform_edt(grid.marks != Mark.WALL) ** 2, grid.far).round()
+    exact = np.minimum(
+        ndimage.distance_transform_edt(grid.marks != Mark.WALL) ** 2, grid.max_clearance
+    ).round()
     assert np.array_equal(grid.clearance[1:-1, 1:-1], exact[1:-1, 1:-1])
     assert len(walls_ever) > np.count_nonzero(grid.marks == Mark.WALL) + 100
 
