@@ -10,7 +10,7 @@ from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
 
-from animats.brains.registry import split_spec
+from animats.brains.spec import split_spec
 from animats.sensors import whiskers
 from scenes.definition.brains import brain_for, brains_of
 from scenes.definition.layout import Layout

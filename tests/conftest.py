@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from animats.brains.registry import BRAINS
+from scenes.definition.brains import BRAINS
 from scenes.scene_file import load_scene
 from scenes.simulation.loop import RunSetup, Simulation
 

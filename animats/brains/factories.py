@@ -13,19 +13,12 @@ from planners.explorer import TILE_PLANNERS
 from planners.explorer.registry import PRIORITIES, PRUNING, RIGHT_RULE
 from planners.frontier.planner import FrontierStrategy
 from planners.mapping.occupancy import RESOLUTION
-from planners.registry import GAME_PLANNERS, new_planner
 from world.parameters import Parameter, Settings, Value
 
 _MOST_RUNS = 8  # each animat keeps a grid of its own
 
 
-def game_brain(game: str, name: str, executor: ExecutorFactory) -> BrainFactory:
-    return player_brain(
-        name, GAME_PLANNERS[game][name].parameters, partial(new_planner, game, name), executor
-    )
-
-
-def player_brain(
+def game_brain(
     name: str,
     parameters: tuple[Parameter[Value], ...],
     planner: Callable[[Any, Settings, int], Planner[Any, Any]],

@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from animats.brains.base import BrainFactory
 from animats.brains.external import ExternalBrain, ExternalPlanner
-from animats.brains.factories import player_brain
+from animats.brains.factories import game_brain
 from animats.custom.adapters import BrainAdapter, PlayerAdapter, PopulationAdapter
 from animats.custom.base import Brain, Player
 from animats.custom.errors import BrainError
@@ -24,7 +24,7 @@ def python_brain(source: BrainSource, game: str, executor: ExecutorFactory | Non
             if not executor or (games and game not in games):
                 here = f"this scene's game is '{game}'" if game else "this scene needs a Brain, not a Player"
                 raise UserError(f"it plays only {', '.join(games) or 'games'}, and {here}")
-            kind = player_brain(source.name, parameters, partial(PlayerAdapter, source), executor)
+            kind = game_brain(source.name, parameters, partial(PlayerAdapter, source), executor)
         elif game:
             raise UserError(f"it steers a body, and does not play the game '{game}'; derive it from Player")
         else:
@@ -43,9 +43,7 @@ def python_brain(source: BrainSource, game: str, executor: ExecutorFactory | Non
 
 def external_brain(name: str, executor: ExecutorFactory | None) -> BrainFactory:
     kind = (
-        player_brain(name, (), ExternalPlanner, executor)
-        if executor
-        else BrainFactory(name, (), ExternalBrain)
+        game_brain(name, (), ExternalPlanner, executor) if executor else BrainFactory(name, (), ExternalBrain)
     )
     return replace(kind, origin="outside")
 

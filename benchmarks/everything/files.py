@@ -10,9 +10,9 @@ import numpy as np
 from PIL import Image
 
 import scenes
-from animats.brains.registry import find_brain
 from benchmarks.everything.cases import SEED
 from planners.lookahead.table_file import read_table
+from scenes.definition.brains import brain_for
 from world.formats import read_map
 from world.formats.models import read_model, write_model
 from world.formats.scenarios import read_scenarios
@@ -100,5 +100,5 @@ def samples(folder: Path, size: int) -> Iterator[tuple[str, Path, Reader]]:
     yield (
         "rule file",
         written("rules.toml", f'sensors.dice.reads = "random"\n{rules}'),
-        lambda path: find_brain(str(path)),
+        lambda path: brain_for(str(path)),
     )

@@ -50,7 +50,7 @@ def board(
 
 
 def _adviser(spec: str, assignments: list[str]) -> "Adviser":
-    from animats.brains.registry import parse_assignments, split_spec
+    from animats.brains.spec import parse_assignments, split_spec
     from planners.wumpus import CAVE_PLANNERS
     from planners.wumpus.adviser import Adviser
     from world.parameters import Settings, check_values

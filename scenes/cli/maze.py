@@ -20,7 +20,7 @@ def write_maze(
 ) -> None:
     """Save the token maze that `run twisty` generates for these settings and this seed."""
 
-    from animats.brains.registry import parse_assignments
+    from animats.brains.spec import parse_assignments
     from world.formats.twisty import maze_text
     from world.parameters import Settings, check_values
     from world.twisty.families import PARAMETERS, generate

@@ -43,7 +43,7 @@ SPEC_HELP = "A brain's name, a rule file or file.py:Class, then any settings: st
 
 def values_of(assignments: list[str] | None) -> dict[str, str]:
     """What `--set` was given, by key."""
-    from animats.brains.registry import parse_assignments
+    from animats.brains.spec import parse_assignments
 
     with located("--set"):
         return parse_assignments(assignments or [])

@@ -67,7 +67,7 @@ class Outputs:
                 from scenes.recording.recorder import Recorder
 
                 recorder = stack.enter_context(Recorder(session, self.recordings[number], self._overwrite))
-            advance = stack.enter_context(progress_bar(None if session.scene.game else session.scene.ticks))
+            advance = stack.enter_context(progress_bar(session.info.expected_ticks))
             while not session.result:
                 session.tick()
                 advance(1)
@@ -96,8 +96,8 @@ def _believed_maze(session: "Session", path: Path) -> bytes:
     from scenes.games.twisty import believed_by
     from world.formats.twisty import believed_text
 
-    assert session.match
+    assert session.runner
     with located(path):
-        if not (believed := believed_by(session.match.planner)):
+        if not (believed := believed_by(session.runner.planner)):
             raise UserError(f"the brain '{session.scene.brain.name}' keeps no map")
         return believed_text(believed, path.suffix).encode()

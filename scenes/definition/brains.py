@@ -1,14 +1,56 @@
-"""Which brains there are, and which of them fit a scene. `game` is "" for a free-form world."""
+"""Looking up a brain by name: built-in brains, games' planners, rule files and users' classes.
 
+Throughout, `game` is a game's name, or "" for a free-form world. Brains are imported only when they are
+asked for, since they load numba and listing them must not.
+"""
+
+import tomllib
+from functools import partial
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
 
+import animats
 from animats.brains.base import BrainFactory
-from animats.brains.registry import BRAINS, find_brain
-from planners.registry import GAME_PLANNERS
+from planners.base import Planner
+from planners.explorer import TILE_PLANNERS
+from scenes.games import GAME_PLANNERS, GAMES
 from world.core.errors import UserError, unknown
+from world.core.files import read_text
+from world.parameters import Settings
+
+RULE_SETS = {path.stem: path for path in sorted((Path(animats.__file__).parent / "rules").glob("*.toml"))}
+"""The files of the built-in rule brains."""
+
+
+class BuiltInBrain(NamedTuple):
+    """A brain's one-line description, and the `module:function` that makes its factory from its name."""
+
+    about: str
+    function: str
+
+
+BRAINS = {
+    **{
+        name: BuiltInBrain(tomllib.loads(read_text(path))["about"], f"{__name__}:_rule_set")
+        for name, path in RULE_SETS.items()
+    },
+    **{
+        name: BuiltInBrain(TILE_PLANNERS[name].about, "animats.brains.factories:exploration_brain")
+        for name in ("explorer", "gunnar", "nearest")
+    },
+    "hybrid": BuiltInBrain(
+        "Follows walls while it maps, and plans once it goes round in circles", f"{__name__}:_hybrid"
+    ),
+    "human": BuiltInBrain(
+        "You, with the arrow keys, seeing only what the whiskers sense", "animats.brains.human:human_brain"
+    ),
+}
+"""The built-in brains for free-form worlds."""
 
 
 def brains_of(game: str) -> list[str]:
+    """The names of the built-in brains that fit."""
     return list(GAME_PLANNERS[game] if game else BRAINS)
 
 
@@ -17,32 +59,30 @@ def default_brain(game: str) -> str:
 
 
 def describe_all_brains() -> dict[str, str]:
-    """A line about each, which names the games of those that play nothing else."""
+    """A line about each built-in brain, by name. If it plays only games, the line says which."""
     lines = {name: brain.about for name, brain in BRAINS.items()}
-    for name in dict.fromkeys(
-        name for players in GAME_PLANNERS.values() for name in players if name not in lines
-    ):
-        games = _games_of(name)
-        lines[name] = f"{GAME_PLANNERS[games[0]][name].about} (in {', '.join(games)})"
+    for planners in GAME_PLANNERS.values():
+        for name, planner in planners.items():
+            lines.setdefault(name, f"{planner.about} (in {', '.join(_games_of(name))})")
     return lines
 
 
-def brain_for(name: str | type, game: str, folder: Path = Path()) -> BrainFactory:
-    """A built-in brain, a rule file taken from `folder`, or a user's class, whose file is then run."""
-    # These load numba, which listing the brains does not need.
-    from animats.brains.factories import game_brain
+def brain_for(name: str | type, game: str = "", folder: Path = Path()) -> BrainFactory:
+    """A built-in brain, a rule file relative to `folder`, or a user's class, whose file is then run."""
     from animats.custom.factories import python_brain
     from animats.custom.loading import BrainSource, names_code
-    from scenes.games import GAMES
 
     if not isinstance(name, str) or names_code(name):
         source = BrainSource.named(name) if isinstance(name, str) else BrainSource.of(name)
         return python_brain(source, game, GAMES[game].executor if game else None)
     word, fitting = name.lower(), brains_of(game)
-    if not game and (word in fitting or word.endswith(".toml")):
-        return find_brain(name, folder)
     if word in fitting:
-        return game_brain(game, word, GAMES[game].executor)
+        brain: BrainFactory = (
+            _planner_brain(game, word) if game else resolve_name(BRAINS[word].function)(word)
+        )
+        return brain
+    if word.endswith(".toml") and not game:
+        return _rule_file(folder / name, built_in=False)
     if not (word in describe_all_brains() or word.endswith(".toml")):
         raise UserError(f"{unknown('brain', name, fitting)} (a class of your own is FILE.py:Class)")
     misfit = f"does not play the game '{game}'" if game else f"plays only {', '.join(_games_of(word))}"
@@ -50,11 +90,41 @@ def brain_for(name: str | type, game: str, folder: Path = Path()) -> BrainFactor
 
 
 def external_brain_for(name: str, game: str) -> BrainFactory:
+    """A brain called `name` whose decisions are made by a program, a remote agent or a recording."""
     from animats.custom.factories import external_brain
-    from scenes.games import GAMES
 
     return external_brain(name, GAMES[game].executor if game else None)
 
 
+def new_planner(game: str, name: str, rules: object, settings: Settings, seed: int) -> Planner[Any, Any]:
+    """Build one of a game's planners by its name."""
+    planner: Planner[Any, Any] = GAME_PLANNERS[game][name].build(rules, settings, seed)
+    return planner
+
+
+def _planner_brain(game: str, name: str) -> BrainFactory:
+    from animats.brains.factories import game_brain
+
+    # A partial of names can be pickled, which a factory that holds a lambda cannot.
+    planner = partial(new_planner, game, name)
+    return game_brain(name, GAME_PLANNERS[game][name].parameters, planner, GAMES[game].executor)
+
+
+def _rule_file(path: Path, built_in: bool) -> BrainFactory:
+    from animats.rules.brain import rule_brain
+
+    return rule_brain(path, built_in=built_in)
+
+
+def _rule_set(name: str) -> BrainFactory:
+    return _rule_file(RULE_SETS[name], built_in=True)
+
+
+def _hybrid(name: str) -> BrainFactory:
+    from animats.brains.factories import hybrid_brain
+
+    return hybrid_brain(name, _rule_set("stalker"))
+
+
 def _games_of(name: str) -> list[str]:
-    return [game for game, players in GAME_PLANNERS.items() if name in players]
+    return [game for game, planners in GAME_PLANNERS.items() if name in planners]

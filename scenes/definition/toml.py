@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import Field
 
 from animats.brains.base import BrainFactory
-from animats.brains.registry import brain_name, split_spec
+from animats.brains.spec import brain_name, split_spec
 from animats.custom.factories import withheld_brain
 from animats.custom.loading import names_code
 from scenes.catalog import CATALOG

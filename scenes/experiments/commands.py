@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
-from animats.brains.registry import split_spec
+from animats.brains.spec import split_spec
 from scenes.catalog import CATALOG
 from scenes.definition.scene import Scene
 from scenes.definition.toml import read_scene

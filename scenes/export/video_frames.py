@@ -38,7 +38,7 @@ class VideoFrames:
                 f"the video would have {self.count:,} frames, and the limit is {MAX_FRAMES:,}; "
                 "raise --speed, or pick a range with --from and --to"
             )
-        self._reason_lines = 2 if clip.recording.info.game else 1
+        self._reason_lines = 2 if clip.recording.info.gives_reasons else 1
         heading = _TOP_BAR + _LINE_HEIGHT * self._reason_lines + 6
         layout = PageLayout.of(
             clip.size or default_side, _NATURAL_SIDE, heading, clip_legend(clip), clip_bounds(clip), step

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from animats import body
 from animats.executors.tiles import TileExecutor
-from scenes.games.kind import GameKind, Measured
+from scenes.games.base import GameKind, Measured
 from scenes.games.tiles import TILES, action_from, name_of, overlay_of, read_floor
 from scenes.measures.info import NEITHER, MeasureInfo
 from world.core.errors import UserError, located

@@ -3,10 +3,10 @@
 from animats import body
 from animats.brains.external import ExternalPlanner
 from animats.executors.hunt import HuntExecutor, as_believer, prey_chances
-from scenes.games.kind import GameKind, Measured, number_of
+from scenes.games.base import GameKind, Measured, number_of
 from scenes.measures.info import NEITHER, MeasureInfo
+from world.beliefs.embodiment import House
 from world.beliefs.game import BeliefGame
-from world.beliefs.house import House
 from world.beliefs.hunt import PARAMETERS, hunt_of
 from world.core.errors import UserError
 from world.formats.map_file import MapFile

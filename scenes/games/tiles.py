@@ -8,7 +8,7 @@ import numpy as np
 from animats import body
 from animats.executors.tiles import TileExecutor
 from planners.base import Planner
-from scenes.games.kind import GameKind, Measured, number_of
+from scenes.games.base import GameKind, Measured, number_of
 from scenes.measures.info import HIGHER, MeasureInfo
 from world.core.errors import located
 from world.formats import read_map

@@ -8,14 +8,14 @@ from animats import body
 from animats.brains.external import ExternalPlanner
 from animats.executors.twisty import TwistyExecutor
 from planners.twisty import TwistyPlanner
-from scenes.games.kind import GameKind, Measured
+from scenes.games.base import GameKind, Measured
 from scenes.measures.info import HIGHER, MeasureInfo
 from world.core.errors import UserError
 from world.formats.map_file import MapFile
 from world.formats.twisty import read_maze
 from world.overlays import Overlay
 from world.parameters import Settings
-from world.twisty.chamber import Chamber
+from world.twisty.embodiment import Chamber
 from world.twisty.families import PARAMETERS
 from world.twisty.game import TwistyGame, start_twisty
 from world.twisty.maze import map_exact

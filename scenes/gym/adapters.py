@@ -52,5 +52,5 @@ def _simulation_of(episode: Episode) -> Simulation:
 
 
 def _game_of(episode: Episode) -> Game[Any, Any]:
-    assert episode.session.match
-    return episode.session.match.game
+    assert episode.session.runner
+    return episode.session.runner.game

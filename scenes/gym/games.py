@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium.spaces import Box, Discrete
 from numpy.typing import NDArray
 
-from scenes.games.kind import Played
+from scenes.games.base import Played
 from world.beliefs.game import BeliefGame
 from world.core.errors import UserError
 from world.game import Game

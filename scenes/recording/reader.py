@@ -13,7 +13,7 @@ from mcap.stream_reader import breakup_chunk
 from pydantic_core import from_json
 
 from scenes.definition.bundle import Bundle
-from scenes.games.kind import Measured
+from scenes.games.base import Measured
 from scenes.recording.index import read_index, reading, records_from
 from scenes.recording.layout import (
     MAX_RECORD_BYTES,

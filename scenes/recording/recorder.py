@@ -77,10 +77,7 @@ class Recorder:
         if session.scenery and session.scenery.terrain.grid:
             self._container.add_protobuf(session.ticks, foxglove.map_message(session.scenery.terrain.grid))
         self._inputs_seen, self._inputs_sealed = len(session.inputs), 0
-        self._collisions, self._actions = (
-            session.collisions(),
-            session.match.game.actions if session.match else 0,
-        )
+        self._collisions, self._actions = session.collisions(), session.actions
         self._begin_segment()
         self.capture()
 
@@ -99,8 +96,8 @@ class Recorder:
         frame, whole = session.frame(), not self._path or session.result is not None
         action = self._new_action()
         fields = tick_fields(session, frame) | {"action": action, "settings": self._settings()}
-        if session.match and session.match.checked:
-            fields["chosen"] = session.match.checked.latest
+        if chosen := session.chosen:
+            fields["chosen"] = chosen
         # The costly measures keep their values from the start of the segment.
         fields["measures"] = {**self._fields.get("measures", {}), **session.measures(costly=whole)}
         self._container.add_json(TICK_CHANNEL, frame.tick, changes(fields, self._fields))
@@ -149,11 +146,8 @@ class Recorder:
         return self._session.scene.values
 
     def _new_action(self) -> str:
-        match = self._session.match
-        if not match or match.game.actions == self._actions:
-            return ""
-        self._actions = match.game.actions
-        return match.last_action
+        before, self._actions = self._actions, self._session.actions
+        return "" if self._actions == before else self._session.last_action
 
     def _add_overlays(self, tick: int, whole: bool) -> None:
         """A larger map takes longer to draw up, and so is sampled less often."""

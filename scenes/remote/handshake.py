@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from animats.brains.base import BrainFactory
-from animats.brains.registry import split_spec
+from animats.brains.spec import split_spec
 from animats.population import BODY_PARAMETERS
 from planners.mapping.occupancy import RESOLUTION
 from scenes.definition.brains import brain_for, brains_of, default_brain

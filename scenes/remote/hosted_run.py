@@ -57,7 +57,7 @@ class HostedRun:
                 break
             while self._episode.is_busy and not link.interruption:
                 session.tick()
-                if session.match and session.result:
+                if session.runner and session.result:
                     self._complete_measures(session.result)
                 if self._recorder:
                     self._recorder.capture()
@@ -117,11 +117,11 @@ class HostedRun:
 
     def _complete_measures(self, result: Result) -> None:
         if result.keys() & FROM_REPORTS:
-            assert self._session.match and isinstance(self._external, ExternalPlanner)
+            assert self._session.runner and isinstance(self._external, ExternalPlanner)
             external, report = self._external, self._debrief()
             external.from_table, external.from_search = report.from_table, report.from_search
             external.believed = report.maze.believed() if report.maze else None
-            result.update(self._session.match.standing())
+            result.update(self._session.runner.standing())
 
     def _debrief(self) -> Report:
         """The run is over by now, so a report that fails is no forfeit."""

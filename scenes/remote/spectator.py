@@ -7,7 +7,7 @@ from contextlib import suppress
 from time import monotonic
 from typing import NamedTuple
 
-from scenes.games.kind import Measured
+from scenes.games.base import Measured
 from scenes.simulation.frame import Frame
 from scenes.simulation.results import shortfall_of
 from scenes.simulation.scenery import RunInfo, Scenery

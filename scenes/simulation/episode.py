@@ -25,8 +25,8 @@ def with_external_brain(scene: Scene, name: str = "outside") -> Scene:
 
 
 def external_brain_of(session: Session) -> ExternalBrain | ExternalPlanner:
-    if session.match:
-        return cast(ExternalPlanner, session.match.planner)
+    if session.runner:
+        return cast(ExternalPlanner, session.runner.planner)
     assert isinstance(session, EmbodiedSession)
     return cast(ExternalBrain, session.simulation.animats.brain)
 
@@ -51,7 +51,7 @@ class Episode:
     @property
     def rules(self) -> Any:
         """A game's rules, or else the `Body`."""
-        return self.session.match.game.rules if self.session.match else body_of(self.session.scene.settings)
+        return self.session.runner.game.rules if self.session.runner else body_of(self.session.scene.settings)
 
     @property
     def percept(self) -> Any:
@@ -62,7 +62,9 @@ class Episode:
     def percepts(self) -> list[Any]:
         """One for each animat."""
         session = self.session
-        return [session.match.game.percept] if session.match else self._sensed(cast(EmbodiedSession, session))
+        return (
+            [session.runner.game.percept] if session.runner else self._sensed(cast(EmbodiedSession, session))
+        )
 
     @property
     def result(self) -> Result | None:
@@ -84,11 +86,11 @@ class Episode:
             raise UserError(
                 f"give one command for each of the {session.animats} animats, not {len(commands)}"
             )
-        if session.match:
-            action = GAMES[session.scene.game].action_from(session.match.game, commands[0])
+        if session.runner:
+            action = GAMES[session.scene.game].action_from(session.runner.game, commands[0])
             cast(ExternalPlanner, external).choose, self._due_at = (
                 (lambda: action),
-                session.match.game.actions + 1,
+                session.runner.game.actions + 1,
             )
             return
         checked = [as_command(command) for command in commands]
@@ -106,7 +108,7 @@ class Episode:
         session = self.session
         return (
             not session.result
-            and (session.match.game.actions if session.match else session.ticks) < self._due_at
+            and (session.runner.game.actions if session.runner else session.ticks) < self._due_at
         )
 
     def _sensed(self, session: EmbodiedSession) -> list[Percept]:

@@ -46,7 +46,7 @@ class Frame:
         """The present state of a simulation that holds a single run."""
         bodies, animats = simulation.bodies, simulation.animats
         count, poses = bodies.animats, bodies.state[:, [X, Y, HEADING]]
-        embodiment = match.embodiment if (match := simulation.runs[0].match) else None
+        embodiment = runner.embodiment if (runner := simulation.runs[0].runner) else None
         return cls(
             tick=simulation.ticks,
             poses=poses[:count],

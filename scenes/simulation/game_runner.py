@@ -8,7 +8,7 @@ from animats.custom.errors import returned
 from planners.base import Planner
 from scenes.definition.scene import Scene
 from scenes.games import GAMES
-from scenes.games.kind import Measured
+from scenes.games.base import Measured
 from scenes.simulation.results import Result, result_of
 from world.core.errors import UserError
 from world.core.rng import stream_seed
@@ -85,8 +85,8 @@ class GameRunner:
 
 def play(scene: Scene, seed: int) -> Result:
     """Without a body. The tick limit counts actions."""
-    match = GameRunner(scene, seed)
-    game, planner = match.game, match.player
+    runner = GameRunner(scene, seed)
+    game, planner = runner.game, runner.player
     while not game.outcome and game.actions < scene.ticks:
         game.act(planner.decide(game.percept))
-    return match.result("timeout")
+    return runner.result("timeout")

@@ -9,7 +9,7 @@ from animats import body
 from animats.executors.base import GameBrain
 from animats.population import Population
 from scenes.definition.scene import Scene
-from scenes.games.kind import Measured
+from scenes.games.base import Measured
 from scenes.measures import COSTLY, MEASURES, PATH_EFFICIENCY
 from scenes.measures.completion import shortfall
 from scenes.measures.coverage import Coverage, DeferredCoverage
@@ -31,13 +31,13 @@ class RunSetup(NamedTuple):
     scene: Scene
     seed: int
     placement: Placement
-    match: GameRunner | None = None
+    runner: GameRunner | None = None
 
     @classmethod
     def of(cls, scene: Scene, seed: int) -> "RunSetup":
         if scene.game:
-            match = GameRunner(scene, seed)
-            return cls(scene, seed, match.embodiment.placement, match)
+            runner = GameRunner(scene, seed)
+            return cls(scene, seed, runner.embodiment.placement, runner)
         return cls(scene, seed, scene.place(seed))
 
 
@@ -58,11 +58,11 @@ class Simulation:
         self.physics = Physics(bodies)
         self.goal_discs = goals = np.array([run.placement.goal_disc for run in runs])
         self.animats = Population(bodies, scene.brain, [run.seed for run in runs], settings, goals)
-        self._games = [run.match for run in runs if run.match]
+        self._games = [run.runner for run in runs if run.runner]
         """One for each run, or none. A game has one player, so runs and rows are numbered alike."""
-        for match in self._games:
-            cast(GameBrain, self.animats.brain).seat(match.player, match.game.rules)
-            self.animats.game_percepts.append(match.game.percept)
+        for runner in self._games:
+            cast(GameBrain, self.animats.brain).seat(runner.player, runner.game.rules)
+            self.animats.game_percepts.append(runner.game.percept)
         self.ticks = 0
         self.carried_at = -1
         """The latest tick in which a game set a body down somewhere else."""
@@ -149,18 +149,18 @@ class Simulation:
         completed_actions, decided = cast(GameBrain, self.animats.brain).completed_actions, []
         while completed_actions:
             run, completed_action = completed_actions.popitem()
-            match = self._games[run]
-            action = match.embodiment.action_for(
+            runner = self._games[run]
+            action = runner.embodiment.action_for(
                 completed_action, *self.bodies.state[run, X : Y + 1].tolist()
             )
             if action is None:
                 continue
-            match.act(action)
-            if terrain := match.embodiment.follow(action):
-                self.physics.change_terrain(run, terrain, *match.embodiment.pose())
+            runner.act(action)
+            if terrain := runner.embodiment.follow(action):
+                self.physics.change_terrain(run, terrain, *runner.embodiment.pose())
                 self.animats.smoothing.commands[run], self.carried_at = 0, self.ticks + 1
-            self.animats.game_percepts[run] = match.game.percept
-            if outcome := match.game.outcome:
+            self.animats.game_percepts[run] = runner.game.percept
+            if outcome := runner.game.outcome:
                 decided.append((run, outcome))
         return decided
 
@@ -176,9 +176,9 @@ class Simulation:
                 self.results[run] = result_of(scene, seed, outcome, self.age(run), measured, undone)
 
     def _shortfall(self, run: int) -> str:
-        scene, _, placement, match = self.runs[run]
-        if match:
-            return match.shortfall()
+        scene, _, placement, runner = self.runs[run]
+        if runner:
+            return runner.shortfall()
         swept = None
         if placement.goal.is_empty:
             coverage = self._deferred.catch_up() if self._deferred else self.measures.get("coverage")

@@ -1,7 +1,7 @@
 """What a run comes to."""
 
 from scenes.definition.scene import Scene
-from scenes.games.kind import Measured
+from scenes.games.base import Measured
 from world.game import Outcome
 
 Result = dict[str, str | int | float | None]

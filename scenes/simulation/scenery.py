@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from shapely.geometry.base import BaseGeometry
 
-from animats.brains.registry import brain_name
+from animats.brains.spec import brain_name
 from scenes.definition.scene import Scene
 from world.core.arrays import Floats
 from world.core.percepts import TICK
@@ -66,6 +66,21 @@ class RunInfo:
     def caption(self) -> str:
         world = Path(self.map).name if self.map else Path(self.scene).stem
         return f"{self.short_brain} in {world}, seed {self.seed}"
+
+    @property
+    def gives_reasons(self) -> bool:
+        """Whether even its built-in brains explain each decision in a sentence, as a game's planners do."""
+        return bool(self.game)
+
+    @property
+    def expected_ticks(self) -> int | None:
+        """How long it is likely to last. None in a game, whose tick limit is only a safeguard."""
+        return None if self.game else self.tick_limit
+
+    @property
+    def draggable(self) -> bool:
+        """Whether its animats may be moved by hand. A game's player moves only by its actions."""
+        return not self.game
 
     def clock(self, tick: int) -> str:
         return f"action {tick}" if self.abstract else f"{tick * TICK:.1f} s"

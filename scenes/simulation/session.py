@@ -8,7 +8,7 @@ from animats import body
 from animats.brains.human import HumanBrain
 from scenes.definition.scene import Scene
 from scenes.games import GAMES
-from scenes.games.kind import Measured
+from scenes.games.base import Measured
 from scenes.simulation.frame import Frame
 from scenes.simulation.game_runner import GameRunner
 from scenes.simulation.inputs import Drag, Input, Retune, Steer
@@ -26,7 +26,7 @@ from world.physics.bodies import X, Y
 class Session(ABC):
     """Looking at it never changes how it goes."""
 
-    match: GameRunner | None
+    runner: GameRunner | None
     scenery: Scenery | None
     """None for a model that has no floor."""
     animats = 1
@@ -70,6 +70,21 @@ class Session(ABC):
     def measures(self, costly: bool = True) -> Measured:
         """So far. Those that may take milliseconds are left out unless `costly`."""
 
+    @property
+    def actions(self) -> int:
+        """How many actions its game has taken, or 0 in a free-form world."""
+        return self.runner.game.actions if self.runner else 0
+
+    @property
+    def last_action(self) -> str:
+        """The name of its game's latest action, or "" if there has been none."""
+        return self.runner.last_action if self.runner and self.actions else ""
+
+    @property
+    def chosen(self) -> tuple[int, object] | None:
+        """How many actions a user's or remote player has chosen, and the last. None for any other brain."""
+        return self.runner.checked.latest if self.runner and self.runner.checked else None
+
     def collisions(self) -> Ints:
         """So far, by animat."""
         return np.zeros(self.animats, np.int64)
@@ -81,7 +96,7 @@ class EmbodiedSession(Session):
     def __init__(self, scene: Scene, seed: int) -> None:
         super().__init__(scene, seed)
         run = RunSetup.of(scene, seed)
-        self.simulation, self.match, self.scenery = Simulation([run]), run.match, Scenery.of(run.placement)
+        self.simulation, self.runner, self.scenery = Simulation([run]), run.runner, Scenery.of(run.placement)
         self.animats = self.simulation.bodies.animats
 
     @property
@@ -145,19 +160,19 @@ class DiscreteSession(Session):
     A puppet alone is asked at the last moment, since whoever drives it must first see the percept.
     """
 
-    match: GameRunner
+    runner: GameRunner
 
     def __init__(self, scene: Scene, seed: int) -> None:
         super().__init__(scene, seed)
-        self.match = GameRunner(scene, seed)
-        self._embodiment = self.match.embodiment if scene.has_floor else None
+        self.runner = GameRunner(scene, seed)
+        self._embodiment = self.runner.embodiment if scene.has_floor else None
         self.scenery = Scenery.of(self._embodiment.placement) if self._embodiment else None
         self._result: Result | None = None
         self._choose()
 
     @property
     def ticks(self) -> int:
-        return self.match.game.actions
+        return self.runner.game.actions
 
     @property
     def result(self) -> Result | None:
@@ -165,35 +180,35 @@ class DiscreteSession(Session):
 
     def tick(self) -> None:
         if self.scene.brain.origin == "outside":
-            self._action = self.match.player.decide(self.match.game.percept)
-        self.match.act(self._action)
+            self._action = self.runner.player.decide(self.runner.game.percept)
+        self.runner.act(self._action)
         if self._embodiment:
             self._embodiment.follow(self._action)
         self._choose()
 
     def stop(self, outcome: Outcome = "interrupted") -> Result:
         if not self._result:
-            self._result = self.match.result(outcome)
+            self._result = self.runner.result(outcome)
         return self._result
 
     def frame(self, selected: int = 0) -> Frame:
         return Frame.bodiless(self.ticks, self._embodiment, self.scene.settings[body.RADIUS], self.status(0))
 
     def status(self, animat: int) -> BrainStatus:
-        planner = self.match.planner
+        planner = self.runner.planner
         return BrainStatus(reason=planner.reason, values=GAMES[self.scene.game].action_values(planner))
 
     def overlay(self, animat: int) -> Overlay | None:
         if not self.scenery:
             return None
         x, y, _ = self.scenery.starts[0].tolist()
-        return GAMES[self.scene.game].overlay_of(self.match.planner, self.scene.settings, x, y)
+        return GAMES[self.scene.game].overlay_of(self.runner.planner, self.scene.settings, x, y)
 
     def measures(self, costly: bool = True) -> Measured:
-        return self.match.standing(costly)
+        return self.runner.standing(costly)
 
     def _choose(self) -> None:
-        if self.match.game.outcome or self.ticks >= self.scene.ticks:
+        if self.runner.game.outcome or self.ticks >= self.scene.ticks:
             self.stop("timeout")
         elif self.scene.brain.origin != "outside":
-            self._action = self.match.player.decide(self.match.game.percept)
+            self._action = self.runner.player.decide(self.runner.game.percept)

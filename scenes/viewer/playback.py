@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Generic, TypeVar
 
-from scenes.games.kind import Measured
+from scenes.games.base import Measured
 from scenes.picture.composition import trail_ticks
 from scenes.picture.graph_view import picture_bounds
 from scenes.picture.shapes import Bounds
@@ -59,7 +59,7 @@ class Playback(ABC):
     """The hint on the ending card about what can happen next."""
 
     def __init__(self, info: RunInfo, scenery: Scenery, foreign: bool) -> None:
-        self.gives_reasons = foreign or bool(info.game)
+        self.gives_reasons = foreign or info.gives_reasons
         """Whether the view needs a line for the brain's reasons."""
         self.info, self.scenery, self.selected = info, scenery, 0
         self.trail: deque[Floats] = deque(maxlen=trail_ticks(len(scenery.starts)))
@@ -166,7 +166,7 @@ class RunGroup(Generic[AnyPlayback]):
     @property
     def length(self) -> int | None:
         """The length of the progress bar in ticks. None for a game, which ends long before its tick limit."""
-        return None if self.focused.info.game else self.focused.info.tick_limit
+        return self.focused.info.expected_ticks
 
     @property
     def finished(self) -> bool:

@@ -112,7 +112,7 @@ class ViewerState:
             self._set(self.dragged, self.dragged.value_at(x))
         elif self.dragged == "timeline":
             self._scrubbed_to = x
-        elif self.dragged == "animat" and self.group.focused.info.game:
+        elif self.dragged == "animat" and not self.group.focused.info.draggable:
             self.notify("In a game only the animat's own actions move it.")
         elif self.dragged == "animat" and isinstance(run := self.group.focused, LiveRun):
             run.move_selected(*self.viewports.camera(self.group.focus).to_world(x, y))

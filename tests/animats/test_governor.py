@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import scenes
-from animats.brains.registry import RULE_SETS
+from scenes.definition.brains import RULE_SETS
 from scenes.scene_file import load_scene
 from scenes.simulation.loop import RunSetup, Simulation
 from tests.helpers import advance

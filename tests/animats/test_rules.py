@@ -6,12 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from animats.brains.registry import RULE_SETS, find_brain, split_spec
+from animats.brains.spec import split_spec
 from animats.rules.expressions import parse
 from animats.rules.inputs import InputKind, RuleInput
 from animats.rules.interpreter import Program, run_cycle
 from animats.rules.reachability import check_all_can_fire
 from animats.rules.ruleset import Rule, RuleSet
+from scenes.definition.brains import RULE_SETS, brain_for
 from tests.helpers import advance
 from world.core.errors import UserError
 
@@ -78,7 +79,7 @@ def test_dead_rules_are_exactly_those_that_brute_force_never_fires(conditions):
 
 @pytest.mark.parametrize("path", RULE_SETS.values(), ids=RULE_SETS)
 def test_our_own_rule_sets_pass_the_checks_on_users_files(path):
-    assert find_brain(str(path)).parameters == find_brain(path.stem).parameters
+    assert brain_for(str(path)).parameters == brain_for(path.stem).parameters
 
 
 def test_one_rules_conclusion_sets_off_another(simulate):
@@ -178,7 +179,7 @@ def rules_of(*conditions):
 def test_a_bad_rule_file_is_refused_by_name_place_and_cause(write, text, message):
     path = write(text)
     with pytest.raises(UserError, match=f"{path.name}: .*{message}"):
-        find_brain(str(path))
+        brain_for(str(path))
 
 
 def test_a_division_by_zero_names_its_rule(simulate):

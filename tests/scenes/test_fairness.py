@@ -1,6 +1,8 @@
 import gc
 import sys
 import tomllib
+from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 
@@ -16,7 +18,7 @@ from world.parameters import Settings
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 [TRUE_WORLD] = (
-    tuple(f"{module}." for module in contract["forbidden_modules"])
+    tuple(f"{module}.*" for module in contract["forbidden_modules"])
     for contract in PROJECT["tool"]["importlinter"]["contracts"]
     if contract["type"] == "forbidden"
 )
@@ -43,8 +45,13 @@ def within_reach(start, barred=()):
     return found
 
 
+@cache
+def is_forbidden(module):
+    return any(fnmatchcase(f"{module}.", pattern) for pattern in TRUE_WORLD)
+
+
 def is_of_the_true_world(thing):
-    return f"{type(thing).__module__}.".startswith(TRUE_WORLD) or isinstance(thing, shapely.Geometry)
+    return is_forbidden(type(thing).__module__) or isinstance(thing, shapely.Geometry)
 
 
 def arrays_in(things):
@@ -53,7 +60,7 @@ def arrays_in(things):
 
 def leaks(session):
     """What a brain and its percept can reach of the true world: objects, arrays, copies and settings."""
-    rules = within_reach(session.match.game.rules) if session.match else []
+    rules = within_reach(session.runner.game.rules) if session.runner else []
     truths = [thing for thing in within_reach(session) if is_of_the_true_world(thing)]
     true_arrays = arrays_in(within_reach(truths, barred=[*rules, session.simulation.animats.whiskers.fans]))
     contents = {array.tobytes() for array in true_arrays if array.size > 8 and array.any()}

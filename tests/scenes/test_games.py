@@ -59,7 +59,7 @@ def test_stepping_an_abstract_run_gives_what_playing_it_does(name):
 
 def test_every_chamber_is_entered_alike_and_its_open_doorways_are_found():
     session = Session.of(load_scene("twisty", "random", values={"maze.turns": 150, "maze.rooms": 3}), 0)
-    game, arrivals, kinds = session.match.game, set(), set()
+    game, arrivals, kinds = session.runner.game, set(), set()
     while not session.result:
         kind, walkers = game.percept.room, session.simulation.animats.brain._executors
         session.tick()

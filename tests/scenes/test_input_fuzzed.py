@@ -9,7 +9,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import scenes
-from animats.brains.registry import parse_assignments
+from animats.brains.spec import parse_assignments
 from scenes.cli.board import board
 from scenes.definition.toml import save_scene
 from scenes.experiments.execution.batching import variant

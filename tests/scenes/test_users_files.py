@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 import scenes
-from animats.brains.registry import split_spec
+from animats.brains.spec import split_spec
 from scenes import UserError
 from tests.scenes.test_cli import animats
 from world.formats.models import read_model, write_model

@@ -5,7 +5,7 @@ from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
 
-from animats.brains.registry import split_spec
+from animats.brains.spec import split_spec
 from animats.custom.errors import BrainError
 from animats.custom.factories import absent_brain
 from animats.custom.loading import BrainSource, names_code

@@ -11,7 +11,7 @@ import pytest
 from gymnasium.error import ResetNeeded
 
 import scenes.gym  # noqa: F401
-from planners.registry import new_planner
+from scenes.definition.brains import new_planner
 from scenes.scene_file import load_scene
 from scenes.simulation.game_runner import play
 from scenes.simulation.loop import RunSetup, Simulation
@@ -150,15 +150,15 @@ def test_a_game_goes_the_same_way_with_a_body():
 def test_any_action_is_taken_but_only_those_in_the_mask_as_they_are(name):
     env, random = make(name), np.random.default_rng(0)
     _, info = env.reset(seed=0)
-    match, illegal = env.unwrapped._episode.session.match, 0
+    runner, illegal = env.unwrapped._episode.session.runner, 0
     for action in random.integers(env.action_space.n - (name == "Hunt"), size=150):  # it never pounces
         allowed = info["action_mask"][action]
         *_, info = env.step(action)
         if name == "Hunt":
-            assert match.last_action == (match.game.rules.actions[action] if allowed else "listen")
+            assert runner.last_action == (runner.game.rules.actions[action] if allowed else "listen")
         else:
             errand = ["", "take, ", "drop A, ", "drop B, ", "drop C, "][action // 10]
-            assert (match.last_action == f"{errand}exit {action % 10}") == allowed
+            assert (runner.last_action == f"{errand}exit {action % 10}") == allowed
         illegal += not allowed
     assert 20 < illegal < 130
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from planners.registry import GAME_PLANNERS
 from scenes.definition.brains import brains_of
+from scenes.games import GAME_PLANNERS
 from scenes.recording.reader import Recording
 from scenes.recording.verify import first_difference
 from scenes.remote.client import play
