@@ -1,4 +1,4 @@
-"""A check that users run on their own brains."""
+"""`check_brain`, which tests that a user's brain is valid, repeatable and independent of other runs."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -27,27 +27,29 @@ def check_brain(brain: type | str, scene: str | None = None) -> list[str]:
     Returns a line for each check that it passed. Raises BrainError at the first that it fails.
     """
     source = BrainSource.named(brain) if isinstance(brain, str) else BrainSource.of(brain)
-    mind = source.load()
+    brain_class = source.load()
     passed = []
-    for name in [scene] if scene else _scenes_for(mind):
+    for name in [scene] if scene else _scenes_for(brain_class):
         loaded = load_scene(name, brain, ticks=_TICKS)
-        passed += [f"{name}: {check}" for check in _checks(loaded, list(declared_by(mind).values()))]
+        passed += [f"{name}: {check}" for check in _checks(loaded, list(declared_by(brain_class).values()))]
     return passed
 
 
-def _scenes_for(mind: type) -> list[str]:
-    if not issubclass(mind, Player):
+def _scenes_for(brain_class: type) -> list[str]:
+    """The catalog scenes that suit a class: one for each of a player's games, or else the free-form ones."""
+    if not issubclass(brain_class, Player):
         return list(_FREE_FORM_SCENES)
-    games = (mind.games,) if isinstance(mind.games, str) else mind.games
+    games = (brain_class.games,) if isinstance(brain_class.games, str) else brain_class.games
     scene_of = {read_scene(name).game: name for name in reversed(CATALOG)}
     if not games or not scene_of.keys() >= set(games):
-        raise UserError(
-            f"{mind.__name__}: give a scene, or list in `games` some of {', '.join(sorted(scene_of)[1:])}"
-        )
+        known = ", ".join(sorted(game for game in scene_of if game))
+        raise UserError(f"{brain_class.__name__}: give a scene, or list in `games` some of {known}")
     return [scene_of[game] for game in games]
 
 
 def _checks(scene: Scene, parameters: list[Parameter[Value]]) -> Iterator[str]:
+    """Make each check in turn, and yield its description once it has passed."""
+
     def require(holds: bool, fault: str) -> None:
         if not holds:
             raise BrainError(f"{scene.brain.name}: in {scene.name}, {fault}")

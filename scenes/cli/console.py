@@ -16,12 +16,13 @@ _kept_stdout: list[TextIO] = []
 
 
 def say(message: str) -> None:
+    """Print a message on stderr, apart from the results."""
     print(message, file=sys.stderr)
 
 
 @contextmanager
 def stdout_kept_for_json() -> Iterator[None]:
-    """Whatever else is printed meanwhile, as by a user's brain, goes to stderr."""
+    """Reserve stdout for `print_json`. Anything else printed, as by a user's brain, goes to stderr."""
     _kept_stdout.append(sys.stdout)
     try:
         with redirect_stdout(sys.stderr):
@@ -31,14 +32,14 @@ def stdout_kept_for_json() -> Iterator[None]:
 
 
 @contextmanager
-def map_readings_told() -> Iterator[None]:
+def map_readings_logged() -> Iterator[None]:
     """Say once how each map image is read, though a study rereads it, from a copy or at other scales."""
-    told: set[tuple[str, str]] = set()
+    seen: set[tuple[str, str]] = set()
 
     def is_new(record: logging.LogRecord) -> bool:
         name, how, _ = cast(tuple[str, str, str], record.args)
-        new = (name, how) not in told
-        told.add((name, how))
+        new = (name, how) not in seen
+        seen.add((name, how))
         return new
 
     handler = logging.StreamHandler()
@@ -53,10 +54,12 @@ def map_readings_told() -> Iterator[None]:
 
 
 def print_json(plain: object) -> None:
+    """Print one line of JSON on the real stdout."""
     print(json.dumps(plain), file=_kept_stdout[-1] if _kept_stdout else sys.stdout, flush=True)
 
 
 def print_record(record: Mapping[str, object], as_json: bool) -> None:
+    """Print a mapping as JSON, or as a table of the keys that have a value."""
     if as_json:
         print_json(record)
     else:
@@ -64,7 +67,7 @@ def print_record(record: Mapping[str, object], as_json: bool) -> None:
 
 
 def print_table(rows: Iterable[Sequence[object]]) -> None:
-    """Aligned columns. Nothing is wrapped or cut, so that the output can be searched."""
+    """Print aligned columns. Nothing is wrapped or cut, so that the output can be searched."""
     cells = [[_text(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
@@ -78,6 +81,7 @@ def _text(cell: object) -> str:
 
 
 def check_output(path: Path | None, what: str, endings: Sequence[str], overwrite: bool) -> None:
+    """Refuse an output file that has the wrong ending or may not be written. `what` is as in "a picture"."""
     if path:
         if path.suffix.lower() not in endings:
             raise UserError(f"{path}: {what}'s name should end in {' or '.join(endings)}")
@@ -86,7 +90,7 @@ def check_output(path: Path | None, what: str, endings: Sequence[str], overwrite
 
 @contextmanager
 def progress_bar(total: float | None) -> Iterator[Callable[[float], None]]:
-    """Gives a function that advances the bar. Only a terminal gets one."""
+    """A progress bar, shown only on a terminal. Yields a function that advances it by an amount."""
     if not sys.stderr.isatty():
         yield lambda amount: None
         return

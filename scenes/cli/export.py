@@ -1,4 +1,4 @@
-"""`animats export`"""
+"""`animats export`: turning a recording into another format."""
 
 import re
 import signal
@@ -42,12 +42,14 @@ def export(
     from scenes.export import export as export_recording
     from scenes.recording.reader import Recording
 
-    sides = None if size is None else _sides(size)
+    sides = None if size is None else _parse_size(size)
     recording = Recording(file)
     if recording.note:
         say(recording.note)
     announce_compilation()
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that the draft is removed
+    signal.signal(
+        signal.SIGTERM, lambda number, _: sys.exit(128 + number)
+    )  # so that the unfinished file is removed
     with progress_bar(1) as advance:
         written = export_recording(
             recording,
@@ -63,7 +65,8 @@ def export(
     say(f"Wrote {' and '.join(map(str, written))}")
 
 
-def _sides(text: str) -> int | tuple[int, int]:
+def _parse_size(text: str) -> int | tuple[int, int]:
+    """The longer side, or the width and height, that `--size` gives."""
     if not (found := re.fullmatch(r"\s*(\d{1,9})\s*(?:[xX×]\s*(\d{1,9})\s*)?", text)):
         raise UserError(f"--size: should be like 800 or 1280x720, not '{text}'")
     return (int(found[1]), int(found[2])) if found[2] else int(found[1])

@@ -9,12 +9,12 @@ from world.core.errors import UserError
 if TYPE_CHECKING:
     from scenes.picture.figures import Figure
 
-Description = tuple[dict[str, object], "Callable[[], Figure]"]
-"""Facts, and a function that draws the file."""
+MapSummary = tuple[dict[str, object], "Callable[[], Figure]"]
+"""The facts to print about a file, and a function that draws it."""
 
 
-def describe_game_map(path: Path) -> Description | None:
-    """None if it is an ordinary map."""
+def describe_game_map(path: Path) -> MapSummary | None:
+    """The summary of a token maze, a model or a wumpus world. None if the file is an ordinary map."""
     from world.formats import READERS, is_wumpus_world
     from world.formats.models import MODEL_READERS
 
@@ -25,7 +25,7 @@ def describe_game_map(path: Path) -> Description | None:
     return _wumpus_world(path) if path.suffix.lower() in READERS and is_wumpus_world(path) else None
 
 
-def _token_maze(path: Path) -> Description:
+def _token_maze(path: Path) -> MapSummary:
     from world.formats.twisty import read_maze
     from world.twisty.maze import graph_of
 
@@ -45,7 +45,7 @@ def _token_maze(path: Path) -> Description:
     return {**facts, "turns": maze.turns}, draw
 
 
-def _wumpus_world(path: Path) -> Description:
+def _wumpus_world(path: Path) -> MapSummary:
     from world.formats.wumpus import read_wumpus
 
     world = read_wumpus(path)
@@ -68,7 +68,7 @@ def _wumpus_world(path: Path) -> Description:
     return {"width": world.width, "height": world.height, "pits": len(world.pits)}, draw
 
 
-def _model(path: Path) -> Description:
+def _model(path: Path) -> MapSummary:
     from world.formats.models import read_model
 
     model = read_model(path)

@@ -1,4 +1,4 @@
-"""`animats list`"""
+"""`animats list`: the scenes and brains, or the parameters of a scene."""
 
 from typing import Annotated
 

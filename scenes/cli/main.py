@@ -1,4 +1,4 @@
-"""The entry point."""
+"""The entry point, which registers the subcommands and turns a UserError into a message."""
 
 import gc
 import io
@@ -9,18 +9,15 @@ import typer
 
 from scenes.cli.board import board
 from scenes.cli.compare import compare
-from scenes.cli.connect import connect
-from scenes.cli.console import map_readings_told
+from scenes.cli.console import map_readings_logged
 from scenes.cli.export import export
 from scenes.cli.listing import list_all
-from scenes.cli.maps import describe_map
-from scenes.cli.maze import write_maze
-from scenes.cli.plan import plan
-from scenes.cli.precalculate import precalculate
+from scenes.cli.maps import describe_map, write_maze
+from scenes.cli.planning import plan, precalculate
+from scenes.cli.remote import connect, serve
 from scenes.cli.replay import replay
 from scenes.cli.report import report
 from scenes.cli.run import run
-from scenes.cli.serve import serve
 from scenes.cli.tune import tune
 from world.core.errors import UserError
 
@@ -62,10 +59,11 @@ def _options(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    context.with_resource(map_readings_told())
+    context.with_resource(map_readings_logged())
 
 
 def main() -> None:
+    """Run the command. A user's mistake is printed without a traceback, and exits with status 2."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # units such as ° on an ASCII terminal
     try:
@@ -74,4 +72,4 @@ def main() -> None:
         print(f"animats: {error}", *getattr(error, "__notes__", ()), sep="\n", file=sys.stderr)
         sys.exit(2)
     finally:
-        gc.freeze()
+        gc.freeze()  # skip the last garbage collection, which would slow the exit

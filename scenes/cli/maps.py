@@ -1,4 +1,4 @@
-"""`animats map`"""
+"""`animats map` and `animats maze`: inspecting a map file, and saving a generated token maze."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,7 +7,8 @@ from typer import Argument, Option
 
 from scenes.cli.console import announce_compilation, check_output, print_record, say
 from scenes.cli.game_maps import describe_game_map
-from scenes.cli.options import AsJson, Force, values_of
+from scenes.cli.options import AsJson, Assignments, Force, values_of
+from scenes.definition.limits import MAX_SEED
 from world.core.errors import UserError, located
 from world.core.files import check_not_inputs, write_whole
 
@@ -84,7 +85,27 @@ def describe_map(
     )
 
 
+def write_maze(
+    out: Annotated[Path, Argument(metavar="OUT", help="The .maze file to write.")],
+    seed: Annotated[int, Option(min=0, max=MAX_SEED, metavar="N", help="Picks the maze.")] = 0,
+    assignments: Assignments = None,
+    force: Force = False,
+) -> None:
+    """Save the token maze that `run twisty` generates for these settings and this seed."""
+    from world.formats.twisty import maze_text
+    from world.parameters import Settings, check_values
+    from world.twisty.families import PARAMETERS, generate
+
+    check_output(out, "a token maze", [".maze"], force)
+    values = values_of(assignments)
+    with located("--set"):
+        settings = Settings(check_values(values, PARAMETERS))
+    write_whole(out, maze_text(generate(settings, seed)).encode(), force)
+    say(f"Wrote {out}")
+
+
 def _solve_scenarios(path: Path, grid: "Grid", with_lengths: bool) -> dict[str, object]:
+    """Count the rows of a Moving AI scenario file, and those whose route has the length that it gives."""
     import numpy as np
 
     from planners.routes import route_lengths

@@ -17,8 +17,11 @@ if TYPE_CHECKING:
     from scenes.simulation.session import Session
 
 
-class Outputs:
-    """Their names are checked before any work. Two runs share a picture, and number their other files."""
+class RunOutputs:
+    """The picture, recordings and believed maps that a command asks for.
+
+    Their names are checked before any work. Two runs share a picture, and number their other files.
+    """
 
     def __init__(
         self, picture: Path | None, recording: Path | None, maze: Path | None, overwrite: bool, runs: int
@@ -32,6 +35,7 @@ class Outputs:
             check_output(path, "a believed map", [".dot", ".maze"], overwrite)
 
     def produce(self, scenes: "Sequence[Scene]", seed: int) -> "list[Result]":
+        """Run each scene headless, write the files, and return the results."""
         from scenes.definition.bundle import input_files
         from scenes.simulation.session import Session
 
@@ -53,10 +57,11 @@ class Outputs:
         return [session.stop() for session in sessions]
 
     def _run(self, session: "Session", number: int) -> "Figure | None":
+        """Run a session to its end, recording it if asked. Returns its figure if a picture is wanted."""
         from scenes.picture.figures import PathTracker
         from scenes.simulation.session import EmbodiedSession
 
-        keeper = (
+        tracker = (
             PathTracker(session.simulation)
             if self._picture and isinstance(session, EmbodiedSession)
             else None
@@ -71,15 +76,15 @@ class Outputs:
             while not session.result:
                 session.tick()
                 advance(1)
-                if keeper:
-                    keeper.update()
+                if tracker:
+                    tracker.update()
                 if recorder:
                     recorder.capture()
         if recorder:
             say(f"Wrote {recorder.path}")
         result = session.stop()
         journey = f"{result.get('distance', 0):.0f} m in {session.ticks * TICK:.0f} s ({result['outcome']})"
-        return keeper.figure(f"{session.info.caption}: {journey}") if keeper else None
+        return tracker.figure(f"{session.info.caption}: {journey}") if tracker else None
 
     def _write(self, path: Path, content: bytes) -> None:
         write_whole(path, content, self._overwrite)

@@ -19,6 +19,7 @@ This page is made from the declarations by `make reference`.
 
 
 def reference_page() -> str:
+    """The page as Markdown: a table for the common parameters, and one for each brain and game."""
     sections = {"Bodies and worlds": COMMON_PARAMETERS}
     sections |= {f"Brain `{name}`": brain_for(name, "").parameters for name in brains_of("")}
     for game, kind in GAMES.items():

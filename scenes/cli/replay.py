@@ -1,4 +1,4 @@
-"""`animats replay`"""
+"""`animats replay`: playing a recording, or verifying it."""
 
 from importlib.metadata import version
 from pathlib import Path
@@ -49,6 +49,7 @@ def replay(
 
 
 def _verify(recording: "Recording", quietly: bool) -> dict[str, object]:
+    """Simulate a recording again, and return what `--json` prints. Unless `quietly`, print the verdict."""
     from scenes.recording.verify import first_difference
 
     with progress_bar(recording.last) as advance:

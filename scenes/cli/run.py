@@ -1,4 +1,4 @@
-"""`animats run`"""
+"""`animats run`: one scene with one brain or two, in a window or headless."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -26,7 +26,7 @@ from scenes.cli.options import (
     Ticks,
     values_of,
 )
-from scenes.cli.outputs import Outputs
+from scenes.cli.outputs import RunOutputs
 from scenes.definition.limits import MAX_SEED
 from world.core.errors import UserError
 
@@ -67,7 +67,7 @@ def run(
         raise UserError(
             f"--brain: run takes one brain or two, not {len(brains)}; use `animats compare` for more"
         )
-    outputs = Outputs(picture, record, save_map, force, runs=len(brains or [None]))
+    outputs = RunOutputs(picture, record, save_map, force, runs=len(brains or [None]))
     values = values_of(assignments)
     scenes = load_scenes(name, brains or [], map_file, values, ticks, abstract)
     seed = scenes[0].seed if seed is None else seed

@@ -1,37 +1,87 @@
-"""`animats precalculate`"""
+"""`animats plan` and `animats precalculate`: look-ahead search in a POMDP, at once or ahead of play."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from planners.lookahead.parameters import MAX_DEPTH, MAX_NODES, RADIUS
-from scenes.cli.console import announce_compilation, progress_bar, say
-from scenes.cli.options import Assignments, Force, values_of
-from scenes.cli.plan import ModelName
+from scenes.cli.console import announce_compilation, print_record, print_table, progress_bar, say
+from scenes.cli.options import AsJson, Assignments, Force, values_of
 from world.core.errors import UserError, located
 from world.core.files import check_not_inputs, check_writable, write_whole
 
 if TYPE_CHECKING:
     from planners.lookahead.table import PolicyTable
 
-_MOST = 100_000
+_MAX_COUNT = 100_000
+
+ModelName = Annotated[
+    str, Argument(metavar="MODEL", help="A .toml or .POMDP model, a table file, or a scene such as hunt.")
+]
+
+
+def plan(
+    name: ModelName,
+    depth: Annotated[
+        int | None,
+        Option(min=0, max=MAX_DEPTH, metavar="N", help="Actions to look ahead. By default, a table's depth."),
+    ] = None,
+    table_file: Annotated[
+        Path | None, Option("--table", metavar="FILE", help="Use this file from `animats precalculate`.")
+    ] = None,
+    assignments: Assignments = None,
+    as_json: AsJson = False,
+) -> None:
+    """Give the best action and its value at the start of a partly hidden world."""
+    from planners.lookahead.search import Lookahead
+    from planners.lookahead.table_file import read_table
+    from scenes.precalculation.models import find_model
+
+    model, table = find_model(name, values_of(assignments))
+    if table_file:
+        table = read_table(table_file, model)
+    if depth is None:
+        if not table:
+            raise UserError("say how many actions to look ahead, as in --depth 4")
+        depth = table.depth
+    announce_compilation()
+    with located(name):
+        decision = Lookahead(model, table).decide(model.start, model.start_belief, depth)
+    if decision.depth != depth:
+        say(f"The table has a rule for the start, so the answer is for its depth of {decision.depth}.")
+    record = {
+        "action": model.actions[decision.action],
+        "value": decision.value,
+        "depth": decision.depth,
+        "source": decision.source,
+    }
+    if as_json:
+        print_record(record | {"values": decision.values}, as_json)
+    else:
+        print_record(record | {"value": f"{decision.value:.6g}"}, as_json)
+        print()
+        print_table((action, f"{value:.6g}") for action, value in decision.values.items())
 
 
 def precalculate(
     name: ModelName,
     depth: Annotated[int, Option(min=1, max=MAX_DEPTH, metavar="N", help="Actions to look ahead.")],
     granularity: Annotated[
-        int, Option(min=2, max=_MOST, metavar="N", help="Levels along each side of the hypercube of beliefs.")
+        int,
+        Option(
+            min=2, max=_MAX_COUNT, metavar="N", help="Levels along each side of the hypercube of beliefs."
+        ),
     ],
     max_nodes: Annotated[
-        int, Option(min=1, max=_MOST, metavar="N", help="A visible state with more nodes is too complex.")
+        int,
+        Option(min=1, max=_MAX_COUNT, metavar="N", help="A visible state with more nodes is too complex."),
     ] = MAX_NODES,
     reached: Annotated[
         int,
         Option(
             min=0,
-            max=10 * _MOST,
+            max=10 * _MAX_COUNT,
             metavar="N",
             help="Give too complex states the beliefs of N simulated turns.",
         ),
@@ -40,7 +90,7 @@ def precalculate(
         float, Option(metavar="DISTANCE", help="How near a belief must be to a reached one to take its rule.")
     ] = RADIUS,
     audit: Annotated[
-        int, Option(min=0, max=_MOST, metavar="N", help="Compare N decisions in play with full search.")
+        int, Option(min=0, max=_MAX_COUNT, metavar="N", help="Compare N decisions in play with full search.")
     ] = 1000,
     assignments: Assignments = None,
     out: Annotated[
@@ -82,10 +132,11 @@ def precalculate(
     if too_complex := sum(rules.too_complex for rules in table.rules):
         say(f"Too complex, with over {max_nodes:,} nodes: {too_complex:,} of the visible states")
     if audit:
-        _report(table, audit)
+        _print_audit(table, audit)
 
 
-def _report(table: "PolicyTable", decisions: int) -> None:
+def _print_audit(table: "PolicyTable", decisions: int) -> None:
+    """Say how the table's decisions in simulated play compare with those of full search."""
     from scenes.precalculation.rollouts import audit
 
     try:

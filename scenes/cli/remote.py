@@ -1,4 +1,4 @@
-"""`animats serve`"""
+"""`animats serve` and `animats connect`: the two ends of a run over a socket."""
 
 import signal
 import sys
@@ -6,11 +6,13 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from scenes.cli.console import announce_compilation, check_output, print_record, say
 from scenes.cli.options import (
+    SPEC_HELP,
     Abstract,
+    AsJson,
     Assignments,
     Force,
     Headless,
@@ -22,7 +24,7 @@ from scenes.cli.options import (
     values_of,
 )
 from scenes.definition.limits import MAX_SEED
-from scenes.remote.limits import Limits
+from scenes.remote.limits import CLIENT_TIMEOUT, Limits
 from world.core.errors import UserError
 
 if TYPE_CHECKING:
@@ -79,8 +81,7 @@ def serve(
     from scenes.remote.spectator import SpectatorFeed
     from scenes.scene_file import load_scene
 
-    if not idle > 0:
-        raise UserError("--idle: should be a number of seconds")
+    _check_idle(idle)
     check_output(record, "a recording", [".mcap"], force)
     values = values_of(assignments)
     written = read_scene(name)
@@ -91,7 +92,7 @@ def serve(
     limits = Limits(connections=connections, idle_seconds=idle, message_bytes=max_message)
     with listen(host, port, token) as listener:
         runner = Host(
-            scene, partial(_announce, as_json), limits, seed, runs, record, force, spectator, share_seed
+            scene, partial(_print_report, as_json), limits, seed, runs, record, force, spectator, share_seed
         )
         address, window = address_text(*listener.getsockname()[:2]), None
         if spectator:
@@ -114,10 +115,37 @@ def serve(
                 runner.finished.wait()
 
 
-def _announce(as_json: bool, ending: "RunReport") -> None:
-    number, result, recording, failure = ending
+def connect(
+    address: Annotated[str, Argument(metavar="HOST:PORT", help="Where `animats serve` is listening.")],
+    brain: Annotated[
+        str | None, Option(metavar="SPEC", help=f"{SPEC_HELP}. Without it, the scene's own plays.")
+    ] = None,
+    token: Token = "",
+    idle: Annotated[
+        float, Option(min=0.1, max=86_400, metavar="SECONDS", help="Give up if the server takes longer.")
+    ] = CLIENT_TIMEOUT,
+    as_json: AsJson = False,
+) -> None:
+    """Play one run on a server with any brain, and print its result."""
+    from scenes.remote.client import parse_address, play
+
+    _check_idle(idle)
+    announce_compilation()
+    result = play(parse_address(address), brain, token, idle)
+    print_record(result, as_json)
+    if error := result.get("error"):
+        raise UserError(f"{address}: {error}")
+
+
+def _print_report(as_json: bool, report: "RunReport") -> None:
+    number, result, recording, failure = report
     words = f"{result['brain']}: {result['outcome']}" if result else f"the server failed: {failure}"
     say(f"Run {number}: {words}" + (f". Wrote {recording}" if recording else ""))
     if result:
         print_record(result, as_json)
         print(end="" if as_json else "\n", flush=True)
+
+
+def _check_idle(seconds: float) -> None:
+    if not seconds > 0:  # nan passes the option's own range check
+        raise UserError("--idle: should be a number of seconds")
