@@ -1,7 +1,7 @@
 """The captions that exports share: the status line, the clock and the ending."""
 
+from scenes.recording.codec import Fields
 from scenes.recording.reader import Recording
-from scenes.recording.ticks import Fields
 from world.core.percepts import TICK
 
 

@@ -1,4 +1,4 @@
-"""The same run in Foxglove's standard schemas, for robotics viewers. animats never reads these."""
+"""Messages in Foxglove's standard schemas, written for robotics viewers and never read back."""
 
 import math
 from collections.abc import Iterator
@@ -20,8 +20,8 @@ from world.core.arrays import Bytes, Floats, Ints
 from world.geometry.grid import Cell, Grid
 from world.overlays import Mark, Overlay
 
-Message = tuple[str, Any]
-"""A topic and a protobuf message, which has yet to get its timestamp."""
+TopicMessage = tuple[str, Any]
+"""A topic and a protobuf message, whose timestamp the writer sets."""
 
 _FRAME = "map"
 _FREE, _OCCUPIED, _UNKNOWN = 0, 100, -1  # as in ROS
@@ -30,8 +30,12 @@ _OCCUPANCY_OF_CELL = np.array(
 )
 
 
-def frame_messages(frame: Frame) -> Iterator[Message]:
-    """A scan's rays are evenly spaced by definition, so other whiskers go as the points that they feel."""
+def frame_messages(frame: Frame) -> Iterator[TopicMessage]:
+    """Each animat's pose and whisker readings.
+
+    A `LaserScan` needs evenly spaced rays, so other whiskers are written as a `PointCloud` of the points that
+    they touch.
+    """
     for animat, (x, y, heading) in enumerate(frame.poses.tolist()):
         pose = PoseInFrame(frame_id=_FRAME)
         _set_pose(pose.pose, x, y, heading)
@@ -39,7 +43,7 @@ def frame_messages(frame: Frame) -> Iterator[Message]:
         angles, ranges = frame.angles[animat], frame.ranges[animat]
         if not len(angles):
             continue
-        if (order := _even_order(angles.tobytes())) is not None:
+        if (order := _scan_order(angles.tobytes())) is not None:
             scan = LaserScan(
                 frame_id=_FRAME,
                 pose=pose.pose,
@@ -50,35 +54,37 @@ def frame_messages(frame: Frame) -> Iterator[Message]:
             )
             yield f"/animat/{animat}/scan", scan
         else:
-            felt = (ranges * np.exp(1j * angles))[frame.touched[animat] > 0].astype("<c8")
+            points = (ranges * np.exp(1j * angles))[frame.touched[animat] > 0].astype("<c8")
             fields = [
                 PackedElementField(name=name, offset=4 * at, type=PackedElementField.FLOAT32)
                 for at, name in enumerate("xy")
             ]
             cloud = PointCloud(
-                frame_id=_FRAME, pose=pose.pose, point_stride=8, fields=fields, data=felt.tobytes()
+                frame_id=_FRAME, pose=pose.pose, point_stride=8, fields=fields, data=points.tobytes()
             )
             yield f"/animat/{animat}/points", cloud
 
 
-def map_message(grid: Grid) -> Message:
+def map_message(grid: Grid) -> TopicMessage:
+    """The true occupancy grid."""
     return "/map", _grid_message(_OCCUPANCY_OF_CELL[grid.cells], grid.resolution, *grid.origin, grid.yaw)
 
 
-def belief_message(animat: int, overlay: Overlay) -> Message:
+def belief_message(animat: int, overlay: Overlay) -> TopicMessage:
+    """The occupancy grid that an animat's brain has built."""
     return f"/animat/{animat}/grid", _grid_message(
         occupancy(overlay.marks), overlay.resolution, *overlay.origin, 0
     )
 
 
-def event_message(event: Event) -> Message:
+def event_message(event: Event) -> TopicMessage:
     return "/events", Log(
         level=Log.INFO, name=f"animat {event.animat}", message=f"{event.kind}: {event.text}"
     )
 
 
 def occupancy(marks: Bytes) -> NDArray[np.int8]:
-    """0 where a planner believes there is floor, 100 where a wall, and -1 where it does not know."""
+    """An overlay's marks as ROS occupancy values: 0 for free, 100 for occupied and -1 for unknown."""
     values = np.full(len(Mark), _UNKNOWN, np.int8)
     values[[Mark.FREE, Mark.IRRELEVANT]], values[Mark.WALL] = _FREE, _OCCUPIED
     return values.take(marks)
@@ -104,8 +110,8 @@ def _set_pose(pose: Any, x: float, y: float, heading: float) -> None:
 
 
 @lru_cache(maxsize=16)
-def _even_order(packed_angles: bytes) -> Ints | None:
-    """The whiskers from right to left, if they are evenly spaced."""
+def _scan_order(packed_angles: bytes) -> Ints | None:
+    """The whiskers' indices from right to left, or None if they are not evenly spaced."""
     angles: Floats = np.frombuffer(packed_angles)
     order = angles.argsort()
     steps = np.diff(angles[order])

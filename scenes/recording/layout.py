@@ -1,8 +1,8 @@
-"""The parts of a recording that lie outside its chunks, and tell a reader what is where.
+"""The layout of a recording: its constants, and the metadata records that lie outside its chunks.
 
-A recording is a header, then segments, then an ending. A segment is one MCAP chunk that needs no other to be
-understood, sealed by the outline that follows it. So a reader can jump to any time, and a file that is cut
-off loses only its last segment.
+A recording is a header, then segments, then an ending. A segment is one MCAP chunk that can be decoded by
+itself, followed by its summary. So a reader can seek to any tick, and a truncated file loses only its last
+segment. The records' field names are stored keys.
 """
 
 import zlib
@@ -23,10 +23,12 @@ SCENERY_FILE = "scenery.json"
 TICK_CHANNEL, OVERLAY_CHANNEL = 1, 2
 """MCAP numbers channels in the order in which they are registered."""
 
-NANOSECONDS_A_TICK = round(TICK * 1e9)
+NANOSECONDS_PER_TICK = round(TICK * 1e9)
 
 
 class Event(NamedTuple):
+    """Something that happened at one tick, and that a replay's timeline marks."""
+
     tick: int
     animat: int
     kind: str
@@ -34,8 +36,8 @@ class Event(NamedTuple):
     text: str
 
 
-class Sealed(Schema):
-    """A metadata record. MCAP gives those no checksum, so it carries its own."""
+class MetadataRecord(Schema):
+    """A model stored as an MCAP metadata record. MCAP gives those no checksum, so it carries its own."""
 
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
@@ -45,20 +47,24 @@ class Sealed(Schema):
 
     @classmethod
     def from_metadata(cls, metadata: dict[str, str]) -> Self:
+        """The stored record. Raises UserError for a newer format, and ValueError for corrupt content."""
         if metadata["format"].isdecimal() and int(metadata["format"]) > FORMAT:
             raise UserError(
                 f"it has format {metadata['format']}, and this release of animats reads up to format {FORMAT}"
             )
         if str(zlib.crc32(metadata["json"].encode())) != metadata["crc32"]:
-            raise ValueError(f"the checksum of its {cls.__name__.lower()} is wrong")
+            title = cls.model_config.get("title") or cls.__name__
+            raise ValueError(f"the checksum of its {title.lower()} is wrong")
         return cls.model_validate_json(metadata["json"])
 
 
-class Header(Sealed):
+class Header(MetadataRecord):
+    """The first record: which run this is, and which versions of the packages made it."""
+
     billing: RunInfo  # the key that format 1 stores
     animats: int = Field(ge=1)
     foreign: bool
-    """Whether the decisions came from outside animats, and so count as inputs."""
+    """Whether the decisions came from a user's code or a remote agent. Verifying then replays them."""
     inputs_before: int = Field(ge=0)
     """How many of the inputs were made before the recording began."""
     versions: dict[str, str]
@@ -66,24 +72,31 @@ class Header(Sealed):
     """The CRC-32 of each attachment, by name."""
 
 
-class Outline(Sealed):
+class SegmentSummary(MetadataRecord, title="Outline"):
+    """The record after each chunk: its first and last ticks, events, inputs and sampled path.
+
+    Readers ignore a chunk that has none. The format and error messages call this record the outline.
+    """
+
     first: int
     last: int
     events: list[Event]
     inputs: list[tuple[int, Annotated[Input, Field(discriminator="kind")]]]
-    """Each with the number of ticks that came before it."""
+    """Each input, after the number of ticks that preceded it."""
     stride: int = Field(ge=1)
     path: bytes
     """x and y of each animat at every `stride` ticks from the first, as little-endian doubles."""
 
 
-class Ending(Sealed):
+class Ending(MetadataRecord):
+    """The last record. A recording that lacks it was cut short."""
+
     result: dict[str, str | bool | int | float | None] | None
     """None if the recording was stopped before the run ended."""
 
 
-RECORD_NAMES: dict[type[Sealed], str] = {
+RECORD_NAMES: dict[type[MetadataRecord], str] = {
     Header: "animats",
-    Outline: "animats.outline",
+    SegmentSummary: "animats.outline",
     Ending: "animats.ending",
 }

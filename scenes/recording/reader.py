@@ -1,69 +1,101 @@
-"""Reading a recording at any time in it, with one segment in memory."""
+"""Reading a recording: an index of its segments, and random access to its ticks."""
 
+import struct
+import zlib
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
-from mcap.records import Chunk, Message
-from mcap.stream_reader import breakup_chunk
+from mcap.exceptions import McapError
+from mcap.records import Attachment, Chunk, Message, Metadata
+from mcap.stream_reader import StreamReader, breakup_chunk
+from mcap.writer import MCAP0_MAGIC
 from pydantic_core import from_json
+from shapely.errors import ShapelyError
+from zstandard import ZstdError
 
 from scenes.definition.bundle import Bundle
 from scenes.games.base import Measured
-from scenes.recording.index import read_index, reading, records_from
+from scenes.recording.codec import Fields, apply_overlay_delta, decode_fields, decode_frame, decode_scenery
 from scenes.recording.layout import (
     MAX_RECORD_BYTES,
-    NANOSECONDS_A_TICK,
+    NANOSECONDS_PER_TICK,
     OVERLAY_CHANNEL,
+    RECORD_NAMES,
     SCENERY_FILE,
+    SEGMENT_TICKS,
     TICK_CHANNEL,
+    Ending,
     Event,
-    Outline,
+    Header,
+    SegmentSummary,
 )
-from scenes.recording.overlays import overlay_after
-from scenes.recording.scenery import scenery_from
-from scenes.recording.ticks import Fields, frame_from, revive
 from scenes.simulation.frame import Frame
 from scenes.simulation.inputs import Input
 from scenes.simulation.results import Result
 from scenes.simulation.scenery import Scenery
 from world.core.arrays import Floats
+from world.core.errors import UserError, located
 from world.overlays import Overlay
 from world.parameters import Value
 
+_PARSE_ERRORS = (
+    *(McapError, struct.error, ZstdError, ShapelyError),
+    *(ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError),
+)
+
+
+@dataclass
+class _Index:
+    """What a scan of the file finds without decompressing any chunk."""
+
+    header: Header | None = None
+    files: dict[str, bytes] = field(default_factory=dict)
+    segments: list[tuple[int, SegmentSummary]] = field(default_factory=list)
+    """For each segment, its chunk's offset in the file and its summary."""
+    ending: Ending | None = None
+
 
 class _Segment(NamedTuple):
-    outline: Outline
+    """One decoded segment."""
+
+    summary: SegmentSummary
     ticks: list[Fields]
-    overlay_changes: dict[int, list[tuple[int, Fields]]]
-    """By animat, each with its tick."""
+    overlay_deltas: dict[int, list[tuple[int, Fields]]]
+    """By animat, each delta after its tick."""
     overlays: dict[int, tuple[int, Overlay | None]]
-    """By animat, the latest that was asked for, after the number of changes that it has taken in."""
+    """By animat, how many deltas have been applied, and the overlay that they gave."""
 
 
 class Recording:
-    """Ticks run from `first` to `last`, both included. Reading them in order is fastest."""
+    """A recorded run, opened for reading.
+
+    Ticks run from `first` to `last`, both included. Segments are decoded on demand, so reading in order is
+    fastest. A corrupt file raises UserError, on opening or when the corrupt part is first read.
+    """
 
     def __init__(self, path: Path) -> None:
-        self.path, self._index = path, read_index(path)
-        assert self._index.header
-        self.info, self.animats = self._index.header.billing, self._index.header.animats
-        self.versions, self.inputs_before = self._index.header.versions, self._index.header.inputs_before
-        self.foreign = self._index.header.foreign
-        self._outlines = [outline for _, outline in self._index.segments]
-        self.first, self.last = self._outlines[0].first, self._outlines[-1].last
+        self.path, self._index = path, _read_index(path)
+        header = self._index.header
+        assert header
+        self.info, self.animats, self.foreign = header.billing, header.animats, header.foreign
+        self.versions, self.inputs_before = header.versions, header.inputs_before
+        self._summaries = [summary for _, summary in self._index.segments]
+        self.first, self.last = self._summaries[0].first, self._summaries[-1].last
         self.cut_short = self._index.ending is None
         self.result: Result | None = self._index.ending.result if self._index.ending else None
         """None unless the recording holds the end of the run."""
-        self._segments: list[_Segment] = []
+        self._cache: list[_Segment] = []
 
     @property
     def note(self) -> str | None:
-        """What a user should be told before relying on it."""
+        """A warning for the user if the recording was cut short, and otherwise None."""
         return (
             f"{self.path}: the recording was cut short at {self.info.clock(self.last)}"
             if self.cut_short
@@ -72,31 +104,32 @@ class Recording:
 
     @cached_property
     def scenery(self) -> Scenery | None:
-        """None for a model that has no floor."""
-        with reading(self.path):
+        """The world as it was recorded, or None for a model that has no floor."""
+        with _reading(self.path):
             text = self._index.files.get(SCENERY_FILE)
-            return scenery_from(text) if text else None
+            return decode_scenery(text) if text else None
 
     @property
     def bundle(self) -> Bundle:
+        """The scene file and the files that it names."""
         return {name: content for name, content in self._index.files.items() if name != SCENERY_FILE}
 
     @cached_property
     def events(self) -> list[Event]:
-        return [event for outline in self._outlines for event in outline.events]
+        return [event for summary in self._summaries for event in summary.events]
 
     @property
     def inputs(self) -> list[tuple[int, Input]]:
-        """From the very start of the run, each with the number of ticks that came before it."""
-        return [each for outline in self._outlines for each in outline.inputs]
+        """Every input since the start of the run, each after the number of ticks that preceded it."""
+        return [each for summary in self._summaries for each in summary.inputs]
 
     def fields(self, tick: int) -> Fields:
-        """All that is stored of a tick, as docs/recordings.md lists it. It must not be changed."""
+        """All the stored fields of a tick, as docs/recordings.md lists them. Do not modify them."""
         segment = self._segment_at(tick)
-        return segment.ticks[tick - segment.outline.first]
+        return segment.ticks[tick - segment.summary.first]
 
     def frame(self, tick: int, selected: int = 0) -> Frame:
-        return frame_from(self.fields(tick), selected)
+        return decode_frame(self.fields(tick), selected)
 
     def measures(self, tick: int) -> Measured:
         measures: Measured = self.fields(tick)["measures"]
@@ -107,64 +140,138 @@ class Recording:
         return {key: tuple(value) if isinstance(value, list) else value for key, value in stored.items()}
 
     def overlay(self, tick: int, animat: int = 0) -> Overlay | None:
-        """The latest one at that tick. It is the same object until it changes."""
+        """An animat's latest overlay at a tick. The same object is returned until the overlay changes."""
         segment = self._segment_at(tick)
-        changes = segment.overlay_changes[animat]
-        wanted = bisect_right(changes, tick, key=lambda change: change[0])
-        taken, overlay = segment.overlays.get(animat, (0, None))
-        if taken > wanted:
-            taken, overlay = 0, None
-        with reading(self.path, f" at tick {tick}"):
-            for _, changed in changes[taken:wanted]:
-                overlay = overlay_after(changed, overlay)
+        deltas = segment.overlay_deltas[animat]
+        wanted = bisect_right(deltas, tick, key=lambda delta: delta[0])
+        applied, overlay = segment.overlays.get(animat, (0, None))
+        if applied > wanted:
+            applied, overlay = 0, None
+        with _reading(self.path, f" at tick {tick}"):
+            for _, delta in deltas[applied:wanted]:
+                overlay = apply_overlay_delta(delta, overlay)
         segment.overlays[animat] = wanted, overlay
         return overlay
 
     def path_between(self, first: int, last: int) -> Floats:
-        """x and y by [step, animat], without unpacking a segment. In a crowd a step is several ticks."""
+        """The positions between two ticks, indexed by [sample, animat, x or y].
+
+        They come from the summaries, so no segment is decoded. With many animats, samples are several ticks
+        apart.
+        """
         parts = [np.empty((0, self.animats, 2))]
-        for outline in self._outlines[self._number_at(max(first, self.first)) : self._number_at(last) + 1]:
-            with reading(self.path):
-                points = np.frombuffer(outline.path, "<f8").reshape(-1, self.animats, 2)
-            ticks = outline.first + outline.stride * np.arange(len(points))
+        for summary in self._summaries[
+            self._segment_number(max(first, self.first)) : self._segment_number(last) + 1
+        ]:
+            with _reading(self.path):
+                points = np.frombuffer(summary.path, "<f8").reshape(-1, self.animats, 2)
+            ticks = summary.first + summary.stride * np.arange(len(points))
             parts.append(points[(first <= ticks) & (ticks <= last)])
         return np.concatenate(parts)
 
-    def _number_at(self, tick: int) -> int:
+    def _segment_number(self, tick: int) -> int:
         if not self.first <= tick <= self.last:
             raise IndexError(
                 f"tick {tick} is not in the recording, which runs from {self.first} to {self.last}"
             )
-        return bisect_right(self._outlines, tick, key=lambda outline: outline.first) - 1
+        return bisect_right(self._summaries, tick, key=lambda summary: summary.first) - 1
 
     def _segment_at(self, tick: int) -> _Segment:
-        """Two are kept, so that looking back and forth across a border is cheap."""
-        for segment in self._segments:
-            if segment.outline.first <= tick <= segment.outline.last:
+        """The segment that holds a tick. Two are cached, so that crossing a boundary and back is cheap."""
+        for segment in self._cache:
+            if segment.summary.first <= tick <= segment.summary.last:
                 return segment
-        place, outline = self._index.segments[self._number_at(tick)]
-        with reading(self.path, f" between ticks {outline.first} and {outline.last}"):
-            self._segments = [self._unpack(place, outline), *self._segments[:1]]
-        return self._segments[0]
+        offset, summary = self._index.segments[self._segment_number(tick)]
+        with _reading(self.path, f" between ticks {summary.first} and {summary.last}"):
+            self._cache = [self._decode_segment(offset, summary), *self._cache[:1]]
+        return self._cache[0]
 
-    def _unpack(self, place: int, outline: Outline) -> _Segment:
+    def _decode_segment(self, offset: int, summary: SegmentSummary) -> _Segment:
         with self.path.open("rb") as file:
-            file.seek(place)
-            chunk = next(records_from(file))
+            file.seek(offset)
+            chunk = next(_records(file))
         if not isinstance(chunk, Chunk) or chunk.uncompressed_size > MAX_RECORD_BYTES:
             raise ValueError("a chunk is missing or too large")
-        segment = _Segment(outline, [], defaultdict(list), {})
+        segment = _Segment(summary, [], defaultdict(list), {})
         fields: Fields = {}
         for record in breakup_chunk(chunk, validate_crc=True):
             if isinstance(record, Message) and record.channel_id == TICK_CHANNEL:
-                fields = fields | revive(from_json(record.data))
+                fields = fields | decode_fields(from_json(record.data))
                 segment.ticks.append(fields)
             elif isinstance(record, Message) and record.channel_id == OVERLAY_CHANNEL:
-                changed = from_json(record.data)
-                segment.overlay_changes[changed["animat"]].append(
-                    (record.log_time // NANOSECONDS_A_TICK, changed)
+                delta = from_json(record.data)
+                segment.overlay_deltas[delta["animat"]].append(
+                    (record.log_time // NANOSECONDS_PER_TICK, delta)
                 )
-        if [each["tick"] for each in segment.ticks] != list(range(outline.first, outline.last + 1)):
+        if [each["tick"] for each in segment.ticks] != list(range(summary.first, summary.last + 1)):
             raise ValueError("ticks are missing")
-        frame_from(segment.ticks[0], self.animats - 1)  # fails here, if a field is missing
+        decode_frame(segment.ticks[0], self.animats - 1)  # fails here, if a field is missing
         return segment
+
+
+@contextmanager
+def _reading(path: Path, where: str = "") -> Iterator[None]:
+    """Turn whatever the parsers raise on a corrupt file into one UserError that names the file."""
+    with located(path):
+        try:
+            yield
+        except OSError as error:
+            raise UserError(f"cannot be read ({error.strerror})") from None
+        except _PARSE_ERRORS as error:
+            cause = str(error).partition("\n")[0][:100] or "it ends too soon"
+            raise UserError(f"the recording is corrupt{where} ({cause})") from None
+
+
+def _records(file: BinaryIO) -> Iterator[object]:
+    return StreamReader(file, skip_magic=True, emit_chunks=True, record_size_limit=MAX_RECORD_BYTES).records
+
+
+def _read_index(path: Path) -> _Index:
+    """Scan a recording. A truncated one is accepted if it has a complete segment."""
+    index = _Index()
+    with _reading(path), path.open("rb") as file:
+        if file.read(len(MCAP0_MAGIC)) != MCAP0_MAGIC:
+            raise UserError("this is not a recording; make one with `animats run SCENE --record FILE.mcap`")
+        try:
+            _scan(file, index)
+            if not index.header:
+                raise UserError("this MCAP file was not recorded by animats")
+        except _PARSE_ERRORS:
+            if not _is_truncated(file):
+                raise
+        if not (index.header and index.segments):
+            raise UserError("the recording was cut short before it held a tick")
+        if {name: zlib.crc32(content) for name, content in index.files.items()} != index.header.checksums:
+            raise ValueError("the checksum of an attachment is wrong")
+    return index
+
+
+def _scan(file: BinaryIO, index: _Index) -> None:
+    """Fill in `index` record by record, so that it keeps what came before an error."""
+    start = chunk_start = len(MCAP0_MAGIC)
+    for record in _records(file):
+        match record:
+            case Chunk():
+                chunk_start = start
+            case Attachment() if index.header:
+                index.files[record.name] = record.data
+            case Metadata() if record.name == RECORD_NAMES[Header]:
+                index.header = Header.from_metadata(record.metadata)
+            case Metadata() if record.name == RECORD_NAMES[SegmentSummary]:
+                summary = SegmentSummary.from_metadata(record.metadata)
+                is_contiguous = not index.segments or summary.first == index.segments[-1][1].last + 1
+                if not (is_contiguous and 0 <= summary.last - summary.first < SEGMENT_TICKS):
+                    raise ValueError(f"the ticks before {summary.first} are missing")
+                index.segments.append((chunk_start, summary))
+            case Metadata() if record.name == RECORD_NAMES[Ending]:
+                index.ending = Ending.from_metadata(record.metadata)
+        start = file.tell()
+
+
+def _is_truncated(file: BinaryIO) -> bool:
+    """Whether a failed scan stopped at the end of a file that lacks MCAP's closing magic bytes."""
+    if file.read(1):
+        return False
+    size = file.tell()
+    file.seek(size - len(MCAP0_MAGIC))
+    return size <= len(MCAP0_MAGIC) or file.read() != MCAP0_MAGIC

@@ -1,4 +1,4 @@
-"""Following a run, tick by tick, into a file."""
+"""Recording a session into a file, tick by tick."""
 
 import platform
 import zlib
@@ -11,7 +11,7 @@ import numpy as np
 from animats.custom.loading import names_code
 from scenes.definition.bundle import bundle_of
 from scenes.recording import foxglove
-from scenes.recording.container import Container
+from scenes.recording.codec import Fields, changed_fields, encode_overlay_delta, encode_scenery, encode_tick
 from scenes.recording.layout import (
     OVERLAY_CHANNEL,
     SCENERY_FILE,
@@ -20,11 +20,9 @@ from scenes.recording.layout import (
     Ending,
     Event,
     Header,
-    Outline,
+    SegmentSummary,
 )
-from scenes.recording.overlays import overlay_changes
-from scenes.recording.scenery import scenery_json
-from scenes.recording.ticks import Fields, changes, fields_of
+from scenes.recording.writer import SegmentWriter
 from scenes.simulation.frame import Frame
 from scenes.simulation.inputs import Drag, Retune, Steer
 from scenes.simulation.results import Result
@@ -34,27 +32,27 @@ from world.core.files import check_writable, free_names, writing
 from world.overlays import Overlay
 
 _PACKAGES = ("animats", "numba", "numpy", "pymunk", "scipy", "shapely")
-_MOST_PATH_POINTS = 400  # in an outline
+_MAX_PATH_POINTS = 400  # in a segment's summary
 _NOTABLE_ACTIONS = ("grab", "shoot", "drop", "take", "pounce")
 
 
 def tick_fields(session: Session, frame: Frame) -> Fields:
-    """All of a tick that follows from the scene, the seed and the inputs, but for the measures."""
+    """The fields of a tick that the scene, the seed and the inputs determine, except the measures."""
     statuses = [
         frame.status if each == frame.selected else session.status(each) for each in range(session.animats)
     ]
-    return fields_of(frame, statuses)
+    return encode_tick(frame, statuses)
 
 
 class Recorder:
-    """Writes a run to an MCAP file, from its present tick. Call `capture` after each tick that follows.
+    """Records a session into an MCAP file, from its current tick on. Call `capture` after each later tick.
 
-    A file that is to be overwritten stays until the new recording is complete. Until then, and for good if
-    the run fails, the new one lies beside it as `NAME-unfinished.mcap`. `path` says where it is.
+    A file that is to be overwritten is kept until the new recording is complete. Until then, and permanently
+    if the run fails, the new one lies beside it as `NAME-unfinished.mcap`. `path` says where it is.
     """
 
     _fields: Fields
-    """Those of the latest tick in this segment."""
+    """The fields of the latest tick in the current segment."""
 
     def __init__(self, session: Session, path: Path, overwrite: bool = False) -> None:
         check_writable(path, overwrite)
@@ -64,7 +62,7 @@ class Recorder:
         bundle = bundle_of(session.opening_scene)
         files = {name: content for name, content in bundle.items() if not names_code(name)}
         if session.scenery:
-            files[SCENERY_FILE] = scenery_json(session.scenery)
+            files[SCENERY_FILE] = encode_scenery(session.scenery)
         header = Header(
             billing=session.info,
             animats=session.animats,
@@ -73,10 +71,10 @@ class Recorder:
             versions={"python": platform.python_version(), **{name: version(name) for name in _PACKAGES}},
             checksums={name: zlib.crc32(content) for name, content in files.items()},
         )
-        self._container = Container(self.path, header, files)
+        self._writer = SegmentWriter(self.path, header, files)
         if session.scenery and session.scenery.terrain.grid:
-            self._container.add_protobuf(session.ticks, foxglove.map_message(session.scenery.terrain.grid))
-        self._inputs_seen, self._inputs_sealed = len(session.inputs), 0
+            self._writer.add_protobuf(session.ticks, foxglove.map_message(session.scenery.terrain.grid))
+        self._inputs_seen, self._inputs_written = len(session.inputs), 0
         self._collisions, self._actions = session.collisions(), session.actions
         self._begin_segment()
         self.capture()
@@ -90,31 +88,33 @@ class Recorder:
             error.add_note(f"{self._target} is unchanged. The new run, as far as it went, is in {self.path}")
 
     def capture(self) -> None:
+        """Record the session's current tick."""
         session = self._session
         if len(self._path) == SEGMENT_TICKS:
-            self._seal()
-        frame, whole = session.frame(), not self._path or session.result is not None
+            self._end_segment()
+        frame, is_keyframe = session.frame(), not self._path or session.result is not None
         action = self._new_action()
         fields = tick_fields(session, frame) | {"action": action, "settings": self._settings()}
         if chosen := session.chosen:
             fields["chosen"] = chosen
         # The costly measures keep their values from the start of the segment.
-        fields["measures"] = {**self._fields.get("measures", {}), **session.measures(costly=whole)}
-        self._container.add_json(TICK_CHANNEL, frame.tick, changes(fields, self._fields))
+        fields["measures"] = {**self._fields.get("measures", {}), **session.measures(costly=is_keyframe)}
+        self._writer.add_json(TICK_CHANNEL, frame.tick, changed_fields(fields, self._fields))
         self._fields = fields
         if session.scenery:
             for message in foxglove.frame_messages(frame):
-                self._container.add_protobuf(frame.tick, message)
-        if whole or frame.tick >= self._next_overlays:
-            self._add_overlays(frame.tick, whole)
-        self._note_events(frame.tick, action)
+                self._writer.add_protobuf(frame.tick, message)
+        if is_keyframe or frame.tick >= self._next_overlays:
+            self._add_overlays(frame.tick, is_keyframe)
+        self._add_events(frame.tick, action)
         self._path.append(frame.poses[:, :2])
         self._last = frame.tick
 
     def close(self, cut_short: bool = False) -> None:
-        if self._container.is_sound and self._path:
-            self._seal()
-        self._container.close(None if cut_short else Ending(result=self._session.result))
+        """Write the last segment and, unless `cut_short`, the ending. Then replace any older file."""
+        if self._writer.is_writable and self._path:
+            self._end_segment()
+        self._writer.close(None if cut_short else Ending(result=self._session.result))
         if self.path != self._target and not cut_short and self._last > self._first:
             with writing(self._target):
                 self.path = self.path.replace(self._target)
@@ -125,55 +125,57 @@ class Recorder:
         self._path: list[Floats] = []
         self._events: list[Event] = []
 
-    def _seal(self) -> None:
-        stride = 1 + (SEGMENT_TICKS * self._session.animats - 1) // _MOST_PATH_POINTS
-        outline = Outline(
+    def _end_segment(self) -> None:
+        stride = 1 + (SEGMENT_TICKS * self._session.animats - 1) // _MAX_PATH_POINTS
+        summary = SegmentSummary(
             first=self._last + 1 - len(self._path),
             last=self._last,
             events=[event for event in self._events if event.tick <= self._last],
-            inputs=self._session.inputs[self._inputs_sealed : self._inputs_seen],
+            inputs=self._session.inputs[self._inputs_written : self._inputs_seen],
             stride=stride,
             path=np.array(self._path[::stride], "<f8").tobytes(),
         )
-        self._inputs_sealed = self._inputs_seen
-        self._container.seal(outline)
+        self._inputs_written = self._inputs_seen
+        self._writer.write_segment(summary)
         self._begin_segment()
 
     def _settings(self) -> Fields:
+        """Every parameter's value. They are collected again only in a new segment or after an input."""
         if self._fields and self._inputs_seen == len(self._session.inputs):
             unchanged: Fields = self._fields["settings"]
             return unchanged
         return self._session.scene.values
 
     def _new_action(self) -> str:
+        """The name of the game action completed since the last call, if any."""
         before, self._actions = self._actions, self._session.actions
         return "" if self._actions == before else self._session.last_action
 
-    def _add_overlays(self, tick: int, whole: bool) -> None:
-        """A larger map takes longer to draw up, and so is sampled less often."""
+    def _add_overlays(self, tick: int, is_keyframe: bool) -> None:
+        """Record the overlays and schedule the next ones. Larger maps are sampled less often."""
         cells = 0
         for animat in range(self._session.animats):
             if overlay := self._session.overlay(animat):
-                if changed := overlay_changes(overlay, self._overlays.get(animat)):
-                    self._container.add_json(OVERLAY_CHANNEL, tick, {"animat": animat, **changed})
-                if whole and overlay.marks.size:
-                    self._container.add_protobuf(tick, foxglove.belief_message(animat, overlay))
+                if delta := encode_overlay_delta(overlay, self._overlays.get(animat)):
+                    self._writer.add_json(OVERLAY_CHANNEL, tick, {"animat": animat, **delta})
+                if is_keyframe and overlay.marks.size:
+                    self._writer.add_protobuf(tick, foxglove.belief_message(animat, overlay))
                 self._overlays[animat], cells = overlay, cells + overlay.marks.size
         self._next_overlays = tick + min(1 + cells // 1000, 4) + cells // 100_000
 
-    def _note_events(self, tick: int, action: str) -> None:
+    def _add_events(self, tick: int, action: str) -> None:
         session, collisions = self._session, self._session.collisions()
-        bumpers = np.flatnonzero(collisions > self._collisions).tolist()
-        events = [Event(tick, animat, "collision", "contact") for animat in bumpers]
-        # A slider or a drag gives many inputs between two ticks, of which the last tells most.
+        collided = np.flatnonzero(collisions > self._collisions).tolist()
+        events = [Event(tick, animat, "collision", "contact") for animat in collided]
+        # A slider or a drag gives many inputs between two ticks, so only the last becomes an event.
         latest = {
-            (given.kind, *(given.values if isinstance(given, Retune) else ())): given
-            for _, given in session.inputs[self._inputs_seen :]
-            if not isinstance(given, Steer)
+            (applied.kind, *(applied.values if isinstance(applied, Retune) else ())): applied
+            for _, applied in session.inputs[self._inputs_seen :]
+            if not isinstance(applied, Steer)
         }
         events += [
-            Event(tick, given.animat if isinstance(given, Drag) else 0, given.kind, str(given))
-            for given in latest.values()
+            Event(tick, applied.animat if isinstance(applied, Drag) else 0, applied.kind, str(applied))
+            for applied in latest.values()
         ]
         if action.startswith(_NOTABLE_ACTIONS):
             events.append(Event(tick, 0, "action", action))
@@ -182,11 +184,11 @@ class Recorder:
         self._collisions, self._inputs_seen = collisions, len(session.inputs)
         self._events += events
         for event in events:
-            self._container.add_protobuf(tick, foxglove.event_message(event))
+            self._writer.add_protobuf(tick, foxglove.event_message(event))
 
 
 def record(session: Session, path: Path, overwrite: bool = False) -> Result:
-    """Run to the end, into a file."""
+    """Run a session to its end while recording it, and return its result."""
     with Recorder(session, path, overwrite) as recorder:
         while not session.result:
             session.tick()

@@ -1,4 +1,4 @@
-"""Simulating a recorded run again, to find the first tick that comes out differently."""
+"""Verifying a recording, by simulating its run again and comparing every tick."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -14,10 +14,9 @@ from animats.brains.external import ExternalBrain, ExternalPlanner
 from animats.sensors import recorded_channels
 from scenes.definition.brains import default_brain
 from scenes.definition.bundle import scene_from
-from scenes.recording.container import as_json
+from scenes.recording.codec import Fields, as_json, decode_fields
 from scenes.recording.reader import Recording
 from scenes.recording.recorder import tick_fields
-from scenes.recording.ticks import Fields, revive
 from scenes.simulation.episode import external_brain_of, with_external_brain
 from scenes.simulation.inputs import Input, Retune
 from scenes.simulation.scenery import Scenery
@@ -26,13 +25,15 @@ from world.core.errors import UserError
 
 _READINGS = [channel.name for channel in recorded_channels() if not channel.constant]
 _COMPARED = ("poses", "crates", *_READINGS, "requests", "commands", "firing", "props")
-"""What happened, and not how it was worded."""
-_NAMES = ("scene", "map", "brain")
-_CUT_OFF = ("interrupted", "timeout")  # 0.2.0 gave the second for both
-_ENDING = ("outcome", "reason")
+"""The fields that must match. Text is left out, since a later release may word it differently."""
+_NAME_KEYS = ("scene", "map", "brain")
+_STOPPED_OUTCOMES = ("interrupted", "timeout")  # 0.2.0 gave the second for both
+_OUTCOME_KEYS = ("outcome", "reason")
 
 
 class Divergence(NamedTuple):
+    """The first tick at which a new simulation differs from a recording, and what differs."""
+
     tick: int
     what: str
 
@@ -40,12 +41,15 @@ class Divergence(NamedTuple):
 def first_difference(
     recording: Recording, progress: Callable[[float], None] = lambda ticks: None
 ) -> Divergence | None:
-    """None if every tick, and the result, is the same to the last bit."""
+    """Simulate a recorded run again. Returns None if every tick and the result match bit for bit.
+
+    `progress` is called with 1 after each recorded tick.
+    """
     with TemporaryDirectory() as folder:
         try:
             session = _session_of(recording, Path(folder))
             found = _simulate(recording, session, progress)
-            if found and recording.info.map and (part := _reread_part(recording.scenery, session.scenery)):
+            if found and recording.info.map and (part := _map_difference(recording.scenery, session.scenery)):
                 return found._replace(what=f"{found.what}, since its map now gives {part}")
             return found
         except UserError as error:
@@ -54,7 +58,7 @@ def first_difference(
 
 
 def _session_of(recording: Recording, folder: Path) -> Session:
-    """The decisions of a user's code or a remote agent are played back from the recording."""
+    """A new session of the recorded run. An external brain replays the decisions of foreign code."""
     info = recording.info
     if not recording.foreign:
         return Session.of(scene_from(recording.bundle, folder, info.abstract), info.seed)
@@ -67,8 +71,8 @@ def _session_of(recording: Recording, folder: Path) -> Session:
     return session
 
 
-def _reread_part(then: Scenery | None, now: Scenery | None) -> str | None:
-    """A recording holds its map's file, which a later release may read in another way."""
+def _map_difference(then: Scenery | None, now: Scenery | None) -> str | None:
+    """How this release reads the stored map differently from the release that recorded it, if it does."""
     if not (then and now and then.terrain.grid and now.terrain.grid):
         return None
     if not np.array_equal(then.terrain.grid.free, now.terrain.grid.free):
@@ -81,6 +85,7 @@ def _reread_part(then: Scenery | None, now: Scenery | None) -> str | None:
 
 
 def _chosen_actions(recording: Recording) -> Iterator[object]:
+    """The actions that a foreign planner chose, in order."""
     seen = 0
     for tick in range(recording.last + 1):
         count, action = recording.fields(tick)["chosen"]
@@ -90,6 +95,7 @@ def _chosen_actions(recording: Recording) -> Iterator[object]:
 
 
 def _simulate(recording: Recording, session: Session, progress: Callable[[float], None]) -> Divergence | None:
+    """Step the session through the recording, applying its inputs, until something differs."""
     inputs = deque(recording.inputs)
     for _ in range(recording.inputs_before):
         before, given = inputs.popleft()
@@ -98,7 +104,7 @@ def _simulate(recording: Recording, session: Session, progress: Callable[[float]
         _apply(given, session)
     while True:
         if session.ticks >= recording.first and (
-            what := _differing(recording.fields(session.ticks), session)
+            what := _tick_difference(recording.fields(session.ticks), session)
         ):
             return Divergence(session.ticks, what)
         if session.ticks == recording.last:
@@ -113,11 +119,14 @@ def _simulate(recording: Recording, session: Session, progress: Callable[[float]
             external.commands[:] = recording.fields(session.ticks + 1)["requests"]
         session.tick()
         progress(1)
-    # Only its brain knows that a run is done, and only its user that it was cut off.
-    was_cut_off = not session.result and (recording.result or {}).get("outcome") in _CUT_OFF
-    result, excused = session.stop(), (*_NAMES, *(_ENDING if recording.foreign or was_cut_off else ()))
+    # Only its brain knows that a run is done, and only its user that it was stopped.
+    was_stopped = not session.result and (recording.result or {}).get("outcome") in _STOPPED_OUTCOMES
+    result, ignored = (
+        session.stop(),
+        (*_NAME_KEYS, *(_OUTCOME_KEYS if recording.foreign or was_stopped else ())),
+    )
     for key, value in (recording.result or {}).items():
-        if key not in excused and result.get(key) != value:
+        if key not in ignored and result.get(key) != value:
             return Divergence(session.ticks, f"the result's {key} is {result.get(key)}, and was {value}")
     return None
 
@@ -131,8 +140,9 @@ def _apply(given: Input, session: Session) -> None:
     session.apply(given)
 
 
-def _differing(recorded: Fields, session: Session) -> str | None:
-    simulated = revive(from_json(as_json(tick_fields(session, session.frame()))))
+def _tick_difference(recorded: Fields, session: Session) -> str | None:
+    """The first field in which the session's current tick differs from the recorded one, in words."""
+    simulated = decode_fields(from_json(as_json(tick_fields(session, session.frame()))))
     for name in filter(recorded.__contains__, _COMPARED):  # an older recording lacks newer sensors
         now, then = simulated[name], recorded[name]
         if not isinstance(now, np.ndarray):
