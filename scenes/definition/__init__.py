@@ -1,1 +1,1 @@
-"""What a scene is, and the TOML in which it is written."""
+"""The definition of a scene: the `Scene` class, its TOML format, and the files that it needs."""

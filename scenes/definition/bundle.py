@@ -1,4 +1,4 @@
-"""A scene with every file that it needs, so that it can be run where those files are not."""
+"""Bundles: a scene packed with every file that it needs, for recordings and workers."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -12,11 +12,11 @@ from world.formats import map_files, map_paths
 SCENE_FILE = "scene.toml"
 
 Bundle = Mapping[str, bytes]
-"""Contents by relative path. SCENE_FILE spells out every parameter, and names the others."""
+"""Files' contents by relative path. SCENE_FILE gives every parameter, and names the other files."""
 
 
 def input_files(scenes: Iterable[Scene]) -> list[Path]:
-    """The files that scenes were loaded from, and that no output may replace."""
+    """The files that these scenes were loaded from, which no output may replace."""
     files: list[Path] = []
     for scene in scenes:
         files += [Path(scene.name), *(map_paths(scene.map) if scene.map else ())]
@@ -26,6 +26,7 @@ def input_files(scenes: Iterable[Scene]) -> list[Path]:
 
 
 def bundle_of(scene: Scene) -> Bundle:
+    """A scene's text, with its map, its brain's files and the files that its parameters name."""
     files: dict[str, bytes] = {}
 
     def include(role: str, path: Path) -> str:
@@ -45,9 +46,9 @@ def bundle_of(scene: Scene) -> Bundle:
 def scene_from(
     bundle: Bundle, folder: Path, abstract: bool = False, brain: str | type | None = None
 ) -> Scene:
-    """Unpack into an empty folder, which must last for as long as the scene is in use.
+    """Unpack a bundle into an empty folder and load its scene.
 
-    Code in a bundle is run only if `brain` names it.
+    The folder must last as long as the scene is in use. Code in the bundle runs only if `brain` names it.
     """
     for name, content in bundle.items():
         path = (folder / name).resolve()

@@ -24,6 +24,7 @@ _Point = tuple[_Coordinate, _Coordinate]
 
 
 def _box_to_corners(area: Any) -> Any:
+    """Expand the shorthand [x0, y0, x1, y1] into corners. Anything else is left for the schema to check."""
     if not (isinstance(area, list) and area and all(isinstance(item, int | float) for item in area)):
         return area
     if not all(abs(number) < math.inf for number in area):
@@ -48,15 +49,16 @@ _Pose = Annotated[list[_Coordinate], Field(min_length=2, max_length=3)]
 
 
 class StartLattice(Schema):
-    """Starts on a square lattice, in a shuffled order and with random headings."""
+    """Start poses on a square lattice, `first` metres in from the corner and `step` metres apart."""
 
     first: float = Field(gt=0, le=100)
     step: float = Field(ge=0.1, le=1e100)
     margin: float = Field(ge=0)
-    """The room to leave around each wall's bounding box."""
+    """The clearance to leave around each wall's bounding box."""
     shuffle: int = 0
 
     def poses(self, terrain: Terrain, walls: list[_Area]) -> Floats:
+        """`LATTICE_STARTS` rows of x, y and a random heading, which cycle through the shuffled points."""
         left, bottom, right, top = terrain.bounds
         if (right - left) * (top - bottom) / self.step**2 > LATTICE_STARTS:
             raise UserError(
@@ -75,13 +77,15 @@ class StartLattice(Schema):
             points = points[~near.all(axis=1)]
         if not len(points):
             raise UserError("layout.start_lattice: none of its points is clear of the walls")
-        order, draws = list(range(len(points))), random.Random(self.shuffle)
-        draws.shuffle(order)
-        headings = [draws.uniform(-math.pi, math.pi) for _ in range(LATTICE_STARTS)]
+        order, rng = list(range(len(points))), random.Random(self.shuffle)
+        rng.shuffle(order)
+        headings = [rng.uniform(-math.pi, math.pi) for _ in range(LATTICE_STARTS)]
         return np.column_stack([points[np.resize(order, LATTICE_STARTS)], headings])
 
 
 class Layout(Schema):
+    """The checked [layout] table. Lengths are in metres, and the headings of starts in degrees."""
+
     walls: _Areas = []
     segments: Annotated[list[Annotated[list[_Point], Field(min_length=2)]], Field(max_length=MAX_ITEMS)] = []
     ledges: _Areas = []
@@ -92,7 +96,7 @@ class Layout(Schema):
     crates: Annotated[list[_Point], Field(max_length=MAX_BODIES)] = []
 
     def laid_over(self, base: Terrain) -> Terrain:
-        """`base` with all this added. Starts and goals replace those that it has."""
+        """A copy of `base` with the layout added. Starts and goals, if given, replace its own."""
         if not self.model_fields_set:
             return base
         starts = np.array([(x, y, math.radians(sum(heading))) for x, y, *heading in self.starts]).reshape(
@@ -111,18 +115,18 @@ class Layout(Schema):
         lines = [edges_of(shapely.LineString(line).simplify(1e-9) & floor) for line in self.segments]
         return replace(
             base,
-            solids=_united(base.solids, self.walls, floor),
+            solids=_union(base.solids, self.walls, floor),
             segments=np.vstack([base.segments, *lines]),
-            ledges=_united(base.ledges, self.ledges, floor),
-            blurry=_united(base.blurry, self.blurry, floor),
-            goal=_united(NOWHERE, self.goals, floor) if self.goals else base.goal,
+            ledges=_union(base.ledges, self.ledges, floor),
+            blurry=_union(base.blurry, self.blurry, floor),
+            goal=_union(NOWHERE, self.goals, floor) if self.goals else base.goal,
             starts=starts if len(starts) else base.starts,
             crates=np.vstack([base.crates, np.reshape(self.crates, (-1, 2))]),
         )
 
 
-def _united(area: BaseGeometry, more: list[_Area], floor: shapely.Polygon) -> BaseGeometry:
-    """The areas as one, cut off at the world's bounds, without the lines where they only touch them."""
+def _union(area: BaseGeometry, more: list[_Area], floor: shapely.Polygon) -> BaseGeometry:
+    """The union of `area` with `more` clipped to `floor`, without the lines where they only touch it."""
     if not more:
         return area
     parts = shapely.get_parts(shapely.union_all([shapely.Polygon(item) for item in more]) & floor)

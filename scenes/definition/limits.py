@@ -11,7 +11,7 @@ MAX_SEEDS = 1_000_000
 
 
 def whole_number(name: str, given: object, low: int, high: int) -> int:
-    """A keyword argument, checked."""
+    """The keyword argument `name` as an int. Raises UserError unless it is from `low` to `high`."""
     if isinstance(given, bool) or not (isinstance(given, Integral) and low <= int(given) <= high):
         raise UserError(f"{name}: should be a whole number from {low} to {high:,}, not {given!r:.40}")
     return int(given)

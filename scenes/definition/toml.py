@@ -1,4 +1,4 @@
-"""The TOML of scene files."""
+"""Reading and writing the TOML of scene files."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping
@@ -27,7 +27,7 @@ FORMAT = 1
 
 
 class _Header(Schema):
-    """All of a scene file but its parameters."""
+    """The keys of a scene file that are not parameters."""
 
     about: str = ""
     game: str = ""
@@ -42,7 +42,7 @@ class _Header(Schema):
 
 
 def read_scene(name: str) -> Scene:
-    """A catalog scene or a scene file, as it is written."""
+    """A catalog scene or a scene file as it is written, before any of the user's options are applied."""
     path = CATALOG.get(name.lower(), Path(name))
     if name.lower() not in CATALOG and not is_file(path) and path.suffix == "" and len(path.parts) == 1:
         raise unknown("scene", name, CATALOG)
@@ -53,7 +53,7 @@ def read_scene(name: str) -> Scene:
 
 
 def scene_from_table(document: dict[str, Any], name: str, folder: Path) -> Scene:
-    """The files that it names are taken from `folder`."""
+    """The scene in a parsed scene file, which is consumed. Relative paths are taken from `folder`."""
     if "rules" in document:
         raise UserError(
             f"this is a rule file; give it with {option('--brain')}, after a scene such as stalker"
@@ -69,7 +69,7 @@ def scene_from_table(document: dict[str, Any], name: str, folder: Path) -> Scene
     if game and header.layout.model_fields_set:
         raise UserError("layout: a game's world is generated or comes from a map, and takes no layout")
     with located("rivals"):
-        rivals = tuple(_rival(spec, folder) for spec in header.rivals)
+        rivals = tuple(_rival_spec(spec, folder) for spec in header.rivals)
     spec = header.brain or default_brain(game)
     with located("brain"):
         brain_name, brain_values = split_spec(spec)
@@ -99,8 +99,8 @@ def scene_from_table(document: dict[str, Any], name: str, folder: Path) -> Scene
     return scene.with_values({key: folder / str(file) for key, file in files.items() if file})
 
 
-def _rival(written: str, folder: Path) -> str:
-    """What is checked is the spec as it will be loaded, since joining paths also tidies them."""
+def _rival_spec(written: str, folder: Path) -> str:
+    """A rival's spec with its path resolved. It is checked for code afterwards, since joining tidies it."""
     spec = str(folder / written) if "." in brain_name(written) else written
     if names_code(split_spec(spec)[0]):
         raise UserError(f"a scene file alone never loads code; give {written} with {option('--brain')}")
@@ -108,7 +108,7 @@ def _rival(written: str, folder: Path) -> str:
 
 
 def _check_keys(values: Mapping[str, object], scene: Scene) -> None:
-    """A mistyped key may have been meant for the header, or may be a header key typed under a table."""
+    """Refuse a key that is no parameter, with a hint if it is misspelt or belongs above its table."""
     keys = [parameter.key for parameter in scene.parameters]
     for key in values:
         if key not in keys:
@@ -120,6 +120,7 @@ def _check_keys(values: Mapping[str, object], scene: Scene) -> None:
 
 
 def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
+    """The values in nested tables, by dotted key."""
     for key, value in table.items():
         if isinstance(value, dict):
             yield from _flatten(value, f"{prefix}{key}.")
@@ -128,16 +129,19 @@ def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 
 
 def save_scene(scene: Scene, path: Path, overwrite: bool = False) -> None:
-    def from_there(role: str, file: Path) -> str:
+    """Write a scene file, whose paths are relative to its own folder."""
+
+    def relative_name(role: str, file: Path) -> str:
         return Path(os.path.relpath(file.resolve(), path.resolve().parent)).as_posix()
 
-    write_whole(path, scene_text(scene, from_there).encode(), overwrite)
+    write_whole(path, scene_text(scene, relative_name).encode(), overwrite)
 
 
 def scene_text(scene: Scene, name_of: Callable[[str, Path], str]) -> str:
-    """Every parameter is spelled out, so that it does not depend on defaults.
+    """A scene as TOML, with every parameter written out so that it does not depend on defaults.
 
-    `name_of` is given each file that the scene needs, after the key that names it, and returns what to write.
+    `name_of` is called with the key and the path of each file that the scene needs, and returns the name to
+    write.
     """
     import tomli_w
 
@@ -169,7 +173,7 @@ def scene_text(scene: Scene, name_of: Callable[[str, Path], str]) -> str:
 
 
 def _brain_text(scene: Scene, name_of: Callable[[str, Path], str]) -> str:
-    """A Python brain's settings follow its name, since they cannot be checked without running its code."""
+    """The brain's spec. It holds a Python brain's settings, which cannot be checked without its code."""
     brain = scene.brain
     if brain.origin == "outside":
         return default_brain(scene.game)
@@ -181,13 +185,13 @@ def _brain_text(scene: Scene, name_of: Callable[[str, Path], str]) -> str:
 
 
 def check_parameter_names(brain: BrainFactory) -> BrainFactory:
-    """A user's parameters must fit into a scene file beside all the rest."""
-    taken = {parameter.key.partition(".")[0] for parameter in COMMON_PARAMETERS}
-    taken |= {*_Header.model_fields, "format", "rules"}
+    """Return `brain`, or raise UserError if a parameter's key would clash with another in a scene file."""
+    reserved = {parameter.key.partition(".")[0] for parameter in COMMON_PARAMETERS}
+    reserved |= {*_Header.model_fields, "format", "rules"}
     keys = [parameter.key for parameter in brain.parameters]
     for key in keys:
         place = f"{brain.name}: parameter {key}" if brain.is_foreign else f"{brain.name}: parameters.{key}"
-        if (word := key.partition(".")[0]) in taken:
+        if (word := key.partition(".")[0]) in reserved:
             raise UserError(f"{place}: scenes use the name '{word}'; pick another")
         if longer := next((other for other in keys if other.startswith(f"{key}.")), None):
             raise UserError(f"{place}: that name is the start of '{longer}'; pick another")

@@ -1,4 +1,4 @@
-"""Observations and actions in free-form worlds, for any number of runs at once."""
+"""The observation and action spaces of free-form worlds, for any number of runs at once."""
 
 import math
 from itertools import accumulate, pairwise
@@ -23,7 +23,12 @@ _GOAL_FEATURES = 3
 
 
 class ContinuousSpaces:
-    """The numbers of a run's animats lie one after the other, since most libraries want flat spaces."""
+    """The spaces of a free-form scene, and the conversions from percepts and to commands.
+
+    An animat's observation is each sensor's features, then the goal's if there is one. Its action is its
+    speed and turn rate, as fractions of their limits. A run's animats are concatenated, since most libraries
+    want flat spaces.
+    """
 
     def __init__(self, settings: Settings) -> None:
         body, animats = body_of(settings), settings[ANIMATS]
@@ -36,47 +41,55 @@ class ContinuousSpaces:
         self.action_space = Box(-1, 1, (animats * 2,), np.float32)
 
     def commands(self, actions: ArrayLike, *runs: int) -> Floats:
-        """A row for each animat. `runs` is the leading shape of `actions`: none for one run's."""
+        """Actions as commands, with a row for each animat. Raises UserError for a wrong shape or NaN.
+
+        `runs` is the leading shape of `actions`, and is empty for a single environment.
+        """
         shape = (*runs, *self.action_space.shape)
         try:
-            shares = np.asarray(actions, np.float64)
+            fractions = np.asarray(actions, np.float64)
         except (TypeError, ValueError):
             raise UserError(f"actions should be numbers, in the shape {shape}") from None
-        if shares.shape != shape:
-            raise UserError(f"actions should have the shape {shape}, not {shares.shape}")
-        commands = np.empty((shares.size // 2, 2))
-        if not _scale(shares.reshape(-1, 2).copy(), self._limits, commands):
+        if fractions.shape != shape:
+            raise UserError(f"actions should have the shape {shape}, not {fractions.shape}")
+        commands = np.empty((fractions.size // 2, 2))
+        if not _scale(fractions.reshape(-1, 2).copy(), self._limits, commands):
             raise UserError("an action holds NaN")
         return commands
 
     def observe(self, simulation: Simulation) -> Observations:
-        """A row for each run. It is made from the percept alone."""
+        """The observations, with a row for each run. They are made from the percept alone."""
         percept = simulation.animats.percept
-        seen = np.empty((len(percept.goals), self._width), np.float32)
+        features = np.empty((len(percept.goals), self._width), np.float32)
         for sensor, columns in zip(simulation.animats.sensors.values(), self._columns, strict=False):
-            sensor.write_features(seen[columns])
+            sensor.write_features(features[columns])
         if self._has_goal:
-            _write_goal_features(percept.x, percept.y, percept.heading, percept.goals, seen)
-        return seen.reshape(len(simulation.runs), -1)
+            _write_goal_features(percept.x, percept.y, percept.heading, percept.goals, features)
+        return features.reshape(len(simulation.runs), -1)
 
 
 @kernel
-def _scale(shares: Floats, limits: Floats, commands: Floats) -> bool:
-    """Returns whether all are numbers."""
-    for row in range(len(shares)):
+def _scale(fractions: Floats, limits: Floats, commands: Floats) -> bool:
+    """Clip the fractions to ±1 and scale them into `commands`. Returns False if one is NaN."""
+    for row in range(len(fractions)):
         for axis in range(2):
-            if math.isnan(shares[row, axis]):
+            if math.isnan(fractions[row, axis]):
                 return False
-            commands[row, axis] = min(max(shares[row, axis], -1.0), 1.0) * limits[axis]
+            commands[row, axis] = min(max(fractions[row, axis], -1.0), 1.0) * limits[axis]
     return True
 
 
 @kernel
-def _write_goal_features(xs: Floats, ys: Floats, headings: Floats, goals: Floats, seen: Observations) -> None:
-    """The last three columns: the goal's direction in the body's frame, and its distance."""
-    for row in range(len(seen)):
+def _write_goal_features(
+    xs: Floats, ys: Floats, headings: Floats, goals: Floats, features: Observations
+) -> None:
+    """Fill the last three columns with the goal's direction in the body's frame, and its distance."""
+    for row in range(len(features)):
         cos, sin = math.cos(headings[row]), math.sin(headings[row])
         dx, dy = goals[row, 0] - xs[row], goals[row, 1] - ys[row]
         distance = math.hypot(dx, dy) + 1e-12
-        seen[row, -3], seen[row, -2] = (dx * cos + dy * sin) / distance, (dy * cos - dx * sin) / distance
-        seen[row, -1] = squashed(distance)
+        features[row, -3], features[row, -2] = (
+            (dx * cos + dy * sin) / distance,
+            (dy * cos - dx * sin) / distance,
+        )
+        features[row, -1] = squashed(distance)

@@ -1,4 +1,4 @@
-"""Showing an episode, in the viewer's window or as arrays of pixels. Both show what a game hides."""
+"""Rendering an episode in the viewer or as RGB arrays. Both show what a game hides from its player."""
 
 import logging
 import time
@@ -28,18 +28,22 @@ _FRAME_SECONDS = 1 / 60
 
 
 class Renderer(Protocol):
-    def begin(self, session: Session) -> None: ...
+    """What an environment needs of a render mode."""
+
+    def begin(self, session: Session) -> None:
+        """Start showing a new episode."""
 
     def follow(self) -> None:
-        """The take has made a tick."""
+        """Catch up with the session. Call it after each tick."""
 
-    def render(self) -> Bytes | None: ...
+    def render(self) -> Bytes | None:
+        """Draw the current tick. Returns its pixels, or None if they went to a window."""
 
     def close(self) -> None: ...
 
 
-class _Onlooker(Playback):
-    """It keeps up with a take that someone else ticks. It shows no ending, since the next episode follows."""
+class _EpisodePlayback(Playback):
+    """A playback of a session that the environment ticks. It shows no ending, as a new episode follows."""
 
     finished, outcome = False, None
 
@@ -65,7 +69,7 @@ class _Onlooker(Playback):
                 self.trail.clear()
 
     def _advance(self) -> None:
-        """The environment has done so."""
+        """Nothing to do, since the environment ticks the session."""
 
     def _current_frame(self) -> Frame:
         return self._session.frame(self.selected)
@@ -74,50 +78,53 @@ class _Onlooker(Playback):
         return LazySnapshot(self._session.ticks, lambda: None, self._session.measures)
 
 
-class Pictures:
-    """The ground is painted once an episode."""
+class ArrayRenderer:
+    """The render mode `rgb_array`. It needs no display, and paints the ground once an episode."""
 
     def begin(self, session: Session) -> None:
-        self._onlooker = onlooker = _Onlooker(session)
-        self._camera = Camera.fitting(onlooker.extent, (_MARGIN, _MARGIN, WIDTH - _MARGIN, HEIGHT - _MARGIN))
+        self._playback = playback = _EpisodePlayback(session)
+        self._camera = Camera.fitting(playback.extent, (_MARGIN, _MARGIN, WIDTH - _MARGIN, HEIGHT - _MARGIN))
         self._canvas = Canvas(WIDTH, HEIGHT, palette.BACKDROP)
-        self._canvas.paint(ground_layer(onlooker.scenery), self._camera)
+        self._canvas.paint(ground_layer(playback.scenery), self._camera)
         self._ground = self._canvas.pixels.copy()
 
     def follow(self) -> None:
-        self._onlooker.step()
+        self._playback.step()
 
     def render(self) -> Bytes:
-        onlooker, frame = self._onlooker, self._onlooker.frame
-        trail = np.array(onlooker.trail).reshape(-1, len(frame.poses), 2)[:-1]
+        playback, frame = self._playback, self._playback.frame
+        trail = np.array(playback.trail).reshape(-1, len(frame.poses), 2)[:-1]
         np.copyto(self._canvas.pixels, self._ground)
-        shapes = [*belief_layer(onlooker.scenery, None, frame.graph), *moving_layer(frame, trail)]
+        shapes = [*belief_layer(playback.scenery, None, frame.graph), *moving_layer(frame, trail)]
         self._canvas.paint(shapes, self._camera)
         return np.array(self._canvas.image())
 
     def close(self) -> None:
-        """It holds only memory."""
+        """Nothing to release."""
 
 
-class Window:
-    """It holds the episode to the viewer's pace. With no display, or once closed, the episode runs unseen."""
+class WindowRenderer:
+    """The render mode `human`: the viewer's window, which holds the episode to its pace.
+
+    Without a display, or once the window is closed, episodes run unseen.
+    """
 
     def __init__(self) -> None:
         self._viewer: ViewerWindow | None = None
         self._has_opened = False
 
     def begin(self, session: Session) -> None:
-        self._onlooker = _Onlooker(session)
+        self._playback = _EpisodePlayback(session)
         if not self._has_opened:
             self._open()
         elif self._viewer:
-            self._viewer.group.playbacks = [self._onlooker]
+            self._viewer.group.playbacks = [self._playback]
             self._viewer.state.viewports.reset_view(closely=False)
         self._shown_at = time.perf_counter()
         self.render()
 
     def follow(self) -> None:
-        while self._viewer and self._onlooker.is_behind:
+        while self._viewer and self._playback.is_behind:
             time.sleep(max(self._shown_at + _FRAME_SECONDS - time.perf_counter(), 0))
             self.render()
 
@@ -134,7 +141,7 @@ class Window:
     def _open(self) -> None:
         self._has_opened = True
         try:
-            self._viewer = open_window(RunGroup([self._onlooker]), "render_mode='rgb_array' needs none")
+            self._viewer = open_window(RunGroup([self._playback]), "render_mode='rgb_array' needs none")
         except UserError as error:
             logging.getLogger(__name__).warning("animats: %s", error)
             return
@@ -143,4 +150,7 @@ class Window:
         state.lay_out(state.width, state.height)
 
 
-RENDERERS: dict[str, type[Pictures | Window]] = {"human": Window, "rgb_array": Pictures}
+RENDERERS: dict[str, type[ArrayRenderer | WindowRenderer]] = {
+    "human": WindowRenderer,
+    "rgb_array": ArrayRenderer,
+}

@@ -1,4 +1,7 @@
-"""Rewards in free-form worlds. Each is the change in a run's standing, so no round trip gains anything."""
+"""Rewards in free-form worlds. They read the true world, never the percept.
+
+A step's reward is the change in the run's total, so a round trip gains nothing.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple, cast
@@ -7,7 +10,7 @@ import numpy as np
 
 from scenes.definition.scene import Scene
 from scenes.measures.coverage import Coverage
-from scenes.measures.wall_followed import WallFollowed
+from scenes.measures.following import WallFollowed
 from scenes.simulation.loop import Simulation
 from world.core.arrays import Floats, Ints
 from world.geometry.placement import GOAL
@@ -19,14 +22,17 @@ ARRIVAL = 20.0
 
 
 class Reward(NamedTuple):
+    """A reward function: a task's progress, less the penalties for collisions and for falling."""
+
     progress: Callable[[Simulation], Floats]
-    """By run."""
+    """Each run's progress so far, in units of reward."""
     measures: tuple[str, ...] = ()
-    """Those that `progress` reads."""
+    """The names of the measures that `progress` reads."""
     arrival: float = 0.0
+    """The bonus for reaching the goal."""
 
     def total(self, simulation: Simulation) -> Floats:
-        """By run, what has been earned so far, give or take a constant."""
+        """Each run's cumulative reward, up to a constant."""
         bodies = simulation.bodies
         collisions = _by_run(simulation, bodies.collisions[: bodies.animats])
         total = self.progress(simulation) + COLLISION * collisions
@@ -36,6 +42,7 @@ class Reward(NamedTuple):
 
 
 def _by_run(simulation: Simulation, by_animat: Floats | Ints) -> Floats:
+    """The sum over each run's animats."""
     sums: Floats = by_animat.reshape(len(simulation.runs), -1).sum(axis=1, dtype=float)
     return sums
 
@@ -48,7 +55,7 @@ def _floor_swept(simulation: Simulation) -> Floats:
     return cast(Coverage, simulation.measures["coverage"]).areas_swept()
 
 
-def _nearness_of_goal(simulation: Simulation) -> Floats:
+def _negative_goal_distance(simulation: Simulation) -> Floats:
     bodies = simulation.bodies
     offsets = (
         simulation.goal_discs[bodies.run[: bodies.animats], :2] - bodies.state[: bodies.animats, X : Y + 1]
@@ -59,9 +66,10 @@ def _nearness_of_goal(simulation: Simulation) -> Floats:
 REWARDS = {
     "follow": Reward(_wall_followed, ("wall_followed",)),
     "cover": Reward(_floor_swept, ("coverage",)),
-    "goal": Reward(_nearness_of_goal, arrival=ARRIVAL),
+    "goal": Reward(_negative_goal_distance, arrival=ARRIVAL),
 }
 
 
 def default_reward(scene: Scene) -> str:
+    """The name of the reward that a scene gets when none is asked for."""
     return "goal" if scene.settings[GOAL] else "cover" if "coverage" in scene.measures else "follow"

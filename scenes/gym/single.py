@@ -1,4 +1,4 @@
-"""One environment."""
+"""The Gymnasium environment of a scene."""
 
 from typing import Any
 
@@ -16,7 +16,11 @@ from world.core.percepts import TICK
 
 
 class SceneEnv(gymnasium.Env[Observations, Any]):
-    """Any scene. `options` are those of `Task.of`."""
+    """One scene, free-form or a game, as a Gymnasium environment. A step is one decision.
+
+    `options` are the arguments of `Task.of`. An episode that times out is truncated, and any other ending
+    terminates it. The last step's info holds the run's `result`.
+    """
 
     metadata = {"render_modes": list(RENDERERS), "render_fps": 1 / TICK}
 

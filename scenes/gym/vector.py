@@ -1,4 +1,4 @@
-"""Many environments at once."""
+"""Gymnasium vector environments of a scene."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -36,7 +36,10 @@ def vector_env(
     max_episode_steps: int | None = None,
     **options: Any,
 ) -> VectorEnv[Any, Any, Any]:
-    """Games are refereed, and pictures drawn, one run at a time, so a population would gain them nothing."""
+    """The vector environment that `gymnasium.make_vec` returns: a `PopulationEnv` where that is faster.
+
+    Games and rendering work one run at a time, so they get a `SyncVectorEnv`.
+    """
     modes = [mode.value for mode in AutoresetMode]
     if not (isinstance(autoreset_mode, AutoresetMode) or autoreset_mode in modes):
         raise unknown("autoreset_mode", str(autoreset_mode), modes)
@@ -51,7 +54,10 @@ def vector_env(
 
 
 class PopulationEnv(VectorEnv[Observations, Any, Any]):
-    """Runs of a free-form scene, in one simulation. It returns just what a `SyncVectorEnv` would."""
+    """A vector environment whose runs, all of one free-form scene, share one simulation.
+
+    It returns exactly what a `SyncVectorEnv` of `SceneEnv`s would.
+    """
 
     def __init__(self, task: Task, num_envs: int, autoreset_mode: AutoresetMode) -> None:
         self.task, self.num_envs, self.autoreset_mode = task, num_envs, autoreset_mode
@@ -61,7 +67,7 @@ class PopulationEnv(VectorEnv[Observations, Any, Any]):
         self.single_action_space = self._spaces.action_space
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
-        self._randoms: dict[int, np.random.Generator] = {}
+        self._generators: dict[int, np.random.Generator] = {}
         self._simulation: AutoResetSimulation | None = None
         self._observations = np.zeros((num_envs, *self._spaces.observation_space.shape), np.float32)
         self._totals = np.zeros(num_envs)
@@ -107,17 +113,20 @@ class PopulationEnv(VectorEnv[Observations, Any, Any]):
         self._simulation = None
 
     def _advance(self, simulation: AutoResetSimulation) -> None:
-        """Tick until the next decision. A run that has ended stays as it was seen at its end."""
+        """Tick until the next decision. A run that has ended keeps its final observation and total."""
         for _ in range(ticks_a_decision(self.task.scene.settings)):
-            over = list(simulation.results)
+            finished = list(simulation.results)
             simulation.tick()
             observations, totals = self._spaces.observe(simulation), self._reward.total(simulation)
-            if over:
-                observations[over], totals[over] = self._observations[over], self._totals[over]
+            if finished:
+                observations[finished], totals[finished] = (
+                    self._observations[finished],
+                    self._totals[finished],
+                )
             self._observations, self._totals = observations, totals
 
     def _restart(self, seeds: dict[int, int | None], infos: Infos) -> None:
-        """Begin new episodes in the environments whose numbers are the keys."""
+        """Begin new episodes. `seeds` maps the number of each such environment to its seed, or None."""
         numbers, runs = list(seeds), [self._next_run(*pair) for pair in seeds.items()]
         if len(runs) == self.num_envs:
             self._simulation = AutoResetSimulation(runs)
@@ -131,6 +140,6 @@ class PopulationEnv(VectorEnv[Observations, Any, Any]):
             self._add_info(infos, {"seed": run.seed}, number)
 
     def _next_run(self, number: int, seed: int | None) -> RunSetup:
-        if seed is not None or number not in self._randoms:
-            self._randoms[number] = np_random(seed)[0]
-        return RunSetup.of(self.task.scene, world_seed(seed, self._randoms[number]))
+        if seed is not None or number not in self._generators:
+            self._generators[number] = np_random(seed)[0]
+        return RunSetup.of(self.task.scene, world_seed(seed, self._generators[number]))

@@ -1,13 +1,14 @@
-"""Measures, which alone may read the true world. Each is one class, listed here."""
+"""Measures: the numbers that score a run. They read the true world, never the percept.
+
+To add one, subclass `Measure` and list it in `MEASURES`.
+"""
 
 from scenes.measures import efficiency
 from scenes.measures.base import Measure
 from scenes.measures.coverage import Coverage
-from scenes.measures.following import Following
+from scenes.measures.following import Following, WallFollowed
 from scenes.measures.map_accuracy import MapAccuracy
-from scenes.measures.motion import Collisions, Distance, Jerk
-from scenes.measures.spin import LongestSpin
-from scenes.measures.wall_followed import WallFollowed
+from scenes.measures.motion import Collisions, Distance, Jerk, LongestSpin
 
 MEASURES: dict[str, type[Measure]] = {
     "distance": Distance,
@@ -20,9 +21,9 @@ MEASURES: dict[str, type[Measure]] = {
     "map_accuracy": MapAccuracy,
 }
 PATH_EFFICIENCY = "path_efficiency"
-"""It is worked out when a run ends, and only in a scene with a goal."""
-MEASURE_INFO = {name: kind.info for name, kind in MEASURES.items()} | {PATH_EFFICIENCY: efficiency.INFO}
+"""The one measure that is no class: it is computed when a run ends, in a scene with a goal."""
+MEASURE_INFO = {name: measure.info for name, measure in MEASURES.items()} | {PATH_EFFICIENCY: efficiency.INFO}
 MEASURE_NAMES = tuple(MEASURE_INFO)
-COSTLY = tuple(name for name, kind in MEASURES.items() if kind.costly)
+COSTLY = tuple(name for name, measure in MEASURES.items() if measure.costly)
 DEFAULT_MEASURES = ("following", "longest_spin_deg", "jerk", PATH_EFFICIENCY)
 ALWAYS_MEASURED = ("distance", "collisions")

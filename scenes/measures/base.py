@@ -1,4 +1,4 @@
-"""What every measure is."""
+"""The base class of measures."""
 
 from abc import ABC, abstractmethod
 from typing import ClassVar, Self
@@ -13,7 +13,7 @@ from world.physics.bodies import Bodies
 
 
 class Measure(ABC):
-    """It keeps its tallies in arrays by animat."""
+    """A statistic accumulated tick by tick for all the runs of a simulation, in arrays by animat."""
 
     info: ClassVar[MeasureInfo]
     costly: ClassVar[bool] = False
@@ -21,7 +21,7 @@ class Measure(ABC):
 
     @classmethod
     def highest(cls, settings: Settings, ticks: int) -> float:
-        """The top of its range in a run of this length. If lower is better, a failed run counts as this."""
+        """The largest value possible in a run this long. If lower is better, a failed run counts as this."""
         return cls.info.high
 
     @abstractmethod
@@ -29,14 +29,17 @@ class Measure(ABC):
 
     @abstractmethod
     def update(self) -> None:
-        """Take in the tick that the bodies have just made."""
+        """Accumulate the tick that the bodies have just made."""
 
     @abstractmethod
     def value(self, animats: slice, ticks: int) -> float | None:
-        """The measure for the run that has these rows, after this many ticks."""
+        """The value for the run whose animats have these rows, after `ticks` ticks. None if it has none."""
 
     def reset_rows(self, runs: list[int], rows: Ints, fresh: Self) -> None:
-        """Start again in these runs, whose bodies have these rows. `fresh` is of the new runs alone."""
-        for name, tally in vars(fresh).items():
-            if isinstance(tally, np.ndarray):
-                getattr(self, name)[rows[: len(tally)]] = tally
+        """Restart in `runs`, whose bodies have `rows`, from `fresh`: the same measure of the new runs alone.
+
+        By default it copies every array attribute.
+        """
+        for name, array in vars(fresh).items():
+            if isinstance(array, np.ndarray):
+                getattr(self, name)[rows[: len(array)]] = array

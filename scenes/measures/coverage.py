@@ -1,4 +1,4 @@
-"""How much of the floor animats have sensed."""
+"""Coverage: how much of the reachable floor animats have sensed."""
 
 import math
 from copy import copy, deepcopy
@@ -15,8 +15,8 @@ from world.core.kernels import inlined, kernel
 from world.physics.bodies import HEADING, Bodies, X, Y
 from world.physics.rays import RayCaster, direction
 
-_MOST_TICKS_LOGGED = 20_000
-_MOST_POSES_LOGGED = 4_000_000  # 100 MB
+_MAX_TICKS_LOGGED = 20_000
+_MAX_POSES_LOGGED = 4_000_000  # 100 MB
 
 
 class Coverage(Measure):
@@ -39,9 +39,9 @@ class Coverage(Measure):
     def update(self) -> None:
         self.sweep(self._bodies, self._whiskers.true_ranges)
 
-    def sweep(self, bodies: Bodies, reaches: Floats) -> None:
-        """Mark what the animats cover from where they are in `bodies`, if their whiskers get so far."""
-        fan = self._whiskers.fans.rays, reaches
+    def sweep(self, bodies: Bodies, ranges: Floats) -> None:
+        """Mark the floor under the animats of `bodies`, and along their whiskers as far as `ranges`."""
+        fan = self._whiskers.fans.rays, ranges
         for row in bodies.active[: bodies.animats].nonzero()[0].tolist():
             lattice, swept = self._lattices[self._runs[row]], self._swept[self._runs[row]]
             _sweep(
@@ -64,11 +64,11 @@ class Coverage(Measure):
         return int(np.count_nonzero(self._swept[run] & floor)) / max(int(np.count_nonzero(floor)), 1)
 
     def swept(self, run: int) -> Bools:
-        """On the lattice of the run's `Reachability`."""
+        """The points that a run has swept, as a mask over the lattice of its `Reachability`."""
         return self._swept[run]
 
     def areas_swept(self) -> Floats:
-        """In square metres, by run."""
+        """The area that each run has swept, in square metres."""
         lattices = self._lattices
         return np.array(
             [np.count_nonzero(swept) * lattices[run].step ** 2 for run, swept in self._swept.items()]
@@ -86,9 +86,9 @@ class Coverage(Measure):
 
 
 class DeferredCoverage:
-    """What `Coverage` would have swept, for runs that do not measure it and may never need it.
+    """Lazy `Coverage`, for runs that need it only if their brain claims to be done.
 
-    It only logs poses until it is first asked, or the log is full. It then sweeps along them, and from
+    It only logs poses until `catch_up` is called or the log is full. It then sweeps along them, and from
     there on at every tick. The result is the same whenever that happens.
     """
 
@@ -96,7 +96,7 @@ class DeferredCoverage:
         self._bodies, self._animats = bodies, animats
         self._poses = bodies.state[:, HEADING : Y + 1]
         self._log: list[tuple[Floats, Bools]] = []
-        self._longest_log = min(_MOST_TICKS_LOGGED, _MOST_POSES_LOGGED // len(bodies.run))
+        self._longest_log = min(_MAX_TICKS_LOGGED, _MAX_POSES_LOGGED // len(bodies.run))
         self._coverage: Coverage | None = None
 
     def update(self) -> None:
@@ -108,7 +108,7 @@ class DeferredCoverage:
             self.catch_up()
 
     def catch_up(self) -> Coverage:
-        """Call this before the whiskers change."""
+        """The coverage so far. Call it before the whiskers change too, since it replays the log with them."""
         if not self._coverage:
             self._coverage = Coverage(self._bodies, self._animats)
             past, fans = copy(self._bodies), deepcopy(self._animats.whiskers.fans)
@@ -139,12 +139,13 @@ def _sweep(
     facing: Floats,
     size: Floats,
     rays: Floats,
-    reaches: Floats,
+    ranges: Floats,
 ) -> None:
+    """Mark the lattice points along one animat's whiskers and under its body."""
     x, y, radius = (state[row, X] - left) / step, (state[row, Y] - bottom) / step, size[row] / step
-    for ray in range(reaches.shape[1]):
+    for ray in range(ranges.shape[1]):
         dx, dy = direction(rays, facing, row, ray)
-        dx, dy = dx * reaches[row, ray] / step, dy * reaches[row, ray] / step
+        dx, dy = dx * ranges[row, ray] / step, dy * ranges[row, ray] / step
         steps = math.ceil(max(abs(dx), abs(dy)))
         for along in range(1, steps + 1):
             _set(swept, x + dx * (along / steps), y + dy * (along / steps))

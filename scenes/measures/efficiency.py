@@ -1,4 +1,4 @@
-"""How a run's path compares with the shortest route that its body could have taken."""
+"""Path efficiency: the shortest route that a run's body could have taken, over the distance that it went."""
 
 import heapq
 import math
@@ -18,16 +18,19 @@ from world.geometry.terrain import Terrain, covers
 
 INFO = MeasureInfo(HIGHER, "Shortest route over distance travelled; 0 if the goal was missed", 0, 1, "share")
 
-_STEPS_A_RADIUS = 2
-_PULLS = (math.inf, 12, 6, math.inf, 6, 4)
-"""How many points each pull may skip. Long ones straighten the route, and short ones round its bends."""
+_STEPS_PER_RADIUS = 2
+_SHORTCUT_PASSES = (math.inf, 12, 6, math.inf, 6, 4)
+"""The most points that each pass may skip. Long skips straighten the route, and short ones round bends."""
 _MOVES = np.array(
     [(up, across) for up in range(-2, 3) for across in range(-2, 3) if math.gcd(up, across) == 1]
 )
 
 
 def path_efficiency(placement: Placement, radius: float, distance: float, arrived: bool) -> float | None:
-    """The shortest route's length over the distance travelled, or 0 for a run that did not arrive."""
+    """The shortest route's length over the distance travelled, or 0 for a run that did not arrive.
+
+    It is None with several animats, or if no route is found.
+    """
     if len(placement.poses) > 1:
         return None
     if not arrived:
@@ -42,25 +45,25 @@ def path_efficiency(placement: Placement, radius: float, distance: float, arrive
 
 @lru_cache(maxsize=4)
 def shortest_route(terrain: Terrain, radius: float, start: tuple[float, float], goal: BaseGeometry) -> float:
-    """How far a disc must travel until its centre is in the goal; inf if it cannot get there.
+    """The distance that a disc must travel until its centre is in the goal, or inf if it cannot get there.
 
-    A search on a lattice decides which way round each obstacle to go. That route is then pulled taut.
+    A search on a lattice decides which way to go round each obstacle. Shortcutting then smooths that route.
     """
     if goal.distance(shapely.Point(start)) < 1e-6:
         return 0.0
-    lattice, free = _room_to_stand(terrain, radius)
-    spots, cells = lattice.points(free), np.flatnonzero(free)
+    lattice, free = _free_space(terrain, radius)
+    free_points, cells = lattice.points(free), np.flatnonzero(free)
     arrived = np.zeros(free.size, bool)
-    arrived[cells] = covers(goal.buffer(lattice.step), *spots.T)  # a goal may be thinner than a step
-    first = cells[np.square(spots - start).sum(axis=1).argmin()]
-    if not len(steps := _search(free, arrived, first, _MOVES)):
+    arrived[cells] = covers(goal.buffer(lattice.step), *free_points.T)  # a goal may be thinner than a step
+    first = cells[np.square(free_points - start).sum(axis=1).argmin()]
+    if not len(steps := _dijkstra(free, arrived, first, _MOVES)):
         return math.inf
-    route, index = np.vstack([start, spots[np.searchsorted(cells, steps)]]), index_of(terrain)
+    route, index = np.vstack([start, free_points[np.searchsorted(cells, steps)]]), index_of(terrain)
     route = np.vstack([route, _nearest(goal, route[-1])])
-    for longest in _PULLS:
+    for max_skip in _SHORTCUT_PASSES:
         for _ in range(2):  # from either end in turn
             points = shapely.get_coordinates(shapely.LineString(route).segmentize(radius / 4))[::-1].copy()
-            route = points[_corners(index, points, radius, float(longest))]
+            route = points[_shortcut(index, points, radius, float(max_skip))]
         entry = _nearest(goal, route[-2])
         if _is_clear(index, route[-2], entry, radius):
             route[-1] = entry
@@ -68,8 +71,8 @@ def shortest_route(terrain: Terrain, radius: float, start: tuple[float, float], 
 
 
 @lru_cache(maxsize=4)
-def _room_to_stand(terrain: Terrain, radius: float) -> tuple[Lattice, Bools]:
-    lattice = Lattice.over(terrain, radius / _STEPS_A_RADIUS)
+def _free_space(terrain: Terrain, radius: float) -> tuple[Lattice, Bools]:
+    lattice = Lattice.over(terrain, radius / _STEPS_PER_RADIUS)
     return lattice, lattice.fitting(terrain, radius)
 
 
@@ -79,8 +82,8 @@ def _nearest(area: BaseGeometry, point: Floats) -> Floats:
 
 
 @allocating_kernel
-def _search(free: Bools, arrived: Bools, first: int, moves: Ints) -> Ints:
-    """Dijkstra's algorithm. Gives the cells, numbered along the rows, from `first` to the goal."""
+def _dijkstra(free: Bools, arrived: Bools, first: int, moves: Ints) -> Ints:
+    """The flat indices of the cells on a shortest path from `first` to one in `arrived`, or none."""
     # Building a graph for scipy.sparse.csgraph and searching it takes over five times as long.
     rows, columns = free.shape
     lengths, parents = np.full(free.size, np.inf), np.full(free.size, -1)
@@ -106,12 +109,12 @@ def _search(free: Bools, arrived: Bools, first: int, moves: Ints) -> Ints:
 
 
 @allocating_kernel
-def _corners(index: EdgeIndex, points: Floats, radius: float, longest: float) -> Ints:
-    """Which points to keep, if from each the disc goes straight to as late a one as it can."""
+def _shortcut(index: EdgeIndex, points: Floats, radius: float, max_skip: float) -> Ints:
+    """The indices of the points to keep, if the disc goes straight from each to the latest that it can."""
     kept, last = [0], len(points) - 1
     while kept[-1] < last:
         here, reached, stride = kept[-1], kept[-1] + 1, 1
-        farthest = min(last, here + longest)
+        farthest = min(last, here + max_skip)
         while stride:
             if reached + stride <= farthest and _is_clear(
                 index, points[here], points[reached + stride], radius
@@ -125,6 +128,7 @@ def _corners(index: EdgeIndex, points: Floats, radius: float, longest: float) ->
 
 @kernel
 def _is_clear(index: EdgeIndex, start: Floats, end: Floats, radius: float) -> bool:
+    """Whether the disc can move straight from `start` to `end`, judged by samples along the way."""
     dx, dy = end[0] - start[0], end[1] - start[1]
     samples = int(math.sqrt(dx * dx + dy * dy) / radius * 3) + 1
     for sample in range(1, samples):

@@ -1,17 +1,23 @@
-"""How much of the time animats spend moving along walls."""
+"""Measures of wall following: the share of the time spent on it, and the length of wall passed."""
+
+import math
+from typing import Self
 
 import numpy as np
 
 from animats.population import Population
 from scenes.measures.base import Measure
 from scenes.measures.info import HIGHER, MeasureInfo
-from world.core.arrays import Floats, Ints
-from world.core.kernels import kernel
-from world.geometry.edges import WALLS_AND_LEDGES, EdgeIndex, any_within
+from world.core.arrays import Bytes, Floats, Ints
+from world.core.kernels import inlined, kernel
+from world.geometry.edges import WALLS_AND_LEDGES, EdgeIndex, any_within, cast_ray
 from world.physics.bodies import COS, SIN, VX, VY, Bodies, X, Y
 
-SLOWEST = 0.2
-WIDEST_GAP = 0.5
+_MIN_SPEED = 0.2  # m/s
+_MAX_GAP = 0.5  # metres from the body to the wall
+_CELL_SIZE = 0.25  # metres
+_LEFT, _BOTTOM, _COLUMNS, _ROWS, _FIRST_BIT = range(5)  # the columns of `_grids`
+_NEW_CELL, _ENTRY_X, _ENTRY_Y, _FARTHEST, _LAST_X, _LAST_Y = range(6)  # the last axis of `_passes`
 
 
 class Following(Measure):
@@ -25,17 +31,126 @@ class Following(Measure):
 
     def update(self) -> None:
         bodies = self._bodies
-        _count(bodies.edges, bodies.terrain, bodies.state, bodies.facing, bodies.size, self._ticks)
+        _count_following(bodies.edges, bodies.terrain, bodies.state, bodies.facing, bodies.size, self._ticks)
 
     def value(self, animats: slice, ticks: int) -> float:
         return float(self._ticks[animats].mean()) / ticks
 
 
 @kernel
-def _count(index: EdgeIndex, terrain: Ints, state: Floats, facing: Floats, size: Floats, ticks: Ints) -> None:
+def _count_following(
+    index: EdgeIndex, terrain: Ints, state: Floats, facing: Floats, size: Floats, ticks: Ints
+) -> None:
     for row in range(len(ticks)):
-        if state[row, VX] * facing[row, COS] + state[row, VY] * facing[row, SIN] >= SLOWEST:
-            reach = size[row] + WIDEST_GAP
+        if state[row, VX] * facing[row, COS] + state[row, VY] * facing[row, SIN] >= _MIN_SPEED:
+            reach = size[row] + _MAX_GAP
             ticks[row] += any_within(
                 index, terrain[row], state[row, X], state[row, Y], reach, WALLS_AND_LEDGES
             )
+
+
+class WallFollowed(Measure):
+    """Metres of wall or ledge passed while following, with each stretch counted once.
+
+    Unlike `Following`, it gains nothing from creeping or circling. Each run has a grid with one visited bit a
+    cell. The first pass through a cell counts for the distance that the wall point beside the animat gets
+    from where it entered, so a wall's angle does not matter.
+    """
+
+    info = MeasureInfo(HIGHER, "Metres of wall followed, counting no stretch twice", 0)
+
+    def __init__(self, bodies: Bodies, animats: Population) -> None:
+        self._bodies = bodies
+        first_rows = bodies.members[bodies.member_offsets[:-1]]
+        bounds = np.array([bodies.terrain_of(row).bounds for row in first_rows])
+        corners = np.floor(bounds[:, :2] / _CELL_SIZE)
+        shapes = np.floor(bounds[:, 2:] / _CELL_SIZE) - corners + 1
+        ends = np.cumsum(shapes.prod(axis=1))
+        grids = np.column_stack([corners, shapes, ends - shapes.prod(axis=1)]).astype(np.int64)
+        self._grids = grids[bodies.run[: bodies.animats]]
+        self._bits = np.zeros(int(ends[-1]) // 8 + 1, np.uint8)
+        self._metres = np.zeros(bodies.animats)
+        self._passes = np.full((bodies.animats, 2, 6), np.nan)
+        """For each animat and side: the new cell that it is passing, and the last wall point beside it."""
+
+    def update(self) -> None:
+        bodies = self._bodies
+        body = bodies.previous_state, bodies.state, bodies.facing, bodies.size
+        _add_wall_followed(
+            bodies.edges, bodies.terrain, *body, self._grids, self._bits, self._passes, self._metres
+        )
+
+    def value(self, animats: slice, ticks: int) -> float:
+        return math.fsum(self._metres[animats])
+
+    def by_animat(self) -> Floats:
+        """Each animat's metres so far."""
+        return self._metres.copy()
+
+    def reset_rows(self, runs: list[int], rows: Ints, fresh: Self) -> None:
+        """Append the new grids, which may be larger, and compact the bits once half are unused."""
+        grids, rows = self._grids, rows[: len(fresh._metres)]
+        grids[rows], self._metres[rows], self._passes[rows] = fresh._grids, 0, np.nan
+        grids[rows, _FIRST_BIT] += 8 * len(self._bits)
+        self._bits = np.concatenate([self._bits, fresh._bits])
+        sizes = grids[:, _COLUMNS] * grids[:, _ROWS]
+        if 8 * len(self._bits) > 2 * sizes.sum():
+            firsts, owners, shared = np.unique(grids[:, _FIRST_BIT], return_index=True, return_inverse=True)
+            bits, sizes = np.unpackbits(self._bits, bitorder="little"), sizes[owners]
+            kept = [bits[first : first + size] for first, size in zip(firsts, sizes, strict=True)]
+            self._bits = np.packbits(np.concatenate(kept), bitorder="little")
+            grids[:, _FIRST_BIT] = (sizes.cumsum() - sizes)[shared]
+
+
+@kernel
+def _add_wall_followed(
+    index: EdgeIndex,
+    terrain: Ints,
+    before: Floats,
+    state: Floats,
+    facing: Floats,
+    size: Floats,
+    grids: Ints,
+    bits: Bytes,
+    passes: Floats,
+    metres: Floats,
+) -> None:
+    for row in range(len(metres)):
+        x, y, cos, sin = state[row, X], state[row, Y], facing[row, COS], facing[row, SIN]
+        if state[row, VX] * cos + state[row, VY] * sin < _MIN_SPEED:
+            continue
+        reach = size[row] + _MAX_GAP
+        left, _ = cast_ray(index, terrain[row], x, y, -sin, cos, reach)
+        right, _ = cast_ray(index, terrain[row], x, y, sin, -cos, left)
+        if right == reach:
+            continue
+        # Just short of the wall, which may lie on the very border of two cells.
+        to_wall = 0.999 * (-right if right < left else left)
+        wall_x, wall_y, current = x - sin * to_wall, y + cos * to_wall, passes[row, int(right < left)]
+        cell_column, cell_row = (
+            int(wall_x // _CELL_SIZE) - grids[row, _LEFT],
+            int(wall_y // _CELL_SIZE) - grids[row, _BOTTOM],
+        )
+        if not (0 <= cell_column < grids[row, _COLUMNS] and 0 <= cell_row < grids[row, _ROWS]):
+            continue
+        cell = cell_row * grids[row, _COLUMNS] + cell_column
+        bit = grids[row, _FIRST_BIT] + cell
+        # The wall point jumps where one wall gives way to another, and a jump does not count.
+        slide = _length(wall_x - current[_LAST_X], wall_y - current[_LAST_Y])
+        is_unbroken = slide <= 2 * _length(x - before[row, X], y - before[row, Y])
+        if is_unbroken and not bits[bit >> 3] >> (bit & 7) & 1:
+            bits[bit >> 3] |= 1 << (bit & 7)
+            current[_ENTRY_X], current[_ENTRY_Y] = current[_LAST_X], current[_LAST_Y]
+            current[_NEW_CELL], current[_FARTHEST] = cell, 0.0
+        if current[_NEW_CELL] == cell:
+            gain = max(
+                _length(wall_x - current[_ENTRY_X], wall_y - current[_ENTRY_Y]) - current[_FARTHEST], 0.0
+            )
+            current[_FARTHEST] += gain
+            metres[row] += min(gain, slide) if is_unbroken else 0.0
+        current[_LAST_X], current[_LAST_Y] = wall_x, wall_y
+
+
+@inlined
+def _length(x: float, y: float) -> float:
+    return math.sqrt(x * x + y * y)

@@ -7,7 +7,7 @@ HIGHER, LOWER, NEITHER = 1, -1, 0
 
 
 class MeasureInfo(NamedTuple):
-    """Which way a measure is better, what it says, and the range of its value in one run."""
+    """A measure's better direction (HIGHER, LOWER or NEITHER), description, range in a run and type."""
 
     better: int
     about: str

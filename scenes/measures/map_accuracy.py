@@ -1,4 +1,4 @@
-"""How well a brain's map agrees with the world."""
+"""Map accuracy: how well a brain's occupancy grid agrees with the true world."""
 
 import math
 
@@ -20,28 +20,30 @@ from world.physics.bodies import Bodies, X
 from world.physics.contact_space import SECTORS
 from world.physics.rays import direction
 
-_GRAIN = 0.005  # felt points are rounded to this, a quarter of the finest cell, so that they repeat
-_ROOM = 20_000
+_ROUNDING = 0.005  # felt points are rounded to this, a quarter of the finest cell, so that they repeat
+_SPARE_ROWS = 20_000
 
 
 class _FeltPoints:
-    """A set of points that is added to in bulk. Each is kept as the complex number x + iy."""
+    """A set of points that a kernel appends to. Only the first `count` rows of `points` are in use."""
 
     def __init__(self) -> None:
-        self.points, self.count = np.empty((_ROOM, 2)), 0
+        self.points, self.count = np.empty((_SPARE_ROWS, 2)), 0
 
     def compact(self) -> Floats:
+        """Remove duplicates, make room for more, and return the distinct points."""
         distinct = np.unique(self.points[: self.count].view(np.complex128)).view(np.float64).reshape(-1, 2)
         self.count = len(distinct)
-        self.points = np.pad(distinct, ((0, self.count + _ROOM), (0, 0)))
+        self.points = np.pad(distinct, ((0, self.count + _SPARE_ROWS), (0, 0)))
         return distinct
 
 
 class MapAccuracy(Measure):
-    """The least of three shares, with one cell of tolerance. None in a game, or if the brain keeps no map.
+    """The least of three shares, each with one cell of tolerance.
 
-    They are: cells believed free that are free, cells believed to be walls that are, and walls that were
-    felt that are believed. It is for a run's first animat, and is worked out only when the run has ended.
+    They are the share of cells mapped as free that are free, of cells mapped as walls that are walls, and of
+    the walls felt that are mapped. It is computed for a run's first animat, once the run has ended. It is
+    None in a game, or if the brain keeps no map.
     """
 
     info = MeasureInfo(HIGHER, "How well the brain's map agrees with the world", 0, 1, "share")
@@ -71,10 +73,10 @@ class MapAccuracy(Measure):
                 others = (
                     (bodies.run == bodies.run[row]) & ~bodies.fallen & (np.arange(len(bodies.run)) != row)
                 )
-                company = shapely.union_all(
+                other_bodies = shapely.union_all(
                     [footprint(bodies, other) for other in np.flatnonzero(others).tolist()]
                 )
-                self._values[row] = map_accuracy(believed, bodies.terrain_of(row), felt, company)
+                self._values[row] = map_accuracy(believed, bodies.terrain_of(row), felt, other_bodies)
         return self._values.get(row)
 
 
@@ -86,32 +88,35 @@ def _add_felt(
     state: Floats,
     facing: Floats,
     size: Floats,
-    touches: Ints,
-    accompanied: Bools,
+    contact_sectors: Ints,
+    multi_body: Bools,
     rays: Floats,
-    reaches: Floats,
+    ranges: Floats,
     touched: Bytes,
 ) -> int:
-    """Append where the whiskers feel a wall or ledge, and where a lone body touches one."""
+    """Append the points where whiskers or a lone body touch a wall or ledge. Returns the new count."""
     first = count
-    for ray in range(reaches.shape[1]):
+    for ray in range(ranges.shape[1]):
         if touched[row, ray] == Touch.WALL or touched[row, ray] == Touch.LEDGE:
             dx, dy = direction(rays, facing, row, ray)
-            points[count, 0], points[count, 1] = dx * reaches[row, ray], dy * reaches[row, ray]
+            points[count, 0], points[count, 1] = dx * ranges[row, ray], dy * ranges[row, ray]
             count += 1
     for sector in range(SECTORS):
-        if touches[row, 0] >> sector & 1 and not accompanied[row]:
+        if contact_sectors[row, 0] >> sector & 1 and not multi_body[row]:
             angle = sector / SECTORS * math.tau
             points[count, 0], points[count, 1] = size[row] * math.cos(angle), size[row] * math.sin(angle)
             count += 1
     for point in range(first, count):
         for axis in range(2):
-            points[point, axis] = round((state[row, X + axis] + points[point, axis]) / _GRAIN) * _GRAIN
+            points[point, axis] = round((state[row, X + axis] + points[point, axis]) / _ROUNDING) * _ROUNDING
     return count
 
 
-def map_accuracy(believed: Overlay, terrain: Terrain, felt: Floats, company: BaseGeometry) -> float:
-    """`felt` holds the points at which walls were felt. `company` is where the other bodies are."""
+def map_accuracy(believed: Overlay, terrain: Terrain, felt: Floats, other_bodies: BaseGeometry) -> float:
+    """The value of `MapAccuracy` for one map.
+
+    `felt` holds the points at which walls were felt. A wall mapped on `other_bodies` counts as right.
+    """
     from scipy import ndimage  # slow to import
 
     def nearby(cells: Bools) -> Bools:
@@ -122,13 +127,13 @@ def map_accuracy(believed: Overlay, terrain: Terrain, felt: Floats, company: Bas
     # A little over half a cell, so that a thin wall along a cell's border belongs to it.
     floor, clear_of_walls = (lattice.fitting(terrain, radius) for radius in (0, believed.resolution * 0.501))
     walls = believed.marks == Mark.WALL.value
-    on_company = covers(company.buffer(believed.resolution), *lattice.points(walls).T)
+    on_other_bodies = covers(other_bodies.buffer(believed.resolution), *lattice.points(walls).T)
     cells = np.unique(np.floor((felt - believed.origin) / believed.resolution).astype(int), axis=0)
     # A wall that was felt more than a cell beyond the map's edge is not on the map.
     columns, rows = (cells + 2).clip(0, (width + 3, height + 3)).T
     checks = (
         nearby(floor)[believed.marks == Mark.FREE.value],
-        nearby(~clear_of_walls)[walls] | on_company,
+        nearby(~clear_of_walls)[walls] | on_other_bodies,
         nearby(np.pad(walls, 2))[rows, columns],
     )
     return min(float(check.mean()) if len(check) else 1.0 for check in checks)

@@ -1,4 +1,4 @@
-"""How far and how smoothly animats move."""
+"""Measures of an animat's motion: distance, collisions, jerk and spinning on the spot."""
 
 import math
 
@@ -13,7 +13,10 @@ from world.core.kernels import kernel
 from world.core.percepts import TICK
 from world.geometry.placement import ANIMATS
 from world.parameters import Settings
-from world.physics.bodies import COS, SIN, VX, VY, Bodies, X, Y
+from world.physics.bodies import COS, HEADING, SIN, VX, VY, Bodies, X, Y
+
+_ANCHORS = 8
+_ANCHOR_X, _ANCHOR_Y, _MIN_HEADING, _MAX_HEADING = range(4)
 
 
 class Distance(Measure):
@@ -54,7 +57,7 @@ class Collisions(Measure):
         self._bodies = bodies
 
     def update(self) -> None:
-        """The physics keeps the count."""
+        """Nothing to do, since the physics counts them."""
 
     def value(self, animats: slice, ticks: int) -> int:
         return int(self._bodies.collisions[animats].sum())
@@ -89,3 +92,52 @@ def _add_squared_jerk(state: Floats, facing: Floats, last_speeds: Floats, square
         speed = state[row, VX] * facing[row, COS] + state[row, VY] * facing[row, SIN]
         squares[row] += ((speed - 2 * last_speeds[row, 0] + last_speeds[row, 1]) / TICK**2) ** 2
         last_speeds[row, 1], last_speeds[row, 0] = last_speeds[row, 0], speed
+
+
+class LongestSpin(Measure):
+    """The largest net turn, in degrees, that any animat of a run made without moving one body radius.
+
+    An anchor point is set each quarter of a radius along the path. It keeps the least and greatest heading
+    since then, and is freed once the animat is a radius away from it.
+    """
+
+    info = MeasureInfo(LOWER, "Largest turn made on the spot, in degrees", 0)
+
+    @classmethod
+    def highest(cls, settings: Settings, ticks: int) -> float:
+        """Turning at the top rate throughout."""
+        return settings[body.TURN_RATE] * ticks * TICK
+
+    def __init__(self, bodies: Bodies, animats: Population) -> None:
+        self._bodies = bodies
+        self._anchors = np.full((bodies.animats, _ANCHORS, 4), np.inf)
+        self._anchors[:, 0] = bodies.state[: bodies.animats][:, [X, Y, HEADING, HEADING]]
+        self._longest = np.zeros(bodies.animats)
+
+    def update(self) -> None:
+        _track_spins(self._bodies.state, self._bodies.size, self._anchors, self._longest)
+
+    def value(self, animats: slice, ticks: int) -> float:
+        return math.degrees(self._longest[animats].max())
+
+
+@kernel
+def _track_spins(state: Floats, size: Floats, anchors: Floats, longest: Floats) -> None:
+    for row in range(len(longest)):
+        x, y, heading = state[row, X], state[row, Y], state[row, HEADING]
+        nearest, unused, turn = math.inf, -1, longest[row]
+        for anchor in range(_ANCHORS):
+            square = (x - anchors[row, anchor, _ANCHOR_X]) ** 2 + (y - anchors[row, anchor, _ANCHOR_Y]) ** 2
+            if square < size[row] ** 2:
+                low, high = (
+                    min(anchors[row, anchor, _MIN_HEADING], heading),
+                    max(anchors[row, anchor, _MAX_HEADING], heading),
+                )
+                anchors[row, anchor, _MIN_HEADING], anchors[row, anchor, _MAX_HEADING] = low, high
+                nearest, turn = min(nearest, square), max(turn, high - low)
+            else:
+                anchors[row, anchor, _ANCHOR_X], unused = math.inf, anchor
+        longest[row] = turn
+        if unused >= 0 and nearest >= (size[row] / 4) ** 2:
+            anchors[row, unused, _ANCHOR_X], anchors[row, unused, _ANCHOR_Y] = x, y
+            anchors[row, unused, _MIN_HEADING] = anchors[row, unused, _MAX_HEADING] = heading

@@ -1,4 +1,7 @@
-"""The messages of the protocol, as their readers check them. A class's name is its message's `type`."""
+"""The schemas against which received messages are checked.
+
+A class's name, in lower case, is its message's `type`, and its fields are the keys on the wire.
+"""
 
 from typing import Annotated, Any, Self
 
@@ -17,8 +20,11 @@ Count = Annotated[int, Field(ge=0, le=10**15)]
 
 
 class Message(WireSchema):
+    """The base class of the messages."""
+
     @classmethod
     def read(cls, message: Fields) -> Self:
+        """The checked message. Raises UserError if it is of another type or has a bad field."""
         fields, expected = message.copy(), cls.__name__.lower()
         if (given := fields.pop("type")) != expected:
             raise UserError(f"the next message should be '{expected}', not '{sanitized(given, 40)}'")
@@ -27,22 +33,28 @@ class Message(WireSchema):
 
 
 def check_protocol(message: Fields) -> None:
-    """This comes first, since another version may differ in anything else."""
+    """Refuse another version of the protocol. Call it first, since any other field may then differ."""
     if (version := message.get("protocol", PROTOCOL)) != PROTOCOL:
         raise UserError(f"this release of animats speaks protocol {PROTOCOL}, not {version!r:.40}")
 
 
 class Hello(Message):
+    """A client's first message: its version of the protocol, and the server's token."""
+
     protocol: int
     token: str = ""
 
 
 class Join(Message):
+    """A client's request for a run. `reports` says whether it will answer a debrief with a `Report`."""
+
     name: str = "remote"
     reports: bool = False
 
 
 class Action(Message):
+    """A client's answer to a percept, with an optional reason and marks for the viewer."""
+
     action: Any
     done: bool = False
     reason: str = ""
@@ -50,11 +62,13 @@ class Action(Message):
 
 
 def is_bare_action(message: Fields) -> bool:
-    """Most messages are, and need only the game's own check."""
+    """Whether a message is an action with no optional field, so that `Action.read` can be skipped."""
     return len(message) == 2 and message["type"] == "action" and "action" in message
 
 
 class _Maze(WireSchema):
+    """A client's map of a twisty maze: the kind of each room, and where its exits lead."""
+
     kinds: list[RoomKind] = Field(max_length=MAX_ROOMS, fail_fast=True)
     exits: list[Annotated[list[Count | None], Field(fail_fast=True)]] = Field(fail_fast=True)
 
@@ -70,6 +84,8 @@ class _Maze(WireSchema):
 
 
 class Report(Message):
+    """A client's answer to a debrief: what the measures of its beliefs and planning need."""
+
     marks: Marks | None = None
     maze: _Maze | None = None
     from_table: Count | None = None
@@ -77,12 +93,14 @@ class Report(Message):
 
 
 class _FromServer(Message):
-    """A later release may say more in the same protocol."""
+    """A message from the server. Unknown keys are ignored, so that later releases can add some."""
 
     model_config = ConfigDict(extra="ignore")
 
 
 class Welcome(_FromServer):
+    """The server's answer to a hello: the game, a suggested brain and the settings that an agent may know."""
+
     protocol: int
     game: str
     brain: str
@@ -91,10 +109,14 @@ class Welcome(_FromServer):
 
 
 class Rules(_FromServer):
+    """The start of a run: its rules, a seed for each animat, and whether reasons and marks will be shown."""
+
     rules: dict[str, Any]
     seeds: list[Annotated[int, Field(ge=0, lt=2**64)]] = Field(min_length=1, max_length=MAX_BODIES)
     watched: bool
 
 
 class Result(_FromServer):
+    """The server's last message: the result of the run."""
+
     result: dict[str, str | bool | int | float | None] = Field(max_length=100)

@@ -1,4 +1,4 @@
-"""An overlay as an agent sends it, checked so that anything which passes can be drawn."""
+"""Encoding an overlay as the `marks` of a message, and checking received marks so that they can be drawn."""
 
 import zlib
 from base64 import b64decode, b64encode
@@ -16,7 +16,7 @@ from world.overlays import Graph, Mark, Overlay, Prop, Thing
 MAX_ROUTE_POINTS = MAX_PLACES = 20_000
 MAX_PROPS = 5000
 MAX_VARIETY = 100
-"""Labelled props, and sizes of prop. Each is drawn by itself."""
+"""The most labelled props, and the most sizes of prop. Each needs a shape of its own."""
 _ZERO = ord("0")
 
 Coordinate = Annotated[float, Field(gt=-1e6, lt=1e6)]
@@ -24,7 +24,7 @@ Length = Annotated[float, Field(ge=0.001, le=1000)]
 
 
 class WireSchema(Schema):
-    """Threads share these classes, so they are built when they are imported."""
+    """The base class for checking received JSON. It is built on import, since threads share it."""
 
     model_config = ConfigDict(defer_build=False)
 
@@ -47,8 +47,8 @@ class _Graph(WireSchema):
 
     @model_validator(mode="after")
     def _check_places(self) -> Self:
-        named = [max(self.here, 0), *self.doubted, *(end for link in self.links for end in link)]
-        if self.here < -1 or min(named) < 0 or max(named) >= len(self.labels):
+        indices = [max(self.here, 0), *self.doubted, *(end for link in self.links for end in link)]
+        if self.here < -1 or min(indices) < 0 or max(indices) >= len(self.labels):
             raise ValueError(f"its places are numbered from 0 to {len(self.labels) - 1}")
         return self
 
@@ -58,6 +58,8 @@ class _Graph(WireSchema):
 
 
 class Marks(WireSchema):
+    """An overlay on the wire. Its grid has a digit for each cell, in `cells` or compressed in `deflated`."""
+
     width: int = Field(1, ge=1)
     cells: str = ""
     deflated: str = ""
@@ -75,6 +77,7 @@ class Marks(WireSchema):
         return props
 
     def overlay(self, max_cells: int) -> Overlay:
+        """The decoded overlay. Raises UserError if the grid is malformed or has more than `max_cells`."""
         props = tuple(
             Prop(each.thing, each.x, each.y, each.size, each.chance, each.angle, sanitized(each.label, 24))
             for each in self.props
@@ -101,7 +104,7 @@ class Marks(WireSchema):
 
 
 def encode_overlay(overlay: Overlay, max_cells: int) -> Fields:
-    """What would pass a limit is left out."""
+    """An overlay as the fields of `Marks`. A grid or graph over its limit is dropped, and lists are cut."""
     marks: Fields = {"route": overlay.route[:MAX_ROUTE_POINTS].round(4).tolist()}
     if 0 < overlay.marks.size <= max_cells:
         digits = (overlay.marks.astype(np.uint8) + np.uint8(_ZERO)).tobytes()

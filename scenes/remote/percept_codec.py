@@ -1,4 +1,4 @@
-"""The rules and percepts of a free-form world as JSON, and back into the arrays that brains read."""
+"""Encoding the rules and percepts of a free-form world as JSON, and decoding them into arrays."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any
@@ -22,7 +22,7 @@ _NAMES = [channel.name for channel in _STREAMED]
 
 
 def write_body_rules(settings: Settings, percept: PerceptBatch) -> Fields:
-    """What an agent is told once: its body, the channels that never change, and its goal."""
+    """The fields sent once: the body, the constant channels, the lengths of the whiskers and the goal."""
     constants = {channel.name: getattr(percept, channel.name)[0].tolist() for channel in _CONSTANT}
     x, y, radius = percept.goals[0].tolist()
     goal = (x, y, radius) if radius else None
@@ -30,7 +30,7 @@ def write_body_rules(settings: Settings, percept: PerceptBatch) -> Fields:
 
 
 def write_percepts(percept: PerceptBatch) -> list[Fields]:
-    """What an agent is told at each step: the other channels, for each animat."""
+    """The fields sent at each step: every channel that is not constant, for each animat."""
     columns = [getattr(percept, name).tolist() for name in _NAMES]
     return [dict(zip(_NAMES, row, strict=False)) for row in zip(*columns, strict=False)]
 
@@ -40,9 +40,9 @@ class _GoalRule(WireSchema, extra="ignore"):
 
 
 class PerceptReader:
-    """Reads a server's percepts into the arrays of `percept`, for `count` whiskers on each of `animats`.
+    """Decodes a server's percepts into the arrays of `percept`, for `animats` with `count` whiskers each.
 
-    Compiled brains do not check their arrays, so nothing of another size or out of range gets in.
+    Compiled brains do not check their arrays, so a wrong size or a value out of range raises UserError here.
     """
 
     def __init__(self, rules: Fields, animats: int, count: int) -> None:
@@ -51,18 +51,18 @@ class PerceptReader:
             channel.name: np.zeros((animats, count) if channel.per_whisker else animats, channel.dtype)
             for channel in sensed_channels()
         }
-        for name, values in _checked(SchemaValidator(_object_of(_CONSTANT, count)), rules).items():
+        for name, values in _validated(SchemaValidator(_object_of(_CONSTANT, count)), rules).items():
             self._arrays[name][:] = values
         self.percept = PerceptBatch(self._arrays, np.tile(goal or (0.0, 0.0, 0.0), (animats, 1)), [])
         self._validator = SchemaValidator(_list_of(animats, _object_of(_STREAMED, count)))
 
     def read(self, given: object) -> None:
-        for row, sensed in enumerate(_checked(self._validator, given)):
+        for row, sensed in enumerate(_validated(self._validator, given)):
             for name, values in sensed.items():
                 self._arrays[name][row] = values
 
 
-def _checked(validator: SchemaValidator, given: object) -> Any:
+def _validated(validator: SchemaValidator, given: object) -> Any:
     try:
         return validator.validate_python(given)
     except ValidationError as error:
@@ -71,6 +71,7 @@ def _checked(validator: SchemaValidator, given: object) -> Any:
 
 
 def _object_of(channels: Sequence[Channel], count: int) -> core_schema.CoreSchema:
+    """The schema of a JSON object with a key for each channel."""
     fields = {}
     for channel in channels:
         number = core_schema.float_schema(ge=channel.low, le=channel.high, allow_inf_nan=False)

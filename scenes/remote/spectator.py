@@ -1,4 +1,4 @@
-"""The way from the thread of a hosted run to a window, which never touches the run itself."""
+"""Passing a hosted run from its thread to the viewer, which never touches the session itself."""
 
 import queue
 import threading
@@ -15,12 +15,12 @@ from scenes.simulation.session import Session
 from world.overlays import Overlay
 from world.parameters import Value
 
-_MOST_AHEAD = 16  # ticks
-_SURVEY_SECONDS = 0.2
+_MAX_QUEUED_TICKS = 16
+_REFRESH_SECONDS = 0.2  # between new overlays and measures, which are costly
 
 
 class SpectatorUpdate(NamedTuple):
-    """A run at one tick."""
+    """All that the viewer shows of a run at one tick."""
 
     info: RunInfo
     scenery: Scenery
@@ -35,32 +35,41 @@ class SpectatorUpdate(NamedTuple):
     def of(cls, session: Session) -> "SpectatorUpdate":
         assert session.scenery, "only a run with a body is watched"
         outcome = str(session.result["outcome"]) if session.result else None
-        survey, ending = (session.overlay(0), session.measures()), (outcome, shortfall_of(session.result))
-        return cls(session.info, session.scenery, session.scene.values, session.frame(), *survey, *ending)
+        return cls(
+            info=session.info,
+            scenery=session.scenery,
+            settings=session.scene.values,
+            overlay=session.overlay(0),
+            measures=session.measures(),
+            frame=session.frame(),
+            outcome=outcome,
+            shortfall=shortfall_of(session.result),
+        )
 
 
 class SpectatorFeed:
-    """It shows one run at a time, and holds that run to the pace of the window."""
+    """A bounded queue of updates from one run at a time, which holds that run to the viewer's pace."""
 
     def __init__(self) -> None:
-        self.updates: queue.Queue[SpectatorUpdate] = queue.Queue(_MOST_AHEAD)
-        self._taken = threading.Lock()
+        self.updates: queue.Queue[SpectatorUpdate] = queue.Queue(_MAX_QUEUED_TICKS)
+        self._claimed = threading.Lock()
         self._latest: SpectatorUpdate | None = None
-        self._survey_due = 0.0
+        self._refresh_due = 0.0
 
     def claim(self) -> bool:
-        """Whether the caller's run is the one that is shown, until it calls `release`."""
-        return self._taken.acquire(blocking=False)
+        """Reserve the feed until `release`. Returns False if another run has it."""
+        return self._claimed.acquire(blocking=False)
 
     def release(self) -> None:
         self._latest = None
-        self._taken.release()
+        self._claimed.release()
 
     def show(self, session: Session, is_abandoned: Callable[[], bool]) -> None:
-        if self._latest and not session.result and monotonic() < self._survey_due:
+        """Queue the session's current tick. It blocks while the queue is full, unless `is_abandoned()`."""
+        if self._latest and not session.result and monotonic() < self._refresh_due:
             self._latest = self._latest._replace(frame=session.frame())
         else:
-            self._latest, self._survey_due = SpectatorUpdate.of(session), monotonic() + _SURVEY_SECONDS
+            self._latest, self._refresh_due = SpectatorUpdate.of(session), monotonic() + _REFRESH_SECONDS
         while not is_abandoned():
             with suppress(queue.Full):
                 return self.updates.put(self._latest, timeout=0.1)

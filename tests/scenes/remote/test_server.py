@@ -169,9 +169,9 @@ def test_strangers_take_no_seat_and_do_not_stay(wumpus):
         serving(wumpus, "secret", Limits(connections=1, hello_seconds=PATIENCE)) as server,
         ExitStack() as stack,
     ):
-        strangers = [stack.enter_context(Raw(server)) for _ in range(MAX_PENDING + 10)]
+        pending = [stack.enter_context(Raw(server)) for _ in range(MAX_PENDING + 10)]
         assert "error" not in play(server.address, token="secret")
-        assert "too many connections" in strangers[0].hear()["message"]
+        assert "too many connections" in pending[0].hear()["message"]
     with serving(wumpus, limits=Limits(hello_seconds=0.1)) as server, Raw(server) as stranger:
         assert "within 0.1 s" in stranger.hear()["message"]
 
