@@ -67,5 +67,5 @@ def open_recording(path: FilePath) -> "RecordedRun":
 
 
 def load_arrays(path: FilePath) -> "Columns":
-    """A recording as numpy arrays, by column name. docs/export.md gives their units."""
+    """A recording as numpy arrays, by column name. docs/recordings.md gives their units."""
     return open_recording(path).arrays()

@@ -15,8 +15,6 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 WITH_PYTHON = {
     "python.md",
     "tutorial.md",
-    "guide-brain.md",
-    "experiments.md",
     "explorers.md",
     "twisty.md",
     "wumpus.md",
@@ -106,15 +104,14 @@ def test_every_command_parses(page):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_page_can_be_followed(page, clone):
     left_out = follow(page)
-    if page.name in ("README.md", "tutorial.md", "guide-class.md", "guide-brain.md"):
+    if page.name in ("README.md", "tutorial.md", "python.md", "recordings.md"):
         assert not left_out
 
 
-@pytest.mark.parametrize("page", ["guide-tuning.md", "guide-comparing.md"])
-def test_a_guide_can_be_followed_with_the_maps_that_it_names(page, clone, data):
+def test_the_experiments_can_be_followed_with_the_maps_that_they_name(clone, data):
     (clone / "house").symlink_to(data / "ros/small_house")
     (clone / "mazes").symlink_to(data / "micromouse/classic")
-    assert all(name == "map" for name, *_ in follow(ROOT / "docs" / page))
+    assert all("--cluster" in command for command in follow(ROOT / "docs/experiments.md"))
 
 
 def test_commands_are_found_as_a_shell_would_read_them():

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+import scenes
 from scenes.cli.reference import reference_page
 from scenes.scene_file import load_scene
 from scenes.simulation.loop import RunSetup, Simulation
@@ -22,9 +23,14 @@ def test_the_parameter_reference_is_up_to_date():
     assert (ROOT / "docs/parameters.md").read_text() == reference_page(), "run `make reference`"
 
 
+def test_every_exported_name_is_in_the_manual():
+    code = " ".join(re.findall(r"```.*?```|`.*?`", (ROOT / "docs/python.md").read_text(), re.DOTALL))
+    assert not set(scenes.__all__) - set(re.findall(r"\w+", code))
+
+
 def test_the_examples_run(write):
     assert distance_in(load_scene(str(write(example("scenes.md", "toml"))))) > 5
-    assert distance_in(load_scene("stalker", str(write(example("rules.md", "toml"))))) > 50
+    assert distance_in(load_scene("stalker", str(write(example("brains.md", "toml"))))) > 50
     assert distance_in(load_scene("race", map_file=write(example("maps.md", "(?=\n#####)"), ".txt"))) > 3
 
 

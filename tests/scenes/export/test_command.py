@@ -16,7 +16,6 @@ from scenes.export import export
 from scenes.export.formats import FORMATS
 from scenes.recording.verify import first_difference
 from scenes.scene_file import load_scene
-from tests.test_docs import example
 from world.core.errors import UserError
 
 GAMES = [name for name in CATALOG if load_scene(name).game]
@@ -177,10 +176,3 @@ def test_progress_adds_up_and_nothing_is_printed(straight, tmp_path, capfd, endi
 def test_a_video_of_too_many_frames_is_refused(in_a_room, tmp_path):
     with pytest.raises(UserError, match="1,080,000 frames, and the limit is 1,000,000"):
         export(in_a_room(900), tmp_path / "run.mp4", fps=120, speed=0.01)
-
-
-def test_the_example_in_the_docs_runs(straight, tmp_path, monkeypatch):
-    (tmp_path / "run.mcap").write_bytes(straight.path.read_bytes())
-    monkeypatch.chdir(tmp_path)
-    exec(example("export.md", "python"), names := {})
-    assert Path("run.gif").exists() and names["table"]["time"][0] == 1 and "<canvas" in names["page"]

@@ -77,7 +77,7 @@ def test_parquet_says_what_to_install(straight, tmp_path, monkeypatch):
 
 
 def test_the_docs_give_each_columns_unit(straight):
-    page = (Path(__file__).parents[3] / "docs" / "export.md").read_text()
+    page = (Path(__file__).parents[3] / "docs" / "recordings.md").read_text()
     for name in columns(straight, end=0):
         assert re.search(rf"`{re.sub(r'[0-9]+', 'N', name)}`[^|]*\| {describe(name)[0]} ?\|", page), name
 
