@@ -70,7 +70,7 @@ def neighbours_of(file: Path) -> dict[str, Path]:
     return neighbours
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=1024)  # enough for a tournament, so that no entry is run twice
 def _run(file: Path, version: int, name: str) -> tuple[ModuleType, _Imports]:
     key = f"animats_brain_{blake2b(bytes(file), digest_size=6).hexdigest()}"
     spec = importlib.util.spec_from_file_location(key, file)

@@ -34,8 +34,9 @@ def sample_results(scenes: Sequence[Scene], seeds: Sequence[int], time_limit: fl
     def sample(scene: Scene, seed: int) -> Result:
         if scene.brain.origin != "python":
             return dry_run(scene, seed)
+        packed = pack(scene)
         try:
-            [result] = worker.run(limit, _dry_run_packed, pack(scene), seed)
+            [result] = worker.for_entry(packed.code).run(limit, _dry_run_packed, packed, seed)
         except WorkerLostError as loss:
             limit.overruns += loss.overran
             raise BrainError(f"{scene.spec}, seed {seed}: {loss}") from None

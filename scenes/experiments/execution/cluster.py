@@ -109,9 +109,8 @@ def _carry_out(scene: PackedScene, job: Job, program: str, study: str) -> tuple[
     reports, end = [], JobEnd()
     with _ONE_AT_A_TIME:
         try:
-            for report in (
-                _child(study).run(job.limit, work_on, scene, job) if scene.code else work_on(scene, job)
-            ):
+            child = _child(study).for_entry(scene.code) if scene.code else None
+            for report in child.run(job.limit, work_on, scene, job) if child else work_on(scene, job):
                 reports.append(report)
         except WorkerLostError as loss:
             end = JobEnd(loss)

@@ -1,12 +1,16 @@
 """Loading the entries of a tournament, of which some may not load."""
 
+import os
+import sys
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import chdir, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from animats.brains import split_spec
 from animats.custom.blame import BrainError
 from animats.custom.kinds import absent_brain
+from animats.custom.modules import search_path
 from animats.custom.source import Source, names_code
 from scenes.experiments.execution.time_limit import TimeLimit
 from scenes.experiments.execution.worker import Worker, WorkerLostError
@@ -33,7 +37,7 @@ def load_entries(
     Each Python file is first loaded in a worker. One that raises, hangs or exits there is never loaded here,
     and gets a stand-in whose runs all fail. BrainError is raised only if that leaves no brain.
     """
-    faults = _faults(brains, read_scene(scene).game, TimeLimit(time_limit))
+    faults = _load_files(brains, read_scene(scene).game, TimeLimit(time_limit))
     sound = [brain for brain in brains if brain not in faults]
     if faults and not sound:
         raise BrainError("\n".join(faults.values()))
@@ -48,8 +52,11 @@ def load_entries(
     return entries
 
 
-def _faults(brains: Sequence[str | type], game: str, limit: TimeLimit) -> dict[str | type, str]:
-    """Why each Python file that cannot be loaded cannot. A missing file is left to be the user's mistake."""
+def _load_files(brains: Sequence[str | type], game: str, limit: TimeLimit) -> dict[str | type, str]:
+    """Load the Python files that can be, and return why each of the others cannot.
+
+    A missing file is left to be the user's mistake.
+    """
     faults: dict[str | type, str] = {}
     with located("--brain"):
         names = {spec: split_spec(spec)[0] for spec in brains if isinstance(spec, str)}
@@ -57,12 +64,30 @@ def _faults(brains: Sequence[str | type], game: str, limit: TimeLimit) -> dict[s
         for spec, name in names.items():
             if names_code(name) and (file := Source.named(name).file) and is_file(file):
                 try:
-                    list(worker.run(limit, _load, name, game))
+                    list(worker.for_entry(name).run(limit, _load, name, game))
                 except UserError as error:
                     faults[spec] = str(error)
                 except WorkerLostError as loss:
                     faults[spec] = f"{name}: {loss}"
+                else:
+                    with _keeping_surroundings():
+                        brain_for(name, game)
     return faults
+
+
+@contextmanager
+def _keeping_surroundings() -> Iterator[None]:
+    """Undo changes to the working folder, environment and import path, which every worker would inherit."""
+    environment, folders = dict(os.environ), search_path()
+    try:
+        with chdir(os.curdir):
+            yield
+    finally:
+        for name in os.environ.keys() - environment.keys():
+            del os.environ[name]
+        os.environ.update(environment)
+        added = set(search_path()) - set(folders)
+        sys.path[:] = [folder for folder in sys.path if folder not in added]
 
 
 def _load(name: str, game: str) -> Iterator[None]:

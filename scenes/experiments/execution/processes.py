@@ -31,8 +31,12 @@ class ProcessExecutor:
         self._idle[:0] = [Worker() for _ in range(size - self.size)]
 
     def submit(self, job: Job) -> None:
-        self._busy[job] = self._idle.pop()
-        self._threads.submit(self._watch, self._busy[job], job)
+        code = self._scenes[job.scene].code
+        # The latest of those that need no restart, or else of any.
+        worker = max(reversed(self._idle), key=lambda each: (each.entry == code, each.entry is None))
+        self._idle.remove(worker)
+        self._busy[job] = worker.for_entry(code)
+        self._threads.submit(self._watch, worker, job)
 
     def _watch(self, worker: Worker, job: Job) -> None:
         try:

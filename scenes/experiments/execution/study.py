@@ -77,6 +77,8 @@ class Study(AbstractContextManager["Study"]):
         self._total, self._options = total, options
         self._limits = {scene.spec: TimeLimit(options.time_limit) for scene in scenes}
         self._packed = [pack(scene) for scene in scenes]
+        codes = [each.code for each in self._packed]
+        self._turns = [codes.index(code) for code in codes]  # a change of entry restarts a worker
         self._faults = {number: each.brain.fault for number, each in enumerate(scenes) if each.brain.fault}
         fingerprints = [each.fingerprint for each in self._packed]
         self.checkpoint = Checkpoint(scenes, fingerprints, description, options.out, options.overwrite)
@@ -178,7 +180,9 @@ class Study(AbstractContextManager["Study"]):
     def _cut_job(self, workers: int) -> Job:
         """Every brain gets an early turn, so that the time left can be told."""
         begun = {each.scene.spec for each in self._progress if each.results or each.underway}
-        number = min(self._waiting, key=lambda number: (self.scenes[number].spec in begun, number))
+        number = min(
+            self._waiting, key=lambda each: (self.scenes[each].spec in begun, self._turns[each], each)
+        )
         waiting, scene = self._waiting[number], self.scenes[number]
         size = self._progress[number].job_size(len(waiting), self._requested[number], workers)
         if (

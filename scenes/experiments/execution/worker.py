@@ -69,6 +69,18 @@ class Worker:
         self._child: _Child | None = None
         self._closed = False
         self._lock = threading.Lock()
+        self.entry: object = None
+        """Identifies the user's code that the child has run, if it has run any."""
+
+    def for_entry(self, entry: object) -> Self:
+        """Itself, made ready for a user's code, or for built-in code if `entry` is None.
+
+        Code can change its process in any way, so a child that has run one entry runs nothing else.
+        """
+        if self.entry not in (None, entry):
+            self._end_child()
+        self.entry = entry
+        return self
 
     def run(
         self, limit: TimeLimit, function: Callable[..., Iterator[Item]], *arguments: object

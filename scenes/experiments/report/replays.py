@@ -1,6 +1,8 @@
 """A few runs made again, for what results do not keep: their paths, and their coverage over time."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -50,19 +52,21 @@ def notable(arm: Arm) -> dict[str, int]:
     return {"best": ranked[0], "median": ranked[len(ranked) // 2], "worst": ranked[-1]} if ranked else {}
 
 
-class Replayer(Worker):
-    """Makes runs again. A user's code runs in the worker, under the time limit."""
+class Replayer(ExitStack):
+    """Makes runs again. Each user's brain runs in a worker of its own, under the time limit."""
 
     def __init__(self, time_limit: float) -> None:
         super().__init__()
         self._limit = TimeLimit(time_limit)
+        self._workers: dict[object, Worker] = defaultdict(lambda: self.enter_context(Worker()))
 
     def replay(self, scene: Scene, result: Result) -> Replay | None:
         """None if a user's code fails this time."""
         if scene.brain.origin != "python":
             return _replay(scene, result)
         try:
-            [again] = self.run(self._limit, _replay_packed, pack(scene), result)
+            packed = pack(scene)
+            [again] = self._workers[packed.code].run(self._limit, _replay_packed, packed, result)
         except (UserError, WorkerLostError):
             return None
         return again
