@@ -137,9 +137,11 @@ def _lines() -> "Iterator[Callable[[Progress], None]]":
 
 
 def tell_failures(failures: "Sequence[Result]") -> None:
-    from scenes.experiments.tables import failure_in_words
+    from scenes.experiments.tables import failures_in_words
 
-    for failure in failures[:_MOST_FAILURES_TOLD]:
-        say(f"Failed: {failure_in_words(failure)}")
-    if (untold := len(failures) - _MOST_FAILURES_TOLD) > 0:
-        say(f"{untold:,} more runs failed. --json and --out list them all.")
+    texts = failures_in_words(failures)
+    told = max(_MOST_FAILURES_TOLD, len({run.get("brain") for run in failures}))
+    for text in texts[:told]:
+        say(f"Failed: {text}")
+    if texts[told:]:
+        say("Runs failed in other ways too. --json and --out list them all.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from scenes.experiments.search.objective import OBJECTIVE, Objective
 from scenes.experiments.significance import Arm, change
-from scenes.experiments.statistics import LEVEL, Estimate
+from scenes.experiments.statistics import LEVEL, Estimate, estimate
 from scenes.measure_info import HIGHER
 
 
@@ -23,6 +23,8 @@ class Standing:
     """Of the ranking's objective."""
     clear_of_next: bool
     """Whether its objective beats that of the next brain by more than chance explains."""
+    unless_failed: Estimate
+    """Of the objective, in the runs that did not fail. It has no part in the rank."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ class Ranking:
                     arm.failures,
                     arm.estimates[OBJECTIVE],
                     following is not None and _is_clear(arm, following, math.comb(len(arms), 2)),
+                    estimate(arm.unless_failed(OBJECTIVE), arm.measures[OBJECTIVE]),
                 )
                 for arm, following in zip(scored, [*scored[1:], None], strict=True)
             ],

@@ -17,6 +17,7 @@ from world.arrays import Bools, Floats
 
 ALL_MAPS = "all maps"
 SAME = "the same on every seed"
+_SWAMPING_RATIO = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +110,19 @@ class Arm:
     @cached_property
     def estimates(self) -> dict[str, Estimate]:
         return {name: estimate(sample, self.measures[name]) for name, sample in self.values.items()}
+
+    def unless_failed(self, measure: str) -> Floats:
+        """[map, seed]: the values, with NaN for the failed runs."""
+        return np.where(self.failed, np.nan, self.values[measure])
+
+
+def swamped(arms: Sequence[Arm], measure: str) -> bool:
+    """Whether failed runs count as so much that the others' values cannot be read beside them."""
+    values, real = (
+        np.abs(np.concatenate(parts, axis=None))
+        for parts in ([arm.values[measure] for arm in arms], [arm.unless_failed(measure) for arm in arms])
+    )
+    return bool(np.nanmax(values, initial=0) > _SWAMPING_RATIO * np.nanmax(real, initial=1))
 
 
 def _spanning(measures: Sequence[MeasureInfo]) -> MeasureInfo:

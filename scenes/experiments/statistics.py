@@ -27,6 +27,7 @@ LEVEL = 0.05
 """The chance of a false finding that is accepted."""
 UNBOUNDED = MeasureInfo(NEITHER, "")
 
+_SHOWN_IN_MILLIONS = 1e6
 _FEW_UNITS = 12
 """With n units, the added run lies 1 + this / n times as far from the mean as the farthest on its side."""
 
@@ -51,6 +52,10 @@ class Estimate:
         if self.low is None or self.high is None or math.isclose(self.low, self.high):
             return brief(self.mean)
         digits = min(max(1 - math.floor(math.log10(self.high - self.low)), 0), 6)
+        if abs(self.mean) >= _SHOWN_IN_MILLIONS and self.high - self.low >= _SHOWN_IN_MILLIONS / 100:
+            return "{:z.2f}M [{:z.2f}M, {:z.2f}M]".format(
+                *(each / 1e6 for each in (self.mean, self.low, self.high))
+            )
         return "{:z.{d}f} [{:z.{d}f}, {:z.{d}f}]".format(self.mean, self.low, self.high, d=digits)
 
 

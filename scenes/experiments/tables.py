@@ -3,19 +3,24 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 
 from scenes.experiments.execution.jobs import ERROR
 from scenes.experiments.meanings import TIMES, worst_value
 from scenes.experiments.ranking import Ranking, Standing
-from scenes.experiments.significance import SAME, Arm, Difference
-from scenes.experiments.statistics import brief
+from scenes.experiments.significance import SAME, Arm, Difference, swamped
+from scenes.experiments.statistics import brief, estimate
 from scenes.results import Result
 from scenes.spreadsheets import inert
 from world.parameters import show
 
 Table = list[list[str]]
 """The first row is the heading."""
+
+_UNLESS_FAILED = "without failed runs"
+_MOST_SEEDS_NAMED = 8
 
 
 def as_csv(rows: Sequence[Mapping[str, object]]) -> str:
@@ -38,7 +43,10 @@ def _csv_cell(value: object) -> object:
 def means_table(arms: Sequence[Arm], measures: Sequence[str] = ()) -> Table:
     """A column for each brain, and a row for each of these measures, or else for all."""
     rows = [["", *(arm.brain for arm in arms)], ["outcomes", *map(_outcomes, arms)]]
-    rows += [[measure, *(_mean(arm, measure) for arm in arms)] for measure in measures or arms[0].values]
+    for measure in measures or arms[0].values:
+        rows.append([measure, *(_mean(arm, measure) for arm in arms)])
+        if swamped(arms, measure):
+            rows.append([f"{measure} {_UNLESS_FAILED}", *(_mean_unless_failed(arm, measure) for arm in arms)])
     if any(arm.cpu_seconds for arm in arms):
         step = "an action" if arms[0].info.abstract else "a tick"
         costs = (arm.cpu_seconds_a_tick for arm in arms)
@@ -62,12 +70,23 @@ def _mean(arm: Arm, measure: str) -> str:
     return f"{estimate} ({estimate.n - charged} of {len(arm.runs)}{failures})"
 
 
+def _mean_unless_failed(arm: Arm, measure: str) -> str:
+    if not arm.failures:
+        return _mean(arm, measure)
+    found = estimate(arm.unless_failed(measure), arm.measures[measure])
+    return f"{found} ({found.n} of {len(arm.runs)})"
+
+
 def ranking_table(ranking: Ranking) -> Table:
     """A row for each brain, best first. A rank that is shared starts with "="."""
     rows = [["rank", "brain", "failed", ranking.objective.text, "lead over the next"]]
     for each, following in zip(ranking.standings, [*ranking.standings[1:], None], strict=True):
         rank, failures = f"{'=' * each.tied}{each.rank}", f"{each.failures} of {each.runs}"
         rows.append([rank, each.brain, failures, str(each.estimate), _lead(each, following)])
+    if any(each.failures for each in ranking.standings):
+        column = [_UNLESS_FAILED, *(str(each.unless_failed) for each in ranking.standings)]
+        for row, cell in zip(rows, column, strict=True):
+            row.insert(-1, cell)
     return rows
 
 
@@ -127,6 +146,27 @@ def in_plain_words(differences: Sequence[Difference]) -> str:
 
 def _listed(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def failures_in_words(failures: Sequence[Result]) -> list[str]:
+    """A text for each brain and cause: the first such run, and the seeds of the rest.
+
+    Every brain's first cause comes before any second, so that a short list leaves no brain out.
+    """
+    causes: dict[object, dict[str, list[Result]]] = {}
+    for run in failures:
+        last_line = str(run.get(ERROR, run["outcome"])).rpartition("\n")[2]
+        causes.setdefault(run.get("brain"), {}).setdefault(re.sub(r"\d+", "", last_line), []).append(run)
+    turns = zip_longest(*(own.values() for own in causes.values()))
+    return [failure_in_words(runs[0]) + _likewise(runs[1:]) for turn in turns for runs in turn if runs]
+
+
+def _likewise(runs: Sequence[Result]) -> str:
+    if not runs:
+        return ""
+    seeds = [*dict.fromkeys(str(run["seed"]) for run in runs)]
+    named = ", ".join(seeds[:_MOST_SEEDS_NAMED]) + ", …" * (len(seeds) > _MOST_SEEDS_NAMED)
+    return f"\n{len(runs):,} more failed likewise, on seed{'s' * (len(seeds) > 1)} {named}"
 
 
 def failure_in_words(failure: Result) -> str:

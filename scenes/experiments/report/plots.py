@@ -11,14 +11,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from scenes.experiments.significance import Arm
+from scenes.experiments.significance import Arm, swamped
 from world.arrays import Floats
 
 INK, DIM = "#1b222d", "#5d6b80"
 COLOURS = ("#0f8b8d", "#f07b12", "#6d3ff0", "#d6409f", "#1f7ae0", "#5d8a0e", "#8a6430", "#7c8aa5")
 
 _MOST_DOTS = 250
-_LONGEST_LABEL = 44
+_LONGEST_LABEL = 56
 
 
 class Plot:
@@ -61,14 +61,19 @@ def _label(name: str) -> str:
 
 
 def distribution(arms: Sequence[Arm], measure: str) -> bytes:
-    """A dot for each run, or for even quantiles if they are many, under the mean and its interval."""
-    plot = Plot(height=0.45 + 0.55 * len(arms))
+    """A dot for each run, or for even quantiles if they are many, under the mean and its interval.
+
+    If failed runs would swamp the scale, they and the means that hold them are left out, and labels say so.
+    """
+    plot, cropped = Plot(height=0.45 + 0.55 * len(arms)), swamped(arms, measure)
     with plot.drawing() as axes:
         for place, arm in enumerate(arms):
             values, estimate = arm.values[measure], arm.estimates[measure]
-            axes.text(
-                0.01, place - 0.36, _label(arm.brain), transform=axes.get_yaxis_transform(), va="center"
-            )
+            label = _label(arm.brain)
+            if off_scale := cropped and arm.failures:
+                values = arm.unless_failed(measure)
+                label = _label(f"{arm.brain}: {arm.failures} failed, off the scale")
+            axes.text(0.01, place - 0.36, label, transform=axes.get_yaxis_transform(), va="center")
             if estimate.mean is None:
                 continue
             if arm.measures[measure].kind == "yes_or_no":
@@ -80,6 +85,8 @@ def distribution(arms: Sequence[Arm], measure: str) -> bytes:
                 axes.plot(
                     dots, heights, "o", color=colour(place), alpha=0.45, markersize=4, markeredgewidth=0
                 )
+            if off_scale:
+                continue
             if estimate.low is not None and estimate.high is not None:
                 axes.plot([estimate.low, estimate.high], [place + 0.05] * 2, color=INK, linewidth=2)
             axes.plot(estimate.mean, place + 0.05, "o", color=INK, markerfacecolor="white", markersize=6)

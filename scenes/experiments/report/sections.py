@@ -11,7 +11,7 @@ from scenes.experiments.report.markup import Html, figure, section, table, tag
 from scenes.experiments.report.replays import Replay, Replayer, headline, notable
 from scenes.experiments.significance import Arm
 from scenes.experiments.statistics import brief
-from scenes.experiments.tables import failure_in_words, failure_rule
+from scenes.experiments.tables import failure_rule, failures_in_words
 from scenes.measure_info import HIGHER, LOWER
 from scenes.results import Result
 from world.arrays import Floats
@@ -20,7 +20,7 @@ from world.percepts import TICK
 _WAYS = {HIGHER: "Higher is better.", LOWER: "Lower is better."}
 _MOST_BRAINS_DRAWN = 6
 _MOST_MAPS_DRAWN = 4
-_MOST_FAILURES = 200
+_MOST_FAILURES = 50
 
 
 def distributions(arms: Sequence[Arm]) -> Html:
@@ -118,6 +118,6 @@ def commands(arms: Sequence[Arm]) -> Html:
 def failures(runs: Sequence[Result], arms: Sequence[Arm]) -> Html:
     if not runs:
         return Html()
-    lines = (tag("li", failure_in_words(run)) for run in runs[:_MOST_FAILURES])
-    lead = f"{len(runs):,} runs failed. {failure_rule(arms)}"
-    return section("Failed runs", lead, tag("ul", *lines, kind="caution"))
+    texts = (tag("pre", text, kind="caution") for text in failures_in_words(runs)[:_MOST_FAILURES])
+    lead = f"{len(runs):,} failed; runs.csv has each one. {failure_rule(arms)}"
+    return section("Failed runs", lead, *texts)

@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 
 from scenes.experiments.comparison import analyse
+from scenes.experiments.report import plots
 from scenes.experiments.report.comparing import comparison_report
 from scenes.experiments.scene_info import SceneInfo
 from scenes.experiments.search.objective import Constraint, Objective
-from scenes.experiments.tables import as_csv, means_table, ranking_table
+from scenes.experiments.tables import as_csv, failures_in_words, means_table, ranking_table
 from scenes.scene_file import load_scene
 
 QUITTER = """
@@ -110,6 +111,27 @@ def test_one_failure_does_not_hide_a_plain_difference():
     results = {"good": [row("done", score=100)] * 30, "poor": [ERROR, *poor[1:]]}
     [score] = (each for each in compared("wumpus", results).differences if each.measure == "score")
     assert score.better == "good" and score.estimate.high < 0
+
+
+def test_a_failure_that_swamps_a_mean_leaves_the_other_runs_readable():
+    runs = [row("done", score=score, items=1) for score in (100, 200, 300)]
+    comparison = compared("wumpus", {"sound": runs, "flaky": [*runs[:2], ERROR]})
+    cells = {line[0]: line[2] for line in means_table(comparison.entrants)}
+    assert cells["score"].startswith("-3567 ") and cells["score without failed runs"].startswith("150 ")
+    assert "items without failed runs" not in cells
+    assert [line[-2][:4] for line in ranking_table(comparison.ranking)[1:]] == ["200 ", "150 "]
+    plot = plots.distribution(comparison.entrants, "score").decode()
+    assert "flaky: 1 failed, off the scale" in plot and "000</text>" not in plot
+
+
+def test_failures_are_listed_by_cause_and_no_brain_is_crowded_out():
+    causes = [("a", f"Traceback\nKeyError: {seed}") for seed in range(3)] + [("a", "hung"), ("b", "hung")]
+    runs = [ERROR | {"brain": brain, "seed": seed, "error": why} for seed, (brain, why) in enumerate(causes)]
+    assert failures_in_words(runs) == [
+        "a, seed 0: Traceback\nKeyError: 0\n2 more failed likewise, on seeds 1, 2",
+        "b, seed 4: hung",
+        "a, seed 3: hung",
+    ]
 
 
 def test_a_quick_time_on_few_arrivals_wins_neither_the_verdict_nor_the_ranking():
