@@ -9,8 +9,9 @@ import hashlib
 import json
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
-from itertools import product
+from itertools import count, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -91,6 +92,7 @@ def of_studies() -> Iterator[tuple[str, object]]:
 
 
 def main() -> None:
+    time.perf_counter = count(step=2e-5).__next__  # so that planners always get as far in their idle time
     with TemporaryDirectory() as folder:
         for source in (of_environments(), of_studies(), of_runs(Path(folder))):
             for label, content in source:
