@@ -169,6 +169,24 @@ def test_a_maze_is_the_same_in_each_format_and_its_goal_is_the_centre(write, sid
         assert maze.solids.equals(mazes[0].solids) and np.array_equal(maze.starts, mazes[0].starts)
 
 
+@pytest.mark.parametrize("post", "o+.*")
+@pytest.mark.parametrize("span", [2, 3, 4])
+@pytest.mark.parametrize("page", ["{}", "# Final, 2019\n\n{}\nBest time: 4.2 s\n"])
+def test_a_drawn_maze_is_the_same_in_each_style(write, post, span, page):
+    drawn = maze_files(5)[0]
+    rows = [
+        "".join(row[x] + row[x + 1 : x + 2] * span for x in range(0, 21, 4)) for row in drawn.splitlines()
+    ]
+    styled = read_map(write(page.format("\n".join(rows).replace("+", post)), ".txt"), scale=1)
+    assert styled.solids.equals(read_map(write(drawn, ".txt"), scale=1).solids)
+    assert styled.goal.equals(shapely.box(2, 2, 3, 3))
+
+
+@pytest.mark.parametrize("art", ["+--+\n|  |\n+--+", "+--+--+\n|S.C..|\n|     |\n+--+--+", "...\n.  .\n..."])
+def test_ascii_art_with_a_mazes_marks_is_no_maze(write, art):
+    assert read_map(write(art, ".txt")).grid.cells.shape[0] == art.count("\n") + 1
+
+
 @pytest.mark.parametrize("corridor", [1, 3, 11])
 @pytest.mark.parametrize("radius", [0.2, 0.6])
 def test_an_image_is_scaled_so_that_the_body_fits(write, corridor, radius):
@@ -189,7 +207,7 @@ def test_an_image_is_scaled_so_that_the_body_fits(write, corridor, radius):
         (MOVING_AI.replace(".GSOW", ".GSO"), ".map", "line 6: the header says width 5, but the row has 4"),
         (MOVING_AI.replace("width 5", "width 900000"), ".map", "the limit is 8,192"),
         (MOVING_AI.replace("width 5", "width x"), ".map", "line 3: expected"),
-        (MAZE.replace("| S ", "|S  "), ".txt", "line 4: expected 3 cells"),
+        (MAZE.replace("| S ", "|?  "), ".txt", "line 4: expected 3 cells"),
         (MAZE[:-14], ".txt", "should end with a line of posts"),
         (MAZE.replace("G", "S"), ".txt", "2 starts"),
         ("0 0 1 1 1 1\n0 1 1 1 2 1", ".num", "line 2: expected 'x y north east south west'"),

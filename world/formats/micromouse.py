@@ -16,39 +16,66 @@ from world.terrain import Terrain
 MAX_MAZE_SIDE = 256
 _PITCH_IN_RADII = 6
 
-_POSTS = re.compile(r"(?:[O+](?:---|   ))*[O+]")
-_CELLS = re.compile(r"(?:[| ] [ SG] )*[| ]")
+_POST = "[O+.*]"
+_TOP = re.compile(rf"{_POST}(?:--+| +){_POST}")
+_CAPTION = re.compile(r"(?!.*(?:\||--)).*(?:[^\W_OXSGC]|:).*", re.IGNORECASE)  # has words, and no wall
 
 
 def recognises(lines: Lines) -> bool:
-    top = lines[0][1].strip().upper()
-    return top.startswith(("O---", "+---+-"))
+    """Whether the lines begin as only a maze does, or are a maze throughout. ASCII art has the same marks."""
+    drawing = _without_captions(lines)
+    if not drawing:
+        return False
+    if drawing[0][1].strip().upper().startswith(("O--", "+---+-")):
+        return True
+    try:
+        rows, pitch = _lattice(drawing)
+    except UserError:
+        return False
+    return len(rows) > 3 and len(rows[0]) > pitch + 1 and "|" in rows[1] and "--" in rows[0]
+
+
+def _without_captions(lines: Lines) -> Lines:
+    """The lines from the first to the last that is not a title or a note."""
+    drawn = [index for index, (_, line) in enumerate(lines) if not _CAPTION.match(line[:200])]
+    return lines[drawn[0] : drawn[-1] + 1] if drawn else []
+
+
+def _lattice(lines: Lines) -> tuple[list[str], int]:
+    """The rows of a drawing, checked and of one length, and the characters from one post to the next."""
+    top = lines[0][1].upper()
+    indent = len(top) - len(top.lstrip())
+    width = len(top) - indent
+    pitch = len(first[0]) - 1 if (first := _TOP.match(top, indent)) else 4
+    _check_side(max(width // pitch, len(lines) // 2))
+    span = pitch - 1
+    posts = re.compile(rf"(?:{_POST}(?:-{{{span}}}| {{{span}}}))*{_POST}")
+    cells = re.compile(rf"(?:[| ][ SG]{{{span}}})*[| ]")
+    examples = f"posts such as 'o{'-' * span}o{' ' * span}o'", f"cells such as '|{'S':^{span}}|'"
+    rows = []
+    for position, (number, line) in enumerate(lines):
+        row = line[indent:].upper().ljust(width)
+        if len(row) != width or line[:indent].strip() or not (posts, cells)[position % 2].fullmatch(row):
+            raise UserError(
+                f"line {number}: expected {width // pitch} {examples[position % 2]}, {pitch} characters each"
+            )
+        rows.append(row)
+    if len(rows) < 3 or len(rows) % 2 == 0:
+        raise UserError(f"line {lines[-1][0]}: the maze should end with a line of posts under its last cells")
+    return rows, pitch
 
 
 def parse(lines: Lines, scale: Scale) -> Terrain:
-    """A drawing has four characters by two lines a cell."""
-    indent = len(lines[0][1]) - len(lines[0][1].lstrip())
-    width = len(lines[0][1]) - indent
-    _check_side(max(width // 4, len(lines) // 2))
-    rows = [line[indent:].upper().ljust(width) for _, line in lines]
-    for position, row in enumerate(rows):
-        pattern, expected = (
-            (_CELLS, "cells such as '| S |'") if position % 2 else (_POSTS, "posts such as 'o---o   o'")
-        )
-        if len(row) != width or not pattern.fullmatch(row):
-            raise UserError(
-                f"line {lines[position][0]}: expected {width // 4} {expected}, four characters each"
-            )
-    if len(rows) < 3 or len(rows) % 2 == 0:
-        raise UserError(f"line {lines[-1][0]}: the maze should end with a line of posts under its last cells")
-
+    """A drawing has two lines a cell, and as many characters as lie between its first two posts."""
+    rows, pitch = _lattice(_without_captions(lines))
     text = np.array([list(row) for row in reversed(rows)])
-    marks = text[1::2, 2::4]
-    starts = np.argwhere(marks == "S")
+    marks = text[1::2, :-1].reshape(len(rows) // 2, -1, pitch)
+    starts = np.argwhere((marks == "S").any(axis=2))
     if len(starts) > 1:
         raise UserError(f"the maze marks {len(starts)} starts; it should have at most one S")
     start = (int(starts[0, 0]), int(starts[0, 1])) if len(starts) else (0, 0)
-    return _terrain(text[::2, 2::4] == "-", text[1::2, ::4] == "|", scale, marks == "G", start)
+    goals = (marks == "G").any(axis=2)
+    return _terrain(text[::2, 1::pitch] == "-", text[1::2, ::pitch] == "|", scale, goals, start)
 
 
 def lists_cells(lines: Lines) -> bool:
