@@ -38,6 +38,7 @@ DRAWINGS = {
     "a corridor round a block": ([OUTER, box(90, 70, 310, 230)], BUILDING - shapely.box(90, 70, 310, 230)),
     "a narrow oval": ([OVAL.exterior.coords, OVAL.interiors[0].coords], OVAL),
     "a large plan in a frame": ([box(20, 8, 380, 292), OUTER, *STUBS], BUILDING),
+    "an open door in a frame": ([box(8, 8, 392, 292), WITH_DOOR, *STUBS], BUILDING.buffer(2)),
     "a track": ([circuit(-12), circuit(12)], TRACK),
     "a track with a finishing line": ([circuit(-12), circuit(12), [circuit(-12)[0], circuit(12)[0]]], TRACK),
     "a track in a frame": ([box(1, 1, 399, 299), circuit(-12), circuit(12)], TRACK),
@@ -77,6 +78,14 @@ def test_a_page_on_a_dark_table_is_not_a_room(write, margin, inner):
     poses = np.vstack([place(terrain, Settings(), 0.2, seed).poses for seed in range(10)])
     columns, rows = terrain.grid.to_cells(poses[:, 0], poses[:, 1])
     assert shapely.contains_xy(BUILDING, columns - 80 - margin, rows - 80 - margin).all()
+
+
+def test_a_block_of_rooms_within_a_building_is_not_a_framed_plan(write):
+    notched = [(2, 2), (398, 2), (398, 298), (330, 298), (330, 120), (300, 120), (300, 298), (2, 298), (2, 2)]
+    wings = [[(x, 2), (x, 45)] for x in range(30, 400, 30)]
+    block = [[(150, 250), (250, 250), (250, 80), (40, 80), (40, 250), (120, 250)], [(140, 80), (140, 210)]]
+    terrain = read_map(write(*saved(on_white(lines([notched, *wings, *block], 2)))))
+    assert terrain.start_cells is None or terrain.start_cells[150, 360]
 
 
 def test_open_paper_among_obstacles_is_all_floor(write):

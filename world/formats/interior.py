@@ -48,7 +48,7 @@ def _is_beside_obstacle(place: tuple[int, int], area: Bools) -> bool:
 def _choose(free: Bools, stood: Bools, door: float) -> Bools | None:
     """`free` has free cells all round its edge. None means that the floor is the open paper."""
     outside = masks.reaching_rim(free)
-    envelope = ~outside & free | _envelope(_without_lettering(~free), int(door * min(free.shape) / 2) + 1)
+    envelope = _behind_doors(free, door)
     labels, areas = masks.labelled(free & envelope)
     if not areas.any():
         return None
@@ -63,9 +63,15 @@ def _choose(free: Bools, stood: Bools, door: float) -> Bools | None:
         return main if _is_open_plan(main, envelope, free) else None
     if not _is_the_drawing(main, ~outside, free):
         return None
-    if (framed := _within_frame(main, free)) is not None:
+    if (framed := _within_frame(main, free, door)) is not None:
         return framed
     return _passage_round(main, labels * ~outside)
+
+
+def _behind_doors(free: Bools, door: float) -> Bools:
+    """All that is enclosed, or would be if gaps of `door` times the shorter side were shut."""
+    radius = int(door * min(free.shape) / 2) + 1
+    return free & ~masks.reaching_rim(free) | _envelope(_without_lettering(~free), radius)
 
 
 def _within_bold_walls(free: Bools) -> Bools | None:
@@ -131,13 +137,20 @@ def _is_divided(whole: Bools, free: Bools) -> bool:
     return masks.perimeter(whole & free) >= _DIVIDED * masks.perimeter(whole)
 
 
-def _within_frame(main: Bools, free: Bools) -> Bools | None:
-    """The interior of a plan, if `main` is only the paper between that plan and a frame drawn round it."""
+def _within_frame(main: Bools, free: Bools, door: float) -> Bools | None:
+    """The interior of a plan, if `main` holds the paper between that plan and a frame drawn round it."""
     sheet = masks.filled(main)
     is_page = sheet.mean() >= 0.7 or (free & ~sheet).sum() < 0.05 * sheet.sum()  # as on a dark table
     if not is_page or not (drawn := sheet & ~main).any():
         return None
     plan = masks.largest_part(drawn, diagonals=True)
+    if free[plan].mean() < 0.5:  # it encloses little, but its door may be open
+        if _is_divided(masks.hull_of(sheet), sheet):
+            return None  # walls join it, so it is a building and no frame
+        drawn = _behind_doors(~drawn, door) & sheet
+        plan = masks.largest_part(drawn, diagonals=True)
+        if not _is_open_plan(masks.largest_part(free & plan), drawn, free):
+            return None
     is_subject = plan.sum() >= max(0.2 * sheet.sum(), 0.8 * drawn.sum())
     if not (is_subject and free[plan].mean() >= 0.5 and _is_divided(plan, free)):
         return None
