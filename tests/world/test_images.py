@@ -1,3 +1,4 @@
+import re
 from contextlib import suppress
 from io import BytesIO
 
@@ -52,7 +53,24 @@ def tinted_rooms():
     return np.where(ndimage.binary_fill_holes(WALLS > 0)[..., None], plan(paper=CREAM), 255)
 
 
+def ruled(colour, step=20, lined=False, within=None):
+    """The plan on squared or lined paper."""
+    rows, columns = np.indices(WALLS.shape) % step == 0
+    ruling = rows if lined else rows | columns
+    ruling = ruling if within is None else ruling & within
+    return np.minimum(plan(), np.where(ruling[..., None], colour, 255))
+
+
+def shadowed():
+    rows, columns = np.indices(WALLS.shape)
+    shadow = 0.3 / (1 + np.exp((np.hypot(rows - 300, columns - 250) - 110) / 6))
+    return scanned(plan() * (1 - shadow[..., None]), noise=3, shade=0)
+
+
 PLANS = {
+    "on a grid": lambda: saved(ruled((208, 208, 208))),
+    "on squared paper, as jpeg": lambda: saved(ruled((168, 200, 232), 12), "JPEG", quality=90),
+    "on lined paper": lambda: saved(ruled((168, 200, 232), 12, lined=True)),
     "black": lambda: saved(plan()),
     "light grey": lambda: saved(plan((225, 225, 225))),
     "very light grey": lambda: saved(plan((240, 240, 240))),
@@ -130,6 +148,38 @@ def test_an_ambiguous_plan_is_refused_with_the_setting_that_decides(write, drawi
         with pytest.raises(UserError, match=f"{path.name}: the image is ambiguous: .*{message}"):
             read_map(path)
     check_plan(read_map(path, options=options))
+
+
+@pytest.mark.parametrize(
+    ("drawing", "cause"),
+    [(shadowed, "shadows"), (lambda: ruled(200, within=ndimage.binary_fill_holes(WALLS > 0)), "a grid")],
+)
+def test_the_contrast_that_a_refusal_suggests_gives_the_plan(write, drawing, cause):
+    path = write(*saved(drawing()))
+    with pytest.raises(UserError, match=f"could be {cause}") as refusal:
+        read_map(path)
+    contrast = int(re.search(r"contrast=(\d+) to make them floor", str(refusal.value))[1])
+    check_plan(read_map(path, options=PixelOptions(contrast=contrast)))
+
+
+def test_a_pale_block_with_sharp_edges_is_no_shadow(write):
+    colours = plan()
+    colours[170:240, 200:270] = 170
+    assert not read_map(write(*saved(scanned(colours, noise=3)))).grid.free[::-1][175:235, 205:265].any()
+
+
+def test_the_table_round_a_blurred_photograph_is_no_shadow(write):
+    page = np.stack([np.pad(plan()[..., 0], 60, constant_values=wood) for wood in (170, 130, 100)], axis=2)
+    photograph = scanned(ndimage.gaussian_filter(page, (1, 1, 0)), noise=3)
+    assert read_map(write(*saved(photograph, "JPEG"))).start_cells[::-1][260, 320]
+
+
+def test_a_plan_with_narrow_rendered_floors_is_refused(write):
+    greys = on_white(lines([OUTER[1:]]))
+    for left in range(70, 330, 30):
+        greys[50:250, left : left + 9] = np.random.default_rng(left).uniform(90, 200, (200, 9))
+    with pytest.raises(UserError, match="tinted areas"):
+        read_map(write(*saved(greys)))
 
 
 def test_a_light_band_is_a_track_and_a_dark_one_needs_saying(write):

@@ -5,8 +5,9 @@ import numpy as np
 from world.arrays import Bools, Bytes, Floats
 from world.errors import UserError
 from world.formats import masks
+from world.formats.backdrop import check_shadows, tint_error, without_ruling
 from world.formats.ink import CLEAR_CONTRAST, Ink, has_ripples, ink_on, sampled
-from world.formats.options import CONTRAST, FLOOR, PixelOptions
+from world.formats.options import FLOOR, PixelOptions
 from world.formats.pixels import Pixels
 
 UNKNOWN_GREYS = (205, 204, 127, 128)
@@ -72,8 +73,12 @@ def find_ink(pixels: Pixels, options: PixelOptions) -> Ink:
         return ink_with(rival)
     if count > np.count_nonzero(~covered) and _is_floor(rival, ink, colours):
         return ink_with(rival)
-    if not options.contrast and opaque is None and not is_unknown_grey(rival):
+    if options.contrast or opaque is not None:
+        return ink
+    ink = without_ruling(ink)
+    if not is_unknown_grey(rival):
         _check_fills(ink)
+        check_shadows(ink)
         _check_band(ink)
     return ink
 
@@ -142,11 +147,7 @@ def _check_fills(ink: Ink) -> None:
     )
     if is_broad or _is_textured(ink):
         above = min(int(np.quantile(ink.contrast[pale], 0.9)) + CLEAR_CONTRAST, strongest)
-        raise UserError(
-            "the image is ambiguous: its tinted areas could be rooms or obstacles; "
-            f"use --set {CONTRAST.key}={above} to make them floor, "
-            f"or {CONTRAST.key}={ink.threshold} to make them wall"
-        )
+        raise tint_error("its tinted areas could be rooms or obstacles", above, ink)
 
 
 def _is_textured(ink: Ink) -> bool:
@@ -156,7 +157,7 @@ def _is_textured(ink: Ink) -> bool:
         deep = deep & ~masks.edge_of(deep)
     left, right = ink.contrast[:, :-2], ink.contrast[:, 2:]
     changing = deep[:, 1:-1] & (np.maximum(left, right) - np.minimum(left, right) > ink.threshold / 2)
-    return bool(deep.mean() > 0.1 and np.count_nonzero(changing) > 0.3 * np.count_nonzero(deep))
+    return bool(deep.mean() > 0.05 and np.count_nonzero(changing) > 0.3 * np.count_nonzero(deep))
 
 
 def _check_band(ink: Ink) -> None:
