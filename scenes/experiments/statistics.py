@@ -27,6 +27,8 @@ LEVEL = 0.05
 """The chance of a false finding that is accepted."""
 UNBOUNDED = MeasureInfo(NEITHER, "")
 
+_ROUNDING = 1e-11
+"""Relative differences up to this come from the arithmetic of a run, and not from the brain."""
 _SHOWN_IN_MILLIONS = 1e6
 _FEW_UNITS = 12
 """With n units, the added run lies 1 + this / n times as far from the mean as the farthest on its side."""
@@ -75,9 +77,12 @@ def paired(first: Floats, second: Floats, info: MeasureInfo = UNBOUNDED) -> tupl
     changes, width = second - first, info.high - info.low
     if info.kind == "yes_or_no":
         return _change_of_share(changes[~np.isnan(changes)])
+    rounding = _ROUNDING * np.abs(first)
+    changes[np.abs(changes) <= rounding] = 0
+    noise = float(np.median(rounding[paired_up])) if (paired_up := ~np.isnan(changes)).any() else 0
     # If all changes are equal, the next might be their opposite, or as large as the measure itself.
     scale = 2 * _largest(changes) or max(_largest(first), 1)
-    return _mean(changes, -width, width, step=info.kind == "count", scale=scale)
+    return _mean(changes, -width, width, step=info.kind == "count", scale=scale, noise=noise)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -93,11 +98,11 @@ def _largest(sample: Floats) -> float:
 
 
 def _mean(
-    sample: Floats, low: float, high: float, step: float, scale: float
+    sample: Floats, low: float, high: float, step: float, scale: float, noise: float = 0
 ) -> tuple[Estimate, float | None]:
     """The estimate, and the p-value of a mean of 0.
 
-    The added run lies at least `step` from the mean, or `scale` if the sample has no spread.
+    The added run lies at least `step` from the mean, or `scale` if the sample has no spread beyond `noise`.
     """
     from scipy import special
 
@@ -114,7 +119,7 @@ def _mean(
     residuals = sums * weight
     squares = float(np.square(residuals).sum())
     error = math.sqrt(squares / (units - 1) / units)
-    constant = error <= 1e-12 * abs(mean)
+    constant = error <= max(_ROUNDING * abs(mean), noise)
     margin = float(special.stdtrit(units - 1, 1 - LEVEL / 2)) * error
     ends, tails = [], []
     for sign, room in ((-1, mean - min(low, least)), (1, max(high, most) - mean)):

@@ -10,7 +10,7 @@ from pathlib import Path
 from animats.brains import split_spec
 from animats.custom.blame import BrainError
 from animats.custom.kinds import absent_brain
-from animats.custom.modules import search_path
+from animats.custom.modules import neighbours_of, search_path
 from animats.custom.source import Source, names_code
 from scenes.experiments.execution.time_limit import TimeLimit
 from scenes.experiments.execution.worker import Worker, WorkerLostError
@@ -65,29 +65,31 @@ def _load_files(brains: Sequence[str | type], game: str, limit: TimeLimit) -> di
             if names_code(name) and (file := Source.named(name).file) and is_file(file):
                 try:
                     list(worker.for_entry(name).run(limit, _load, name, game))
+                    with _keeping_surroundings():
+                        brain_for(name, game)
                 except UserError as error:
                     faults[spec] = str(error)
                 except WorkerLostError as loss:
                     faults[spec] = f"{name}: {loss}"
-                else:
-                    with _keeping_surroundings():
-                        brain_for(name, game)
     return faults
 
 
 @contextmanager
 def _keeping_surroundings() -> Iterator[None]:
-    """Undo changes to the working folder, environment and import path, which every worker would inherit."""
-    environment, folders = dict(os.environ), search_path()
-    try:
-        with chdir(os.curdir):
+    """Undo changes to the working folder, environment and import path, which other entries would inherit."""
+    environment, folders, modules = dict(os.environ), search_path(), set(sys.modules)
+    with chdir(os.curdir):
+        try:
             yield
-    finally:
-        for name in os.environ.keys() - environment.keys():
-            del os.environ[name]
-        os.environ.update(environment)
-        added = set(search_path()) - set(folders)
-        sys.path[:] = [folder for folder in sys.path if folder not in added]
+        finally:
+            for name in os.environ.keys() - environment.keys():
+                del os.environ[name]
+            os.environ.update(environment)
+            added = set(search_path()) - set(folders)
+            sys.path[:] = [folder for folder in sys.path if folder not in added]
+            for folder in added:
+                for name in neighbours_of(Path(folder, "__init__.py").absolute()).keys() - modules:
+                    del sys.modules[name]
 
 
 def _load(name: str, game: str) -> Iterator[None]:

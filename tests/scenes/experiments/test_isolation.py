@@ -71,3 +71,18 @@ def test_a_patch_by_one_entry_leaves_a_built_in_rival_alone():
     assert (
         compare(load_scenes("stairs", [Patcher, "stalker"], ticks=10), seeds=1, workers=1).runs[1:] == alone
     )
+
+
+def test_entries_may_each_import_a_helper_of_one_name_from_a_folder_of_their_own(animats):
+    for name, speed in (("a", 0), ("b", 0.3)):
+        Path(name, "lib").mkdir(parents=True)
+        Path(name, "lib/entry_helper.py").write_text(f"{name} = {speed}")
+        Path(name, "entry.py").write_text(
+            f"import sys\nsys.path.insert(0, '{name}/lib')\nfrom entry_helper import {name}\n"
+            f"from scenes import Brain\nclass Entry(Brain):\n    def decide(self, _): return {name}, 0\n"
+        )
+    brains = "--brain", "a/entry.py:Entry", "--brain", "b/entry.py:Entry"
+    runs = json.loads(animats("compare", "stairs", *brains, "--seeds", 1, "--ticks", 10, "--json").stdout)[
+        "runs"
+    ]
+    assert [run["distance"] > 0.1 for run in runs] == [False, True]

@@ -115,3 +115,12 @@ def test_a_brain_differs_from_itself_on_independent_noise_about_once_in_twenty()
     studies = [differences([pair], measures) for pair in zip(sets[::2], sets[1::2], strict=True)]
     assert 0 < np.mean([study[0].p_value < 0.05 for study in studies]) <= 0.08
     assert np.mean([any(each.found for each in study) for study in studies]) <= 0.08
+
+
+def test_rounding_errors_are_neither_a_difference_nor_evidence_of_a_steady_one():
+    first = np.array([[1.1474574111954972, 1.1474574111955103]])
+    second = np.array([[1.1474571983355095, 1.1474571983355102]])
+    assert paired(first, second)[1] >= 0.5  # two seeds that agree are a coin's toss
+    many = np.linspace(1, 2, 30)[None]
+    found, p_value = paired(many, np.nextafter(many, 3))
+    assert (found.mean, p_value) == (0, None)
