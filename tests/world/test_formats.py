@@ -277,3 +277,16 @@ def test_real_mazes_have_their_known_reachable_cells(data, name, goals, reachabl
     [region] = parts[shapely.contains_xy(parts, *maze.starts[0, :2])]
     assert shapely.contains_xy(region, *(np.argwhere(maze.grid.free).T + 0.5)).sum() == reachable
     assert maze.goal.area == goals
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("negated: 1", "line 6: unknown key 'negated'; did you mean 'negate'"),
+        ("Resolution: 0.1", "given twice"),
+    ],
+)
+def test_a_slip_in_a_ros_description_is_not_ignored(write, line, cause):
+    keys = "image: a.pgm\nresolution: 0.05\norigin: [0, 0, 0]\noccupied_thresh: 0.65\nfree_thresh: 0.196\n"
+    with pytest.raises(UserError, match=cause):
+        read_map(write(keys + line, ".yaml"))

@@ -1,6 +1,7 @@
 """ROS map_server and nav2 maps: a YAML file beside an image."""
 
 import re
+from difflib import get_close_matches
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Literal
 
@@ -8,7 +9,7 @@ import numpy as np
 from pydantic import BeforeValidator, ConfigDict, Field
 
 from world.arrays import Bytes, Floats
-from world.errors import UserError, located
+from world.errors import UserError, located, unknown
 from world.files import is_file, read_filled_text, syntax_error
 from world.formats.interior import interior
 from world.formats.options import AUTOMATIC, ROS_LITERAL, PixelOptions
@@ -124,10 +125,28 @@ def _read_yaml(path: Path) -> object:
     text = read_filled_text(path).expandtabs()  # ROS accepts tabs where PyYAML does not
     text = text.replace(":\N{NO-BREAK SPACE}", ": ")  # or the key would swallow its value
     try:
-        document = yaml.load(text, yaml.BaseLoader)  # which builds only text, lists and tables
+        loader = yaml.BaseLoader(text)  # which builds only text, lists and tables
+        if not isinstance(root := loader.get_single_node(), yaml.MappingNode):
+            return root and loader.construct_document(root)
+        entries = [
+            (str(key.value).lower(), loader.construct_document(value), key.start_mark.line + 1)
+            for key, value in root.value
+        ]
     except yaml.MarkedYAMLError as error:
         line, column = (mark.line, mark.column) if (mark := error.problem_mark) else (0, 0)
         raise syntax_error("YAML", error.problem, text, line + 1, column + 1) from None
     except (yaml.YAMLError, RecursionError, ValueError, OverflowError):
         raise UserError("not valid YAML: it holds a forbidden character or is nested too deeply") from None
-    return {key.lower(): value for key, value in document.items()} if isinstance(document, dict) else document
+    return _table_of(entries)
+
+
+def _table_of(entries: list[tuple[str, object, int]]) -> dict[str, object]:
+    """Keys, values and lines as a table. Other tools' keys pass, but not a slip that would change the map."""
+    table: dict[str, object] = {}
+    absent = {"negate", "mode"} - {key for key, _, _ in entries}
+    for key, value, line in entries:
+        if table.setdefault(key, value) != value and key in _Description.model_fields:
+            raise UserError(f"line {line}: '{key}' is given twice, with different values")
+        if key != "model" and get_close_matches(key[:20], absent, cutoff=0.8):
+            raise UserError(f"line {line}: {unknown('key', key, absent)}")
+    return table
