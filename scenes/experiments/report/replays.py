@@ -15,9 +15,9 @@ from scenes.experiments.meanings import TIMES, failed, judged_values
 from scenes.experiments.significance import Arm
 from scenes.measure_info import HIGHER, LOWER
 from scenes.measures.coverage import Coverage
-from scenes.picture import palette
 from scenes.picture.figures import PathKeeper, side_by_side
 from scenes.picture.shapes import Shape, Strokes
+from scenes.picture.world_view import TRAIL_PIXELS
 from scenes.results import Result
 from scenes.scene import Scene
 from scenes.simulation import Run, Simulation
@@ -95,6 +95,6 @@ def _replay(scene: Scene, result: Result) -> Replay:
 
 def _bolder(shape: Shape) -> Shape:
     """The path must still show when the picture is a third of its size."""
-    if isinstance(shape, Strokes) and shape.pixels and shape.colour[:3] == palette.TRAIL[:3]:
-        return replace(shape, colour=palette.TRAIL, pixels=shape.pixels + 2.5)
+    if isinstance(shape, Strokes) and shape.pixels == TRAIL_PIXELS:
+        return replace(shape, pixels=shape.pixels + 2.5)
     return shape
