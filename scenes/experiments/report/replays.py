@@ -1,6 +1,8 @@
 """A few runs made again, for what results do not keep: their paths, and their coverage over time."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,9 +16,9 @@ from scenes.experiments.meanings import TIMES, failed, judged_values
 from scenes.experiments.significance import Arm
 from scenes.measures.coverage import Coverage
 from scenes.measures.info import HIGHER, LOWER
-from scenes.picture import palette
 from scenes.picture.figures import PathTracker, side_by_side
 from scenes.picture.shapes import Shape, Strokes
+from scenes.picture.world_view import TRAIL_PIXELS
 from scenes.simulation.loop import RunSetup, Simulation
 from scenes.simulation.results import Result
 from world.core.arrays import Floats
@@ -50,19 +52,21 @@ def notable(arm: Arm) -> dict[str, int]:
     return {"best": ranked[0], "median": ranked[len(ranked) // 2], "worst": ranked[-1]} if ranked else {}
 
 
-class Replayer(Worker):
-    """Makes runs again. A user's code runs in the worker, under the time limit."""
+class Replayer(ExitStack):
+    """Makes runs again. Each user's brain runs in a worker of its own, under the time limit."""
 
     def __init__(self, time_limit: float) -> None:
         super().__init__()
         self._limit = TimeLimit(time_limit)
+        self._workers: dict[object, Worker] = defaultdict(lambda: self.enter_context(Worker()))
 
     def replay(self, scene: Scene, result: Result) -> Replay | None:
         """None if a user's code fails this time."""
         if scene.brain.origin != "python":
             return _replay(scene, result)
         try:
-            [again] = self.run(self._limit, _replay_packed, pack(scene), result)
+            packed = pack(scene)
+            [again] = self._workers[packed.code].run(self._limit, _replay_packed, packed, result)
         except (UserError, WorkerLostError):
             return None
         return again
@@ -91,6 +95,6 @@ def _replay(scene: Scene, result: Result) -> Replay:
 
 def _bolder(shape: Shape) -> Shape:
     """The path must still show when the picture is a third of its size."""
-    if isinstance(shape, Strokes) and shape.pixels and shape.colour[:3] == palette.TRAIL[:3]:
-        return replace(shape, colour=palette.TRAIL, pixels=shape.pixels + 2.5)
+    if isinstance(shape, Strokes) and shape.pixels == TRAIL_PIXELS:
+        return replace(shape, pixels=shape.pixels + 2.5)
     return shape
