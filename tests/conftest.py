@@ -1,3 +1,5 @@
+"""Fixtures for all the tests: temporary files, simple rule brains and a small room to simulate."""
+
 from itertools import count
 from pathlib import Path
 

@@ -1,3 +1,5 @@
+"""Stepping a simulation in a test."""
+
 import numpy as np
 
 from world.physics.bodies import HEADING, X, Y

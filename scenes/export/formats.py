@@ -79,6 +79,6 @@ def _format_of(out: Path, options: list[str]) -> Format:
         raise UserError(f"the ending picks the format, and should be one of {', '.join(FORMATS)}")
     for option in options:
         if option not in FORMATS[ending].options.split():
-            others = [other for other, kind in FORMATS.items() if option in kind.options.split()]
+            others = [other for other, entry in FORMATS.items() if option in entry.options.split()]
             raise UserError(f"--{option} does not apply to {ending}; it is for {', '.join(others)}")
     return FORMATS[ending]

@@ -44,10 +44,8 @@ def shortfall(bodies: Bodies, run: int, placement: Placement, settings: Settings
         remaining, patches = floor & ~known, reach.floor_under(centres & ~reach.dilated(known, radius))
         if remaining.sum() <= _MAX_IN_ALL * floor.sum() and patches.sum() <= _MAX_IN_PATCHES * floor.sum():
             return ""
-        summary, margin = (
-            f"It left {remaining.sum() / floor.sum():.0%} of the reachable floor unsensed",
-            radius,
-        )
+        summary = f"It left {remaining.sum() / floor.sum():.0%} of the reachable floor unsensed"
+        margin = radius
 
     def is_cut_off(room: Bools, clearance: float = 0) -> bool:
         """Whether a body confined to `room` misses the whole goal, or most of the remaining floor."""
@@ -58,9 +56,8 @@ def shortfall(bodies: Bodies, run: int, placement: Placement, settings: Settings
     if not crates.is_empty and is_cut_off(reach.components_near(clear, positions, radius / 2)):
         return f"{summary}: a crate is in the way."
     clearance = LEAST_GAP + settings[RESOLUTION]  # a wall may lie anywhere in its cell of a planner's map
-    wide = reach.components_near(
-        regions(placement.terrain, reach.lattice, radius + clearance) > 0, positions, clearance
-    )
+    fitting = regions(placement.terrain, reach.lattice, radius + clearance) > 0
+    wide = reach.components_near(fitting, positions, clearance)
     if not wide.any() and np.allclose(positions, placement.poses[:, :2], rtol=0, atol=radius):
         return f"{summary}: at its start the body has under {100 * clearance:.3g} cm of clearance."
     if is_cut_off(wide, clearance):

@@ -1,3 +1,5 @@
+"""Fixtures for studies: a private cache, a brain that sometimes fails, and the command."""
+
 import pytest
 from typer.testing import CliRunner
 

@@ -16,10 +16,12 @@ FLAGS = (
     *("--headless", "--disable-gpu", "--no-first-run", "--hide-scrollbars", "--remote-debugging-pipe"),
     *("--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"),
 )
-PATIENCE = 60
+TIMEOUT = 60  # seconds
 
 
 class Browser:
+    """One page in a new Chromium process. `events` holds what it has reported since `open`."""
+
     def __init__(self, program, profile):
         flags = [*FLAGS, f"--user-data-dir={profile}", *["--no-sandbox"] * (os.geteuid() == 0)]
         # Chromium reads commands from descriptor 3 and answers on 4.
@@ -33,7 +35,7 @@ class Browser:
 
     def close(self):
         self._process.stdin.close()
-        self._process.wait(PATIENCE)
+        self._process.wait(TIMEOUT)
         self._process.stdout.close()
 
     def call(self, method, **params):
@@ -47,7 +49,7 @@ class Browser:
 
     def _receive(self):
         while b"\0" not in self._unread:
-            assert select.select([self._process.stdout], [], [], PATIENCE)[0], "the browser does not answer"
+            assert select.select([self._process.stdout], [], [], TIMEOUT)[0], "the browser does not answer"
             more = self._process.stdout.read(1 << 20)
             assert more, "the browser has ended"
             self._unread += more
@@ -67,7 +69,7 @@ class Browser:
         return answer["result"].get("value")
 
     def wait_for(self, expression):
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT
         while not self.value(expression):
             assert not self.errors and time.monotonic() < deadline, (expression, self.errors)
             time.sleep(0.03)
@@ -87,9 +89,9 @@ class Browser:
         png = b64decode(self.call("Page.captureScreenshot")["data"])
         return np.asarray(Image.open(BytesIO(png)).convert("RGB"))
 
-    def heard(self, method):
+    def events_of(self, method):
         return [event["params"] for event in self.events if event.get("method") == method]
 
     @property
     def errors(self):
-        return self.heard("Runtime.exceptionThrown") + self.heard("Log.entryAdded")
+        return self.events_of("Runtime.exceptionThrown") + self.events_of("Log.entryAdded")

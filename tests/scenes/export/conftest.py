@@ -1,3 +1,5 @@
+"""Recordings to export, and a browser to open exported pages in."""
+
 import os
 import shutil
 

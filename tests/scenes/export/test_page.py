@@ -22,7 +22,7 @@ def show(browser, tmp_path):
         browser.press("Home")
 
     yield show
-    assert not browser.errors and len(browser.heard("Network.requestWillBeSent")) == 1
+    assert not browser.errors and len(browser.events_of("Network.requestWillBeSent")) == 1
 
 
 def text(browser, selector):

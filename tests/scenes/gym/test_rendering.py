@@ -36,7 +36,7 @@ for _ in range(4):
     env.step([1, 0])
 assert viewer.group.tick == 4 and len(np.unique(first)) > 20 and (pixels() != first).any()
 env.reset(seed=1)
-assert (viewer.group.tick, viewer.group.focused.billing.seed) == (0, 1)
+assert (viewer.group.tick, viewer.group.focused.info.seed) == (0, 1)
 subprocess.run(["xdotool", "windowfocus", "--sync", str(viewer.window._window), "key", "q"], check=True)
 for _ in range(100):
     env.step([0, 0])

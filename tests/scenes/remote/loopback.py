@@ -11,32 +11,33 @@ from scenes.remote.host import Host
 from scenes.remote.limits import Limits
 from scenes.remote.server import Server, listen
 
-PATIENCE = 120  # seconds, so that kernels can be compiled
+TIMEOUT = 120  # seconds, so that kernels can be compiled
 
 
 def locally(scene, seed):
+    """The result of the same run without a socket."""
     return run_all([scene], range(seed, seed + 1), workers=1)[0]
 
 
 @contextmanager
 def serving(scene, token="", limits=None, share_seed=True, **options):
-    """A server, with its `host` and a queue of `endings`."""
-    endings = Queue()
-    host = Host(scene, endings.put, limits or Limits(idle_seconds=PATIENCE), share_seed=share_seed, **options)
+    """A running server, with its `host` and a queue of `reports` of the runs that have ended."""
+    reports = Queue()
+    host = Host(scene, reports.put, limits or Limits(idle_seconds=TIMEOUT), share_seed=share_seed, **options)
     with Server(listen("127.0.0.1", 0, token), host, token) as server:
-        server.host, server.endings = host, endings
+        server.host, server.reports = host, reports
         yield server
 
 
-def next_ending(server):
-    return server.endings.get(timeout=PATIENCE)
+def next_report(server):
+    return server.reports.get(timeout=TIMEOUT)
 
 
-class Raw:
-    """A client that says only what it is told to."""
+class RawClient:
+    """A client that sends only the messages that it is given."""
 
     def __init__(self, server):
-        self.socket = socket.create_connection(server.address, PATIENCE)
+        self.socket = socket.create_connection(server.address, TIMEOUT)
         self.lines = self.socket.makefile("rb")
 
     def __enter__(self):
@@ -46,19 +47,19 @@ class Raw:
         self.lines.close()
         self.socket.close()
 
-    def say(self, **message):
+    def send(self, **message):
         self.socket.sendall(json.dumps(message).encode() + b"\n")
 
-    def hear(self):
+    def receive(self):
         return json.loads(self.lines.readline())
 
     def ask(self, **message):
-        self.say(**message)
-        return self.hear()
+        self.send(**message)
+        return self.receive()
 
     def join(self, token="", **more):
         """The welcome, the rules and the first percept."""
-        return self.ask(type="hello", protocol=1, token=token), self.ask(type="join", **more), self.hear()
+        return self.ask(type="hello", protocol=1, token=token), self.ask(type="join", **more), self.receive()
 
     def finish(self, action):
         """Repeat an action until the result comes."""
@@ -79,7 +80,7 @@ def scripted(*lines):
                 pass
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        listener.settimeout(PATIENCE)
+        listener.settimeout(TIMEOUT)
         thread = threading.Thread(target=answer)
         thread.start()
         yield listener.getsockname()

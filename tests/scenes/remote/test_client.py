@@ -9,7 +9,7 @@ from scenes.remote.client import parse_address, play
 from scenes.remote.connection import encoded
 from scenes.remote.game_codecs import GAME_CODECS
 from scenes.scene_file import load_scene
-from tests.scenes.remote.loopback import next_ending, scripted, serving
+from tests.scenes.remote.loopback import next_report, scripted, serving
 from world.core.errors import UserError
 
 RESULT = {"type": "result", "result": {"outcome": "done"}}
@@ -75,10 +75,10 @@ def test_a_brain_that_fails_is_reported_with_its_own_traceback_and_forfeits(writ
     with serving(load_scene("arena")) as server:
         with pytest.raises(UserError, match=r"(?s)failed at tick 0:\nTraceback.*ZeroDivisionError"):
             play(server.address, f"{code}:Bad")
-        assert next_ending(server).result["outcome"] == "forfeit"
+        assert next_report(server).result["outcome"] == "forfeit"
 
 
-def test_a_results_text_is_harmless():
+def test_a_results_text_is_sanitized():
     with scripted(welcome(), rules(), {"type": "result", "result": {"\a": "\x1b[2J"}}) as address:
         assert play(address) == {"?": "?[2J"}
 

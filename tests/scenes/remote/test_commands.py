@@ -23,7 +23,7 @@ from scenes.scene_file import load_scene
 from scenes.viewer.interface import card_shapes, interface_shapes
 from scenes.viewer.served import ServedRunGroup
 from scenes.viewer.state import ViewerState
-from tests.scenes.remote.loopback import PATIENCE, Raw, locally, serving
+from tests.scenes.remote.loopback import TIMEOUT, RawClient, locally, serving
 from tests.scenes.test_cli import animats
 from tests.scenes.test_viewer import display  # noqa: F401
 from tests.test_docs import example
@@ -58,17 +58,17 @@ def test_serve_and_connect_print_what_run_prints(monkeypatch):
         monkeypatch.setenv("ANIMATS_TOKEN", "secret")
         printed = animats("connect", server.where, "--json")
         assert printed == server.stdout.read() == animats("run", *options, "--json")
-        assert server.wait(PATIENCE) == 0
+        assert server.wait(TIMEOUT) == 0
 
 
 def test_ctrl_c_ends_a_run_and_completes_its_recording(tmp_path):
     with serve("arena", "--headless", "--record", tmp_path / "run.mcap") as server:
-        with Raw(SimpleNamespace(address=parse_address(server.where))) as client:
+        with RawClient(SimpleNamespace(address=parse_address(server.where))) as client:
             client.join()
             client.ask(type="action", action=[[0.5, 0]])
             server.send_signal(signal.SIGINT)
-            result = client.hear()["result"]
-        assert server.wait(PATIENCE) == 0 and "Traceback" not in server.stderr.read()
+            result = client.receive()["result"]
+        assert server.wait(TIMEOUT) == 0 and "Traceback" not in server.stderr.read()
         assert json.loads(server.stdout.read()) == result
     assert (result["ticks"], result["error"]) == (1, "the server is closing")
     assert not Recording(tmp_path / "run.mcap").cut_short
@@ -88,7 +88,7 @@ def test_the_window_waits_and_then_shows_each_run_with_its_marks():
         return " ".join(shape.text for shape in interface_shapes(state) if isinstance(shape, Text))
 
     def watch_until(is_there):
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT
         while not is_there():
             assert time.monotonic() < deadline
             state.advance(0.25)
@@ -106,7 +106,7 @@ def test_the_window_waits_and_then_shows_each_run_with_its_marks():
         watch_until(lambda: group.focused.finished)
         assert first.result() == locally(scene, 3) and group.tick == first.result()["ticks"]
         assert state.overlay_of(group.focused).props and group.focused.frame.status.reason[:20] in words()
-        with Raw(server) as quitter:
+        with RawClient(server) as quitter:
             quitter.join()
         watch_until(lambda: group.finished)
         assert any("Forfeited" in getattr(shape, "text", "") for shape in card_shapes(state))
@@ -116,17 +116,17 @@ def test_the_window_waits_and_then_shows_each_run_with_its_marks():
 def test_a_real_window_closes_after_its_runs():
     with serve("explore", "--seed", 1, "--share-seed", "--ticks", 8, "--runs", 1) as server:
         assert play(parse_address(server.where)) == locally(load_scene("explore", ticks=8), 1)
-        assert server.wait(PATIENCE) == 0 and "Traceback" not in server.stderr.read()
+        assert server.wait(TIMEOUT) == 0 and "Traceback" not in server.stderr.read()
 
 
 def test_the_transcript_and_the_marks_in_the_docs_are_true():
     with (
         serving(load_scene("twisty", abstract=True, ticks=2), limits=Limits(), seed=7) as server,
-        Raw(server) as client,
+        RawClient(server) as client,
     ):
         for line in example("protocol.md", "transcript").splitlines():
             if line.startswith(">"):
-                client.say(**json.loads(line[1:]))
+                client.send(**json.loads(line[1:]))
             else:
-                assert client.hear() == json.loads(line[1:])
+                assert client.receive() == json.loads(line[1:])
     assert Marks.parse(json.loads(example("protocol.md", "json"))).overlay(6).marks[0, 1] == Mark.IRRELEVANT

@@ -114,5 +114,5 @@ def test_numbers_arrive_to_the_bit_however_the_bytes_are_split(numbers, size):
 
 
 @given(st.text())
-def test_harmless_text(text):
+def test_sanitized_text_is_short_and_printable(text):
     assert sanitized(text, 20).isprintable() and len(sanitized(text, 20)) <= 20

@@ -12,7 +12,7 @@ from scenes.remote.client import play
 from scenes.remote.connection import decoded, encoded
 from scenes.remote.game_codecs import GAME_CODECS
 from scenes.scene_file import load_scene
-from tests.scenes.remote.loopback import locally, next_ending, serving
+from tests.scenes.remote.loopback import locally, next_report, serving
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 SMALL = {
@@ -36,7 +36,7 @@ def both_ways(name, spec, seed=3, record=None, **options):
     """The result, which is the same on the client, on the server and locally, to the order of its keys."""
     with serving(load_scene(name, **options), seed=seed, record=record) as server:
         result = play(server.address, spec)
-        assert result == next_ending(server).result
+        assert result == next_report(server).result
     assert list(result.items()) == list(locally(load_scene(name, spec, **options), seed).items())
     return result
 
@@ -111,11 +111,11 @@ def test_a_model_from_a_file():
 @pytest.mark.parametrize("game", GAME_PLANNERS)
 def test_rules_and_percepts_come_back_as_they_were(game):
     (name, values), ranged = SMALL[game], {"cave.height": [4, 6]} if game == "board" else {}
-    played, dialect = load_scene(name, values=values | ranged).start(1), GAME_CODECS[game]
-    written = {"rules": dialect.write_rules(played.rules), "percept": dialect.write_percept(played.percept)}
+    played, codec = load_scene(name, values=values | ranged).start(1), GAME_CODECS[game]
+    written = {"rules": codec.write_rules(played.rules), "percept": codec.write_percept(played.percept)}
     message = decoded(encoded({"type": "both", **written}))
-    assert dialect.read_rules(message["rules"]) == played.rules
-    assert dialect.read_percept(played.rules, message["percept"]) == played.percept
+    assert codec.read_rules(message["rules"]) == played.rules
+    assert codec.read_percept(played.rules, message["percept"]) == played.percept
 
 
 @pytest.mark.parametrize(

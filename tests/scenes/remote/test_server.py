@@ -17,7 +17,7 @@ from scenes.remote.client import play
 from scenes.remote.limits import MAX_PENDING, Limits
 from scenes.remote.server import listen
 from scenes.scene_file import load_scene
-from tests.scenes.remote.loopback import PATIENCE, Raw, locally, next_ending, serving
+from tests.scenes.remote.loopback import TIMEOUT, RawClient, locally, next_report, serving
 from world.core.errors import UserError
 from world.core.rng import stream_seed
 
@@ -59,37 +59,37 @@ BAD_LINES = {
 
 
 def misbehave(server, line):
-    with Raw(server) as client:
+    with RawClient(server) as client:
         client.join(name="bad")
         client.socket.sendall(line)
-        return client.hear()["result"]
+        return client.receive()["result"]
 
 
 def test_32_agents_finish_while_others_send_garbage_stall_or_vanish(tmp_path):
     scene, brains = load_scene("crowd", ticks=15, values={"world.animats": 3}), ["stalker", "wander"] * 16
-    options = {"limits": Limits(connections=80, idle_seconds=PATIENCE), "record": tmp_path / "run.mcap"}
+    options = {"limits": Limits(connections=80, idle_seconds=TIMEOUT), "record": tmp_path / "run.mcap"}
     with serving(scene, **options) as server, ExitStack() as stack, ThreadPoolExecutor(64) as pool:
-        stalled, silent = stack.enter_context(Raw(server)), stack.enter_context(Raw(server))
+        stalled, silent = stack.enter_context(RawClient(server)), stack.enter_context(RawClient(server))
         stalled.join(name="stalled")
         silent.socket.sendall(b'{"type": "hel')
         good = [pool.submit(play, server.address, brain) for brain in brains]
         bad = [pool.submit(misbehave, server, line) for line in BAD_LINES]
         for last_words in (b"", b'{"type": "act'):
-            with Raw(server) as vanishing:
+            with RawClient(server) as vanishing:
                 vanishing.join(name="vanished")
                 vanishing.socket.sendall(last_words)
         results = [each.result() for each in good]
         assert {each.result()["outcome"] for each in bad} == {"forfeit"}
-        endings = [next_ending(server) for _ in range(32 + len(bad) + 2)]
-        assert server.endings.empty()
-        stalled.say(type="action", action=None)
-        endings.append(next_ending(server))
+        reports = [next_report(server) for _ in range(32 + len(bad) + 2)]
+        assert server.reports.empty()
+        stalled.send(type="action", action=None)
+        reports.append(next_report(server))
     for brain, result in zip(brains, results, strict=True):
         assert result == locally(load_scene(scene, brain), result["seed"])
-    assert len({ending.recording for ending in endings}) == len(endings)
-    for ending in endings:
+    assert len({ending.recording for ending in reports}) == len(reports)
+    for ending in reports:
         assert Recording(ending.recording).result.items() <= ending.result.items()
-    others = [(each.result["brain"], each.result["outcome"]) for each in endings if "error" in each.result]
+    others = [(each.result["brain"], each.result["outcome"]) for each in reports if "error" in each.result]
     assert set(others) == {("bad", "forfeit"), ("vanished", "forfeit"), ("stalled", "forfeit")}
 
 
@@ -100,7 +100,7 @@ def test_each_bad_line_is_named(arena):
 
 
 def test_a_forfeits_recording_verifies(wumpus, tmp_path):
-    with serving(wumpus, record=tmp_path / "run.mcap") as server, Raw(server) as client:
+    with serving(wumpus, record=tmp_path / "run.mcap") as server, RawClient(server) as client:
         client.join()
         client.ask(type="action", action="left")
         result = client.ask(type="action", action="jump")["result"]
@@ -110,31 +110,31 @@ def test_a_forfeits_recording_verifies(wumpus, tmp_path):
 
 
 def test_lines_may_be_typed_as_people_type_them(wumpus):
-    with serving(wumpus) as server, Raw(server) as client:
+    with serving(wumpus) as server, RawClient(server) as client:
         client.socket.sendall(b'\xef\xbb\xbf{"type": "hello", "protocol": 1}\r\n\r\n \n\t{"type": "jo')
         client.socket.sendall(b'in"}\r\n{"type": "action", "action": "stop"}\r\n')
-        assert [client.hear()["type"] for _ in range(4)] == ["welcome", "rules", "percept", "result"]
+        assert [client.receive()["type"] for _ in range(4)] == ["welcome", "rules", "percept", "result"]
 
 
 @pytest.mark.parametrize("trickle", [b"", b"x", b"\n"])
 def test_a_trickle_of_bytes_buys_no_time(arena, trickle):
-    with serving(arena, limits=Limits(idle_seconds=0.3)) as server, Raw(server) as client:
+    with serving(arena, limits=Limits(idle_seconds=0.3)) as server, RawClient(server) as client:
         client.socket.sendall(b'{"type": "hello", "protocol": 1}\n{"type": "join"}\n')
         with suppress(OSError):
-            while server.endings.empty():
+            while server.reports.empty():
                 client.socket.sendall(trickle)
                 time.sleep(0.02)
-        assert "no whole message came within 0.3 s" in next_ending(server).result["error"]
+        assert "no whole message came within 0.3 s" in next_report(server).result["error"]
 
 
 def test_an_agent_that_never_reads_forfeits():
     scene = load_scene("arena", ticks=10**6, values={"whiskers.count": 360})
-    with serving(scene, limits=Limits(idle_seconds=0.3)) as server, Raw(server) as client:
+    with serving(scene, limits=Limits(idle_seconds=0.3)) as server, RawClient(server) as client:
         client.socket.sendall(b'{"type": "hello", "protocol": 1}\n{"type": "join"}\n')
         with suppress(OSError):
-            while server.endings.empty():
+            while server.reports.empty():
                 client.socket.sendall(action_line() * 1000)
-        assert "left unread" in next_ending(server).result["error"]
+        assert "left unread" in next_report(server).result["error"]
 
 
 def test_tokens(wumpus):
@@ -160,25 +160,25 @@ def test_a_port_that_is_taken():
 
 
 def test_another_protocol_is_named_before_anything_else(wumpus):
-    with serving(wumpus) as server, Raw(server) as client:
+    with serving(wumpus) as server, RawClient(server) as client:
         assert "speaks protocol 1, not 2" in client.ask(type="hello", protocol=2, novelty=True)["message"]
 
 
-def test_strangers_take_no_seat_and_do_not_stay(wumpus):
+def test_pending_connections_do_not_fill_the_server_and_time_out(wumpus):
     with (
-        serving(wumpus, "secret", Limits(connections=1, hello_seconds=PATIENCE)) as server,
+        serving(wumpus, "secret", Limits(connections=1, hello_seconds=TIMEOUT)) as server,
         ExitStack() as stack,
     ):
-        pending = [stack.enter_context(Raw(server)) for _ in range(MAX_PENDING + 10)]
+        pending = [stack.enter_context(RawClient(server)) for _ in range(MAX_PENDING + 10)]
         assert "error" not in play(server.address, token="secret")
-        assert "too many connections" in pending[0].hear()["message"]
-    with serving(wumpus, limits=Limits(hello_seconds=0.1)) as server, Raw(server) as stranger:
-        assert "within 0.1 s" in stranger.hear()["message"]
+        assert "too many connections" in pending[0].receive()["message"]
+    with serving(wumpus, limits=Limits(hello_seconds=0.1)) as server, RawClient(server) as client:
+        assert "within 0.1 s" in client.receive()["message"]
 
 
-def test_seats_and_runs_are_limited_and_a_wrong_brain_spends_no_run(wumpus):
+def test_connections_and_runs_are_limited_and_a_wrong_brain_spends_no_run(wumpus):
     with serving(wumpus, limits=Limits(connections=1), runs=2) as server:
-        with Raw(server) as seated:
+        with RawClient(server) as seated:
             seated.join()
             with pytest.raises(UserError, match="the server is full"):
                 play(server.address)
@@ -200,7 +200,7 @@ def test_seats_and_runs_are_limited_and_a_wrong_brain_spends_no_run(wumpus):
 )
 def test_nothing_of_the_world_is_told_before_the_end(name, action):
     scene = load_scene(name, abstract=name != "explore", ticks=3)
-    with serving(scene) as server, Raw(server) as client:
+    with serving(scene) as server, RawClient(server) as client:
         told = [*client.join(), client.ask(type="action", action=action)]
         seed = client.finish(action)["seed"]
     text = json.dumps(told)
@@ -212,12 +212,12 @@ def test_nothing_that_an_agent_is_sent_depends_on_a_fixed_seed_but_its_percepts(
     told = []
     for seed in (5, 6):
         with serving(wumpus, seed=seed, share_seed=False) as server:
-            with Raw(server) as client:
+            with RawClient(server) as client:
                 client.ask(type="hello", protocol=1)
                 told.append(client.ask(type="join"))
-            next_ending(server)
+            next_report(server)
             assert play(server.address) == locally(wumpus, seed) | {"seed": None}
-            assert next_ending(server).result["seed"] == seed
+            assert next_report(server).result["seed"] == seed
     assert told[0] == told[1]
 
 
@@ -230,7 +230,7 @@ def test_each_run_draws_a_seed_too_large_to_search_for(wumpus):
 
 
 def test_an_agents_words_cannot_command_a_terminal(wumpus, tmp_path):
-    with serving(wumpus, record=tmp_path / "run.mcap") as server, Raw(server) as client:
+    with serving(wumpus, record=tmp_path / "run.mcap") as server, RawClient(server) as client:
         client.join(name="\x1b[2Jevil\n\u202e" + "x" * 5000)
         client.ask(type="action", action="left", reason="\x9b31m\a")
         result = client.ask(type="action", action="\x1b]0;")["result"]
@@ -241,7 +241,7 @@ def test_an_agents_words_cannot_command_a_terminal(wumpus, tmp_path):
 def test_recordings_never_overwrite(wumpus, tmp_path):
     (tmp_path / "run-2.mcap").write_text("mine")
     with serving(wumpus, record=tmp_path / "run.mcap") as server:
-        names = [play(server.address) and next_ending(server).recording.name for _ in range(3)]
+        names = [play(server.address) and next_report(server).recording.name for _ in range(3)]
     assert names == ["run.mcap", "run-3.mcap", "run-4.mcap"]
     assert (tmp_path / "run-2.mcap").read_text() == "mine"
 
@@ -250,7 +250,7 @@ def test_a_failure_of_the_server_tells_the_agent_no_secret(wumpus, tmp_path):
     with serving(wumpus, record=tmp_path / "gone" / "run.mcap") as server:
         with pytest.raises(UserError, match=r"no fault of the agent$"):
             play(server.address)
-        assert "does not exist" in next_ending(server).failure
+        assert "does not exist" in next_report(server).failure
 
 
 @pytest.mark.parametrize(
@@ -262,7 +262,7 @@ def test_a_failure_of_the_server_tells_the_agent_no_secret(wumpus, tmp_path):
     ],
 )
 def test_a_poor_report_is_no_forfeit(report, measured, error):
-    with serving(load_scene("explore", ticks=1), seed=1) as server, Raw(server) as client:
+    with serving(load_scene("explore", ticks=1), seed=1) as server, RawClient(server) as client:
         client.join(reports=True)
         assert client.ask(type="action", action=STILL) == {"type": "debrief"}
         result = client.ask(type="report", **report)["result"]
