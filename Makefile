@@ -23,18 +23,18 @@ test: .venv/dev
 	$(BIN)/lint-imports
 	$(BIN)/pytest
 
-# The figures of docs/performance.md but the planners', in about an hour.
+# Every benchmark but those of the planners, the findings and the limits, in about an hour.
 # The viewer's part needs a display, or xvfb-run.
 benchmark: .venv/dev .venv-peers/installed
 	$(BIN)/python -m benchmarks.speed --peers-python $(PEERS) $(if $(WILLOW),--willow $(WILLOW))
-	$(BIN)/python -m benchmarks.everything --peers-python $(PEERS)
+	$(BIN)/python -m benchmarks.scaling --peers-python $(PEERS)
 	$(BIN)/python -m benchmarks.gym --peers-python $(PEERS)
 	$(BIN)/python -m benchmarks.remote
 	$(BIN)/python -m benchmarks.recording
 	$(BIN)/python -m benchmarks.export --peer-python .venv-peers/video/bin/python --memory
 	$(BIN)/python -m benchmarks.experiments
 	$(BIN)/python -m benchmarks.intervals
-	$(BIN)/python -m benchmarks.behaviour $(if $(WILLOW),--data $(DATA))
+	$(BIN)/python -m benchmarks.wall_following $(if $(WILLOW),--data $(DATA))
 	$(BIN)/python -m benchmarks.navigation $(if $(WILLOW),--data $(DATA))
 	$(BIN)/python -m benchmarks.soak
 

@@ -1,1 +1,1 @@
-"""Measurements of speed and quality. Each module runs as `python -m benchmarks.NAME`."""
+"""Measurements of speed and quality. Each script runs as `python -m benchmarks.NAME`."""

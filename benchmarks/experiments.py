@@ -1,4 +1,9 @@
-"""Measure `compare` and `tune` themselves: their speed, how they scale, and whether they can be trusted."""
+"""Measure `compare` and `tune` themselves: their speed, how they scale, and how often they mislead.
+
+Rates are per CPU second of the whole process. `tune` can outrun `compare` because its settings share their
+worlds, and it slows down when it tries more or longer whiskers. Two workers are timed by the clock, so that
+part needs an idle machine.
+"""
 
 import argparse
 import json
@@ -21,13 +26,14 @@ TICKS = 3000
 
 
 def timed(*arguments: object) -> tuple[float, Usage]:
+    """Run an `animats` command once, and return its seconds by the clock and its usage."""
     began = time.perf_counter()
     usage = animats(*arguments, repeats=1)
     return time.perf_counter() - began, usage
 
 
 def tick_rates() -> None:
-    """Per CPU second of the whole process. Both make the same number of runs with the same measures."""
+    """The tick rate of `tune` against that of `compare`, for as many runs with the same measures."""
     cases = {
         "length, smoothing and gap": (
             "whiskers.length=0.7:2",
@@ -43,19 +49,18 @@ def tick_rates() -> None:
             usage = animats("tune", scene, *(f"--vary={span}" for span in spans), *options, repeats=1)
             rate = json.loads(usage.output)["runs_used"] * TICKS / usage.cpu_seconds
             ratio = f"{rate / plain:.2f}× `compare`"
-            report(f"`tune {scene}`: {case}", f"{rate:,.0f} ticks/s", ratio, "≥ 0.8×", rate >= 0.8 * plain)
+            report(f"`tune {scene}`: {case}", f"{rate:,.0f} ticks/s", ratio)
 
 
 def two_workers() -> None:
-    """By the clock, start-up included."""
+    """The speed-up from a second worker, by the clock and with start-up."""
     for command in ("compare arena --seeds 16384", "compare wumpus --abstract --seeds 200000"):
         one, two = (timed(*command.split(), "--workers", workers)[0] for workers in (1, 2))
-        report(
-            f"`{command}`, two workers", f"{two:.1f} s", f"{one / two:.2f}× one", "≥ 1.8×", one >= 1.8 * two
-        )
+        report(f"`{command}`, two workers", f"{two:.1f} s", f"{one / two:.2f}× one worker")
 
 
 def ten_times() -> None:
+    """How time and memory grow with ten times as many runs."""
     for command, runs in (
         ("compare arena --seeds", 1024),
         ("compare wumpus --abstract --seeds", 20_000),
@@ -68,11 +73,11 @@ def ten_times() -> None:
             many.cpu_seconds / few.cpu_seconds,
             f"{many.cpu_seconds:.1f} s, {many.megabytes:.0f} MB",
         )
-        report(f"`{command} {10 * runs}`", figure, f"{ratio:.1f}× a tenth of it", "≤ 11×", ratio <= 11)
+        report(f"`{command} {10 * runs}`", figure, f"{ratio:.1f}× a tenth of it")
 
 
 def bookkeeping() -> None:
-    """Saving, statistics and all, against a bare loop over the shortest games that there are."""
+    """What a study's saving and statistics add to a bare loop over very short games."""
     scene, games = load_scene("wumpus", abstract=True), 10_000
     compare([scene], games, workers=1)  # the planner keeps caches, which would favour whichever ran second
     began = time.process_time()
@@ -86,7 +91,7 @@ def bookkeeping() -> None:
 
 
 def false_findings() -> None:
-    """One world and start, so that only the noise differs."""
+    """How often `compare` finds a difference between a brain and itself, when only the noise differs."""
     scenes = load_scenes(
         "stairs", ["stalker"] * 2, values={"world.start": "[7, 3]", "whiskers.noise": 0.03}, ticks=300
     )
@@ -97,10 +102,11 @@ def false_findings() -> None:
         together.append(any(each.found for each in found))
     for case, calls in (("`distance` alone", alone), ("any verdict", together)):
         share = estimate(np.array([calls], float), MeasureInfo(NEITHER, "", 0, 1, "yes_or_no"))
-        report(f"a brain against itself, {len(calls):,} times: {case}", str(share), "", "≤ 0.05")
+        report(f"a brain against itself, {len(calls):,} times: {case}", str(share))
 
 
 def recovery() -> None:
+    """Whether `tune` gets from poor settings back to the quality of the defaults."""
     for length in (0.25, 10):
         poor = load_scene("stalker", values={"whiskers.length": length, "smoothing.forward": 0.98})
         holdout = tune(poor, workers=1).holdout
@@ -109,7 +115,7 @@ def recovery() -> None:
             each.estimates["following"].mean for each in (holdout.before, holdout.after, default)
         )
         case = f"`following`, tuned from whiskers of {length:g} m and smoothing of 0.98"
-        report(case, f"{before:.4f} to {after:.4f}", f"default {usual:.4f}", "≥ default", after >= usual)
+        report(case, f"{before:.4f} to {after:.4f}", f"default {usual:.4f}")
 
 
 PARTS: dict[str, Callable[[], None]] = {

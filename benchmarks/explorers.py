@@ -1,4 +1,8 @@
-"""Measure the explorers of the tile world: `python -m benchmarks.explorers [PART]...`."""
+"""Measure the explorers of the tile world, without a body.
+
+Seeds start at 0, and `explorer` was fitted on seeds from 1000. Times are CPU times, and include the game and
+all idle work. A ± gives the 95% interval of a paired difference, in percentage points.
+"""
 
 import argparse
 import itertools
@@ -31,6 +35,8 @@ RULES: dict[str, tuple[str, Chosen]] = {
 
 @dataclass(frozen=True)
 class Outcome:
+    """The totals of one game."""
+
     actions: int
     score: float
     cost: float
@@ -64,7 +70,7 @@ def play(
 
 
 def play_without_waits(name: str, chosen: Chosen, seeds: int) -> list[Outcome]:
-    """Quicker, and idle time changes no action."""
+    """Games with no idle time, which are quicker and have the same actions."""
     return [play(name, chosen, seed, wait=lambda _: None) for seed in range(seeds)]
 
 
@@ -79,6 +85,7 @@ def microseconds_an_action(outcomes: list[Outcome]) -> float:
 
 
 def actions() -> None:
+    """How many actions each planner needs in default worlds."""
     heading("200 worlds", "Actions", "Against `nearest`", "Score", "Reachable items missed", "CPU s a run")
     baseline: list[float] = []
     for name in ("nearest", "gunnar", "explorer"):
@@ -107,14 +114,17 @@ def compare_costs(key: str, values: Iterable[float], seeds: int) -> None:
 
 
 def rules() -> None:
+    """Whether the rules of `gunnar` pay, by the cost of a turn."""
     compare_costs("cost.turn", (0.0, 0.25, 0.5, 1.0, 2.0, 4.0), seeds=30)
 
 
 def walls() -> None:
+    """Whether the rules of `gunnar` pay, by the share of walls."""
     compare_costs("tiles.walls", (0.0, 0.1, 0.2, 0.4), seeds=20)
 
 
 def speed() -> None:
+    """`gunnar` against the reference implementation, which takes the same actions."""
     heading("CPU s a run, 2 worlds", "Plain Python", "`gunnar`", "Ratio")
     plain, ours = ([play(name, {}, seed) for seed in range(2)] for name in ("plain", "gunnar"))
     assert [run.actions for run in plain] == [run.actions for run in ours]
@@ -123,6 +133,7 @@ def speed() -> None:
 
 
 def scale() -> None:
+    """The time of an action in a default world, and in one with 100 times the area."""
     heading("µs an action", "60×52, 20 worlds", "600×520, 1 world", "Ratio")
     for name in TILE_PLANNERS:
         small = microseconds_an_action([play(name, {}, seed) for seed in range(20)])
@@ -156,6 +167,7 @@ def poses_searched(name: str, chosen: Chosen, seed: int) -> int:
 
 
 def pruning() -> None:
+    """How much search pruning saves, and what it costs."""
     heading("10 worlds", "Poses searched, off", "On", "Saved", "µs an action, off", "On, with idle work")
     for wall_share, name in itertools.product((0.3, 0.4), ("gunnar", "nearest")):
         cases = [{"tiles.walls": wall_share, "explore.pruning": on} for on in (False, True)]

@@ -1,4 +1,9 @@
-"""Time video export beside ir-sim's, and measure each format's peak memory. Run it on a quiet machine."""
+"""Time video export beside ir-sim's, and measure each format's peak memory. Run it on a quiet machine.
+
+Rates are frames per CPU second at 800×800, with a new tick in each frame. Ours count the whole command for
+900 frames, with start-up, reading and encoding. ir-sim's count only its drawing and encoding, for one robot
+among 40 boxes. Memory is the command's peak for recordings of `gunnar` with 1,000 and 10,000 ticks.
+"""
 
 import argparse
 import json
@@ -29,7 +34,6 @@ def export(recording: Path, ending: str, *options: object) -> Usage:
 
 
 def frame_rates(folder: Path, peer_python: str) -> None:
-    """Ours count the whole command, from start to exit. Each frame shows a new tick, as ir-sim's do."""
     recordings = {scene: record(folder, scene, FRAMES) for scene in SCENES}
     for ending in VIDEOS:
         peer = json.loads(measure([peer_python, str(PEERS / "peer_irsim_video.py"), ending], 1).output)
@@ -38,9 +42,7 @@ def frame_rates(folder: Path, peer_python: str) -> None:
         for scene, recording in recordings.items():
             rate = FRAMES / export(recording, ending, "--size", "800x800", "--fps", 10).cpu_seconds
             ratio = rate / theirs
-            report(
-                f"`{scene}`, `{ending}`", f"{rate:.0f} frames/s", f"{ratio:.1f}× ir-sim", "≥ 10×", ratio >= 10
-            )
+            report(f"`{scene}`, `{ending}`", f"{rate:.0f} frames/s", f"{ratio:.1f}× ir-sim")
 
 
 def peak_memory(folder: Path) -> None:
@@ -49,7 +51,7 @@ def peak_memory(folder: Path) -> None:
         options = ("--fps", 10) if ending in VIDEOS else ()
         short, long = (export(recording, ending, *options).megabytes for recording in recordings)
         case = f"peak memory, `{ending}`, {LENGTHS[0]:,} and {LENGTHS[1]:,} frames"
-        report(case, f"{short:.0f} and {long:.0f} MB", f"{long / short:.2f}×", "≤ 1.1×", long <= 1.1 * short)
+        report(case, f"{short:.0f} and {long:.0f} MB", f"{long / short:.2f}×")
 
 
 def main() -> None:

@@ -1,4 +1,10 @@
-"""Run the experiments of docs/findings.md: print their tables, and draw their plots into docs/figures."""
+"""Run the experiments of docs/findings.md, print their tables, and draw their plots into docs/figures.
+
+Each figure is a mean with its 95% interval. A bold figure differs from that of the command's first brain, in
+a paired test that allows for all of the command's tests. Pairing removes the differences between worlds, so a
+bold figure's interval can overlap the first brain's. The sweeps use seeds from 1,000,000, and the part
+`defaults` checks what they suggest on seeds from 0.
+"""
 
 import argparse
 import json
@@ -21,7 +27,7 @@ CPU = "CPU µs a tick"
 
 
 class Sweep(NamedTuple):
-    """One parameter of `stalker` under several conditions. The first value is the rule file's default."""
+    """A sweep of one parameter of `stalker` under several conditions. The first value is the default."""
 
     key: str
     values: str
@@ -37,7 +43,7 @@ SWEEPS = {
         "whiskers.length",
         "1,0.4,0.5,0.7,1.5,3,10",
         {"rooms": "stalker", "house": f"stalker {HOUSE}"},
-        ("following", "wall_followed", "collisions", CPU),
+        ("following", "wall_followed", "collisions", "distance"),
     ),
     "corners": Sweep(
         "follow.corner_speed",
@@ -59,8 +65,8 @@ SWEEPS = {
         "control.period",
         "0.1,0.2,0.3,0.4,0.5,0.7,1",
         {
-            "with the average": "stalker",
-            "without": "stalker --set smoothing.forward=0 --set smoothing.turn=0",
+            "with smoothing": "stalker",
+            "without smoothing": "stalker --set smoothing.forward=0 --set smoothing.turn=0",
         },
         ("following", "wall_followed", "collisions", "jerk"),
     ),
@@ -76,7 +82,7 @@ CATALOG = "stalker --seeds 400", "stairs --seeds 400", "race --seeds 400", "crow
 
 
 def run(command: str) -> dict[str, Any]:
-    """Through the shell, so that it is the very command that the page gives."""
+    """Run a comparison through the shell, which expands its braces, and return its JSON."""
     print(f"    {command}", flush=True)
     environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     done = subprocess.run(
@@ -92,7 +98,7 @@ def estimate_of(summary: dict[str, Any], measure: str) -> Estimate:
 
 
 def cells(found: dict[str, Any], summary: dict[str, Any], measures: tuple[str, ...]) -> str:
-    """Bold where it differs beyond chance from the first brain."""
+    """One brain's table cells, in bold where it differs from the first brain beyond chance."""
     pair = found["summary"][0]["brain"], summary["brain"]
     differing = {
         each["measure"]
@@ -116,7 +122,7 @@ def print_table(heading: list[str], rows: list[str]) -> None:
 
 
 def draw(name: str, x_label: str, panels: dict[str, dict[str, dict[float, Estimate]]]) -> None:
-    """Each panel has a line, with intervals, for each series."""
+    """Save a plot in which each panel has a line, with its intervals, for each series."""
     plot = Plot(2.6 * len(panels), 2.6)
     with plot.drawing() as whole:
         figure = whole.figure
@@ -154,6 +160,7 @@ def sweep(name: str, plan: Sweep) -> None:
 
 
 def race() -> None:
+    """Reactive against planned brains, by kind of world and whisker noise."""
     measures = "success", "time_to_goal", "path_efficiency", "collisions", CPU
     rows, panels = [], {}
     for world in WORLDS:
@@ -173,7 +180,7 @@ def race() -> None:
 
 
 def defaults() -> None:
-    """The one change that the sweeps suggest, on seeds that they did not use."""
+    """The effect of slowing less at corners in each scene, on seeds that the sweeps did not use."""
     measures, rows = ("following", "wall_followed", "collisions", "jerk"), []
     for scene in CATALOG:
         found = run(DEFAULTS.format(scene=scene))

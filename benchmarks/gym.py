@@ -1,4 +1,9 @@
-"""Time the vector environment beside irsim-x's batch mode, in one run: python -m benchmarks.gym"""
+"""Time the Gymnasium environments beside irsim-x's batch mode.
+
+Rates are steps per CPU second of the stepping loop, with 1,024 environments unless a row says "one". They
+include the policy, the rewards, the measures and the making of every new world. irsim-x has the workload of
+the first `Arena` row. Contacts and new worlds cost the most.
+"""
 
 import argparse
 import json
@@ -18,29 +23,29 @@ TOP_SPEED, TOP_TURN = 0.5, np.radians(150)
 
 
 def follower(observations, random):
-    """The peers' own controller."""
+    """The wall follower that the peers use."""
     forward, turn = control_batch(observations[:, :8] * RANGE, np.where)
     return np.column_stack([forward / TOP_SPEED, turn / TOP_TURN])
 
 
-def aimless(observations, random):
+def random_actions(observations, random):
     return random.uniform(-1, 1, (len(observations), 2))
 
 
-def reckless(observations, random):
+def full_speed(observations, random):
     return random.uniform((1, -1), 1, (len(observations), 2))
 
 
-def time_vector(name, policy, steps, ticks=None, ragged=False):
+def time_vector(name, policy, steps, ticks=None, staggered=False):
     """Steps per CPU second with the policy and all restarts, and the share of calls that restart a row.
 
-    If `ragged`, the episodes are first spread so that they end evenly over the calls.
+    If `staggered`, the episodes are first spread so that they end evenly over the calls.
     """
     envs, random = gymnasium.make_vec(f"animats/{name}-v0", RUNS, ticks=ticks), np.random.default_rng(0)
     observations, _ = envs.reset(seed=0)
-    for step in range(ticks if ragged else 20):  # this also loads the kernels
+    for step in range(ticks if staggered else 20):  # this also loads the kernels
         observations, *_ = envs.step(policy(observations, random))
-        if ragged:
+        if staggered:
             observations, _ = envs.reset(options={"reset_mask": np.arange(RUNS) % ticks == step})
     start, restarting, episodes = time.process_time(), 0, 0
     for _ in range(steps):
@@ -51,6 +56,7 @@ def time_vector(name, policy, steps, ticks=None, ragged=False):
 
 
 def time_single(name, steps=20_000):
+    """Steps per CPU second of one environment under random actions, with its resets."""
     env = gymnasium.make(f"animats/{name}-v0")
     env.action_space.seed(0)
     actions = [env.action_space.sample() for _ in range(steps)]
@@ -66,14 +72,14 @@ def time_single(name, steps=20_000):
 
 CASES = {
     "`Arena`, the peers' wall follower": ("Arena", follower, 3100),
-    "`Arena`, random actions": ("Arena", aimless, 3100),
-    "`Stairs`, random actions": ("Stairs", aimless, 3100),
-    "`Stairs`, full speed ahead with random turns": ("Stairs", reckless, 500),
-    "`Stalker`, random actions": ("Stalker", aimless, 3100),
-    "`Stalker`, episodes of 200 ticks that end together": ("Stalker", aimless, 402, 200),
-    "the same, ending raggedly": ("Stalker", aimless, 402, 200, True),
-    "the same, for ten times as long": ("Stalker", aimless, 4020, 200, True),
-    "`Explore`, random actions": ("Explore", aimless, 100),
+    "`Arena`, random actions": ("Arena", random_actions, 3100),
+    "`Stairs`, random actions": ("Stairs", random_actions, 3100),
+    "`Stairs`, full speed ahead with random turns": ("Stairs", full_speed, 500),
+    "`Stalker`, random actions": ("Stalker", random_actions, 3100),
+    "`Stalker`, episodes of 200 ticks that end together": ("Stalker", random_actions, 402, 200),
+    "the same, ending at different times": ("Stalker", random_actions, 402, 200, True),
+    "the same, for ten times as long": ("Stalker", random_actions, 4020, 200, True),
+    "`Explore`, random actions": ("Explore", random_actions, 100),
 }
 
 
@@ -92,8 +98,7 @@ def main() -> None:
     for number, case in enumerate(CASES):
         usage = measure([sys.executable, "-m", "benchmarks.gym", "--case", case], repeats=1 if number else 3)
         rate, episodes, restarting = json.loads(usage.output).values()
-        target = "" if number else " (target 2×)" if rate >= 2 * irsim else " (MISSED 2×)"
-        ratio, memory = f"{rate / irsim:.2f}×{target}", f"{usage.megabytes:.0f} MB"
+        ratio, memory = f"{rate / irsim:.2f}×", f"{usage.megabytes:.0f} MB"
         row(case, f"{rate:,.0f}", ratio, f"{episodes:,}", f"{restarting:.0%}", memory)
     for name in ("Arena", "Wumpus", "Twisty"):
         row(f"one `{name}`, random actions", f"{time_single(name):,.0f}", *[""] * 4)

@@ -1,4 +1,8 @@
-"""How often the intervals of studies hold the true mean, and their tests raise a false alarm."""
+"""Measure how often a study's intervals hold the true mean, and how often its tests raise a false alarm.
+
+Each cell draws 4,000 seeded samples of n runs from a known distribution, so a figure near 95% or 5% is good
+to 0.7 points. Student's interval and the paired t-test are given in brackets for comparison.
+"""
 
 import argparse
 import math
@@ -91,7 +95,7 @@ def findings(first: Floats, second: Floats, info: MeasureInfo) -> tuple[float, f
 
 
 def false_alarms(population: Population, size: int, trials: int) -> tuple[float, float]:
-    """Between two independent samples of it."""
+    """How often a difference is found between two independent samples of the same population."""
     first, second = (_samples(population, size, trials, seed) for seed in (1, 2))
     return findings(first, second, population.info)
 
@@ -105,7 +109,7 @@ def _against_a_steady_rival(population: Population, size: int, trials: int) -> t
 
 
 def _power(population: Population, size: int, trials: int) -> tuple[float, float]:
-    """With a shift of three standard errors."""
+    """How often a true shift of three standard errors is found."""
     first, second = (_samples(population, size, trials, seed) for seed in (1, 2))
     return findings(first, second + 3 * (second - first).std() / math.sqrt(size), population.info)
 

@@ -14,12 +14,12 @@ from world.twisty.maze import Maze
 
 
 def padded(text: str, size: int) -> str:
-    """Filled up with lines of comment."""
+    """The text, padded to `size` with comment lines."""
     return (text + ("#" * 79 + "\n") * (size // 80 + 1))[:size]
 
 
 def spaced_out(content: Callable[[int], str | bytes], size_of_content: int, size: int) -> str | bytes:
-    """Filled up with spaces."""
+    """A file of a small size, padded to `size` with spaces."""
     return content(size_of_content).ljust(size)
 
 
@@ -30,20 +30,20 @@ def scene_of_walls(count: int) -> str:
 
 
 def scene_of_starts(count: int) -> str:
-    """A lattice with a point for each square metre."""
+    """A scene with a lattice of starts, one for each square metre."""
     lattice = "{ first = 0.5, step = 1, margin = 0.3 }"
     return f"world.width = 100\nworld.height = {count / 100}\nlayout.start_lattice = {lattice}\n"
 
 
 def scene_of_bytes(size: int) -> str:
-    """One round wall with very many corners."""
+    """A scene with one round wall of very many corners."""
     angles = np.linspace(0, math.tau, size // 25, endpoint=False)
     corners = (7 + 3 * np.column_stack([np.cos(angles), np.sin(angles)])).round(6).tolist()
     return padded(f"layout.walls = [{corners}]\n", size)
 
 
 def rules(count: int) -> str:
-    """Each with a condition of nearly the longest."""
+    """A rule file in which each condition is nearly as long as is allowed."""
     return 'sensors.gap = { reads = "gap" }\n' + "".join(
         f'[[rules]]\nname = "r{n}"\nif = "{" or ".join([f"gap < {(n + 1) / 1000}"] * 19)}"\nthen = {{}}\n'
         for n in range(count)
@@ -83,7 +83,7 @@ def moving_ai(side: int) -> bytes:
 
 
 def micromouse(side: int) -> str:
-    """Each cell opens to the north or to the east, at random."""
+    """A maze in which each cell opens to the north or to the east, at random."""
     north = np.random.default_rng(0).random((side, side)) < 0.5
     north[:, -1], north[0] = True, False
     lines = []
@@ -94,7 +94,7 @@ def micromouse(side: int) -> str:
 
 
 def scenarios(rows: int) -> str:
-    """For `moving_ai(64)`."""
+    """Random routes on the map `moving_ai(64)`."""
     ends = np.random.default_rng(0).integers(64, size=(rows, 4)).tolist()
     return "".join("0\ta.map\t64\t64\t{}\t{}\t{}\t{}\t1\n".format(*row) for row in ends)
 
@@ -117,14 +117,14 @@ def pomdp(states: int, actions: int = 2, observations: int = 2) -> str:
 
 
 def dense_pomdp(states: int) -> str:
-    """A full matrix, at nine bytes a number."""
+    """A model with a full transition matrix, at nine bytes a number."""
     matrix = ("0.000400 " * (states - 1) + f"{1 - 0.0004 * (states - 1):.6f}\n") * states
     head = f"discount: 0.9\nstates: {states}\nactions: 1\nobservations: 1\nO: * uniform\nT: 0\n"
     return head + matrix
 
 
 def pomdp_of_bytes(size: int) -> str:
-    """A line for each of a state's 100 transitions."""
+    """A model with a line for each of a state's 100 transitions."""
     states = size // 4800
     head = f"discount: 0.9\nstates: {states}\nactions: 2\nobservations: 1\nO: * uniform\n"
     places = itertools.product(range(2), range(states), range(100))
@@ -132,7 +132,7 @@ def pomdp_of_bytes(size: int) -> str:
 
 
 def toml_model(pairs: int) -> str:
-    """With ten actions, and two hidden variables that they leave alone."""
+    """A model with ten actions, and two hidden variables that they leave alone."""
     thousands = list(range(math.ceil(pairs / 1000)))
     return (
         f"actions = {list(range(10))}\nhidden.a = {list(range(100))}\nhidden.b = {thousands}\n"
@@ -141,7 +141,7 @@ def toml_model(pairs: int) -> str:
 
 
 def json_model(size: int) -> str:
-    """Each state leads to ten others. It is filled up with spaces."""
+    """A model in which each state leads to ten others, padded with spaces."""
     names = [f"state number {number}" for number in range(size // 470)]
     step = {"action": "go", "chances": [0.1] * 10, "payoffs": [0.5] * 10}
     model = {

@@ -1,7 +1,8 @@
-"""Each limit, at it and just past it, through the command line: python -m benchmarks.limits [WORD]...
+"""Run each size limit through the command line, at the limit and one past it.
 
-Words pick the cases whose names hold them. It fails unless each command works at its limit and is refused
-past it, within the caps. It needs Linux, and kernels that an earlier run has compiled.
+Words on the command line pick the cases whose names hold them. The script fails unless each command works at
+its limit and is refused past it, within the caps on time and memory. It needs Linux, and kernels that an
+earlier run has compiled.
 """
 
 import argparse
@@ -41,6 +42,8 @@ PLAN = "plan FILE --depth 1"
 
 
 class Case(NamedTuple):
+    """A limit, and the command that reaches it."""
+
     name: str
     limit: int
     command: str
@@ -119,10 +122,12 @@ CASES = [
 
 
 class Trial(NamedTuple):
+    """How one command ended, and what it cost."""
+
     status: int
     seconds: float
     megabytes: float
-    last_words: str
+    last_message: str
 
 
 def write(path: Path, content: Callable[[int], str | bytes], size: int) -> None:
@@ -172,7 +177,7 @@ def main() -> None:
             at, past = (attempt(case, size, folder) for size in (case.limit, case.limit + 1))
             figures = " | ".join(f"{trial.seconds:.1f} | {trial.megabytes:,.0f}" for trial in (at, past))
             print(f"| {case.name} | {case.limit:,} | {figures} |", flush=True)
-            if at.status or past.status != 2 or not any(map(past.last_words.__contains__, REFUSALS)):
+            if at.status or past.status != 2 or not any(map(past.last_message.__contains__, REFUSALS)):
                 failed = True
                 print(f"{case.name} FAILED\n  at the limit: {at}\n  past it: {past}", file=sys.stderr)
     sys.exit(failed)

@@ -1,4 +1,10 @@
-"""Measure belief look-ahead: `python -m benchmarks.lookahead [PART]... [--models FOLDER]`."""
+"""Measure look-ahead: its exactness, its returns, its tables and its speed.
+
+A return is the mean over 1,000 games on seeds from 0, with its 95% interval. A game runs until the discount
+has fallen to 0.0001. The published optima come from the SARSOP, ZMDP, lambda_discrepancy and
+Tighter_Informed_Bound repositories, and those marked "computed" are point-based lower bounds. The public
+models are not part of the project, so the parts that use them need `--models`.
+"""
 
 import argparse
 import math
@@ -48,7 +54,7 @@ def interval(samples: Sequence[float]) -> str:
 
 
 def play(model: Model, build: Callable[[int], BeliefPlanner]) -> list[BeliefGame]:
-    """Each game goes on until the discount has left a ten-thousandth of a payoff."""
+    """Play each seed until the game ends or the discount has fallen to 0.0001."""
     games = [BeliefGame(model, seed) for seed in range(GAMES)]
     for seed, game in enumerate(games):
         planner = build(seed)
@@ -57,7 +63,9 @@ def play(model: Model, build: Callable[[int], BeliefPlanner]) -> list[BeliefGame
     return games
 
 
-def looking(model: Model, depth: int, table: PolicyTable | None = None) -> Callable[[int], BeliefPlanner]:
+def lookahead_builder(
+    model: Model, depth: int, table: PolicyTable | None = None
+) -> Callable[[int], BeliefPlanner]:
     return lambda _: LookaheadPlanner(model, depth, table)
 
 
@@ -67,36 +75,39 @@ def large_table() -> PolicyTable:
 
 
 def exactness(folder: Path) -> None:
-    heading("Case", "Measured", "Target")
+    """The search's values against plain recursion, and against the tiger's published optimum."""
+    heading("Case", "Measured", "Expected")
     worst = 0.0
     for model in map(random_model, range(200)):
         start = model.start, model.start_belief, 4
         errors = Lookahead(model).search(*start).action_values - PlainLookahead(model).action_values(*start)
         worst = max(worst, *abs(errors))
-    row("largest difference from plain recursion, 200 random models at depth 4", f"{worst:.1g}", "1e-09")
+    row("largest difference from plain recursion, 200 random models at depth 4", f"{worst:.1g}", "0")
     tiger = read_model(folder / "tiger.95.POMDP")
     for depth in (300, 3000):
         search = partial(Lookahead(tiger).search, tiger.start, tiger.start_belief, depth)
         row(
             f"tiger at depth {depth}",
             f"{search().value:.6f} in {1e3 * seconds(search):.1f} ms",
-            "19.371 ± 0.01",
+            "19.371, published",
         )
 
 
 def returns(folder: Path) -> None:
+    """The returns in the public models, beside their optima."""
     heading("Model", "Depth", "Return", "Optimum")
     for name, (depth, optimum) in KNOWN.items():
         model = read_model(folder / f"{name}.POMDP")
-        games = play(model, looking(model, depth))
+        games = play(model, lookahead_builder(model, depth))
         row(name, depth, interval([game.score for game in games]), optimum)
 
 
 def depths(_: Path) -> None:
+    """The returns in the hunt at each depth."""
     heading("Scene", "Planner", "Return", "Turns", "Most turns")
     for name, settings in HUNTS.items():
         model = hunt_of(settings).model
-        builders = {f"depth {depth}": looking(model, depth) for depth in range(1, 5)}
+        builders = {f"depth {depth}": lookahead_builder(model, depth) for depth in range(1, 5)}
         for label, build in ({"`random`": partial(RandomBeliefPlanner, model)} | builders).items():
             games = play(model, build)
             turns = [game.actions for game in games]
@@ -110,6 +121,7 @@ def depths(_: Path) -> None:
 
 
 def tables(folder: Path) -> None:
+    """Tables against full search at depth 4, over 2,000 decisions and 1,000 games."""
     heading("Model", "Granularity", "Rules", "From rules", "Agreement", "Loss a decision", "Return")
     tiger, small, large = (
         read_model(folder / "tiger.95.POMDP"),
@@ -123,12 +135,13 @@ def tables(folder: Path) -> None:
         found = audit(table, 2000)
         assert found
         shares = f"{found.from_table:.0%}", f"{found.agreement:.1%}", f"{found.mean_loss:.2f}"
-        scores = [game.score for game in play(table.model, looking(table.model, 4, table))]
+        scores = [game.score for game in play(table.model, lookahead_builder(table.model, 4, table))]
         row(name, table.granularity, f"{table.rule_count:,}", *shares, interval(scores))
 
 
 def speed(_: Path) -> None:
-    heading("`hunt-large`, depth 4, granularity 2", "Measured", "Ratio", "Target")
+    """The time to precalculate a table, and to decide with and without it."""
+    heading("`hunt-large`, depth 4, granularity 2", "Measured", "Ratio")
     table = large_table()
     model, plain = table.model, PlainLookahead(table.model)
     nodes = [(visible, belief) for visible, rules in enumerate(table.rules) for belief in rules.beliefs]
@@ -140,18 +153,17 @@ def speed(_: Path) -> None:
     fast = seconds(lambda: precalculate(model, 4, 2))
     command = ["-m", "scenes", "precalculate", "hunt-large", "--depth=4", "--granularity=2"]
     whole = measure([sys.executable, *command], repeats=1).cpu_seconds
-    row(f"plain recursion at {len(nodes):,} nodes, from a sample of 100", f"{slow:.0f} s", "", "")
-    row("precalculating them", f"{fast:.1f} s", f"{slow / fast:.0f}× faster", "100×")
+    row(f"plain recursion at {len(nodes):,} nodes, from a sample of 100", f"{slow:.0f} s", "")
+    row("precalculating them", f"{fast:.1f} s", f"{slow / fast:.0f}× faster")
     row(
         "the whole command, with start-up, file and audit",
         f"{whole:.1f} s",
         f"{slow / whole:.0f}× faster",
-        "",
     )
 
     tick, lookahead, updater = 1e6 * plain_tick(), Lookahead(model, table), BeliefUpdater(model)
     full, listen = Lookahead(model), model.actions.index("listen")
-    row("one tick of the plain pymunk loop", f"{tick:.1f} µs", "", "")
+    row("one tick of the plain pymunk loop", f"{tick:.1f} µs", "")
 
     def microseconds(work: Callable[..., object], repeats: int) -> float:
         return 1e6 * seconds(lambda: [work(*node) for node in sample * repeats]) / repeats / len(sample)
@@ -159,7 +171,7 @@ def speed(_: Path) -> None:
     searched = microseconds(lambda visible, belief: full.search(visible, belief, 4), 5)
     decided = microseconds(lambda visible, belief: lookahead.decide(visible, belief, 4), 200)
     updated = microseconds(lambda visible, belief: updater.after(visible, belief, listen, visible), 200)
-    row("a decision by search", f"{searched:.0f} µs", "", "")
+    row("a decision by search", f"{searched:.0f} µs", "")
     for label, cost in (
         ("a decision from the table", decided),
         ("with the update of its belief", decided + updated),
@@ -168,12 +180,12 @@ def speed(_: Path) -> None:
             label,
             f"{cost:.1f} µs",
             f"{searched / cost:.0f}× faster, {cost / tick:.2f} ticks",
-            "100×, or 1 tick",
         )
 
 
 def memory(_: Path) -> None:
-    heading("`animats plan --depth 2`, 870 states, 5 actions, 30 observations", "CPU", "Memory", "Target")
+    """The time and memory to read and search a large sparse model."""
+    heading("`animats plan --depth 2`, 870 states, 5 actions, 30 observations", "CPU", "Memory")
     random = np.random.default_rng(0)
     lines = [
         "discount: 0.95",
@@ -194,7 +206,7 @@ def memory(_: Path) -> None:
         path = Path(folder, "sparse.POMDP")
         path.write_text("\n".join(lines))
         usage = animats("plan", path, "--depth", 2)
-    row("sparse, with wildcard rewards", f"{usage.cpu_seconds:.1f} s", f"{usage.megabytes:.0f} MB", "500 MB")
+    row("sparse, with wildcard rewards", f"{usage.cpu_seconds:.1f} s", f"{usage.megabytes:.0f} MB")
 
 
 def main() -> None:

@@ -1,4 +1,8 @@
-"""Measure the planning brains with a body, on generated buildings and real maps, as Markdown tables."""
+"""Measure the planning brains with a body, in generated buildings and on real maps.
+
+The first table is for the scene `explore`, with its 2 cm of whisker noise. The second is for `race` in
+micromouse contest mazes. Times and distances are means over seeds from 0.
+"""
 
 import argparse
 from pathlib import Path

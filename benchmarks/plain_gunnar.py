@@ -30,7 +30,7 @@ def turned(direction: Place, turn: TileAction) -> Place:
 
 
 class PlainGunnar:
-    """Moves and turns must cost more than nothing."""
+    """The reference implementation of `gunnar`. Moves and turns must have positive costs."""
 
     def __init__(self, costs: Costs, right_rule: bool = True, priorities: bool = True) -> None:
         ratio = Fraction(str(costs.move)) / Fraction(str(costs.turn))

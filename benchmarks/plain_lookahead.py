@@ -10,7 +10,7 @@ from world.core.arrays import Floats
 
 
 class PlainLookahead:
-    """A dense matrix for each branch, and no memory of beliefs. It does not branch after the last action."""
+    """The reference search. It has a dense matrix for each branch, and does not merge equal beliefs."""
 
     def __init__(self, model: Model) -> None:
         self.model = model
@@ -49,7 +49,7 @@ class PlainLookahead:
 
 
 def random_model(seed: int) -> Model:
-    """Small and sparse, with endings, illegal actions, and other hidden states behind each visible one."""
+    """A small sparse model with endings, illegal actions, and hidden states that vary by visible state."""
     random = np.random.default_rng(seed)
     places, secrets, cues, actions = (range(random.integers(2, most)) for most in (5, 6, 4, 4))
     forbidden = random.random((len(places), len(actions))) < 0.2

@@ -7,11 +7,11 @@ from statistics import stdev
 
 
 def parse_with_parts(parser: argparse.ArgumentParser, parts: Collection[str]) -> argparse.Namespace:
-    """Its `parts` are those that were named, or else all, in their own order."""
+    """Parse the command line. The result's `parts` are those named, or else all, in the order of `parts`."""
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}; all by default")
     options = parser.parse_args()
-    if strange := set(options.parts) - set(parts):
-        parser.error(f"unknown part {min(strange)!r}; choose from {', '.join(parts)}")
+    if unknown := set(options.parts) - set(parts):
+        parser.error(f"unknown part {min(unknown)!r}; choose from {', '.join(parts)}")
     options.parts = [name for name in parts if name in options.parts or not options.parts]
     return options
 
@@ -21,24 +21,26 @@ def row(*cells: object) -> None:
 
 
 def heading(*cells: object, words: int = 1) -> None:
-    """The first columns hold `words`, and the others figures."""
+    """Start a table whose first `words` columns are aligned left, and the rest right."""
     print()
     row(*cells)
     row(*["---"] * words, *["--:"] * (len(cells) - words))
 
 
 def heading_of_reports() -> None:
-    heading("Case", "Measured", "Ratio", "Target")
+    """Start a table whose rows `report` prints."""
+    heading("Case", "Measured", "Compared")
 
 
-def report(case: str, figure: str, ratio: str = "", target: str = "", met: bool = True) -> None:
-    row(case, figure, ratio, target + ("" if met else " (MISSED)"))
+def report(case: str, figure: str, comparison: str = "") -> None:
+    row(case, figure, comparison)
 
 
 def margin(samples: Sequence[float]) -> float:
-    """Half the width of the 95% interval of their mean."""
+    """Half the width of the 95% interval of the samples' mean, by the normal approximation."""
     return 1.96 * stdev(samples) / len(samples) ** 0.5
 
 
 def tally(outcomes: Iterable[object]) -> str:
+    """Count the outcomes, as in "9 goal, 1 timeout"."""
     return ", ".join(f"{count} {outcome}" for outcome, count in Counter(outcomes).items())

@@ -1,4 +1,4 @@
-"""What recording costs, and how long a replay takes to seek: python -m benchmarks.recording"""
+"""Measure what recording adds to a run, and how long a replay takes to open and to seek."""
 
 import tempfile
 from pathlib import Path
@@ -16,6 +16,7 @@ MINUTE, HOUR = 600, 36_000
 
 
 def costs(path: Path) -> None:
+    """The CPU time and the bytes that recording adds to each of 3,000 ticks."""
     heading("Scene", "µs a tick, plain", "Recording adds", "Bytes a tick", "CPU s a MB")
     for name in ("stalker", "crowd", "explore", "twisty"):
         scene = scenes.load(name, ticks=3000)
@@ -31,7 +32,7 @@ def costs(path: Path) -> None:
 
 
 def seeking(path: Path) -> None:
-    """A seek rebuilds the frame, the trail, the plots and the overlay."""
+    """The median of 200 seeks, each of which rebuilds the frame, the trail, the plots and the overlay."""
     heading("Recording of", "Open, ms", "Seek, ms", "Against a minute")
     for name in ("stalker", "gunnar"):
         seeks = {}

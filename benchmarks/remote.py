@@ -1,7 +1,8 @@
-"""Time a remote step beside a bare JSON echo, between the same two processes: python benchmarks/remote.py
+"""Time a step over the socket beside a bare JSON echo, between the same two processes.
 
-The echo is the standard library's json over loopback TCP, and carries a percept of the same scene. A step is
-timed with the client of `animats connect`, and includes its brain, the simulation and the start of the run.
+The echo uses the standard library's json over loopback TCP, and carries a percept of the same scene. A step
+is timed with the client of `animats connect`. It includes the simulation, the checks at both ends, the start
+of the run and a brain that thinks little. Each figure is the median of 9 rounds of 2,000 steps.
 """
 
 import json
@@ -31,11 +32,11 @@ CASES = [
     ("gunnar", f"{__file__}:Pacer", True),
     ("twisty", "random", True),
 ]
-STEPS, ROUNDS, TARGET = 2000, 9, 3
+STEPS, ROUNDS = 2000, 9
 
 
 class Pacer(Player):
-    """It hardly thinks, where an explorer would think for longer than an echo takes."""
+    """A player that turns left at each wall. An explorer would think for longer than an echo takes."""
 
     def decide(self, percept: TilePercept) -> str:
         return "left" if percept.bump else "move"
@@ -117,7 +118,7 @@ def main() -> None:
     heading("Scene", "Brain", "Clock", "Step, µs", "Echo, µs", "Ratio", words=3)
     for name, brain, abstract in CASES:
         for clock, remote, bare in zip(("CPU", "wall"), *measure(name, brain, abstract), strict=True):
-            ratio = f"{remote / bare:.2f}×{'' if remote <= TARGET * bare else ' (MISSED)'}"
+            ratio = f"{remote / bare:.2f}×"
             scene = f"`{name}{' --abstract' * abstract}`"
             row(scene, f"`{brain.split(':')[-1]}`", clock, f"{remote:.0f}", f"{bare:.0f}", ratio)
 

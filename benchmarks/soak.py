@@ -1,6 +1,8 @@
-"""Physics under random worlds and the ends of every allowed range: python -m benchmarks.soak [--ticks N]
+"""Stress the physics in random worlds, with parameters at the ends of their allowed ranges.
 
-It fails at the first NaN, and at the first path that crosses a wall, by shapely's reckoning and not ours.
+Bodies drive at full speed, some in crowds. Radius, mass, force, speed, turn rate, smoothing, control period
+and crate size are each at their lowest, highest or default value. The script fails at the first NaN, and at
+the first path that crosses a wall, which shapely checks independently of our own geometry.
 """
 
 import argparse
@@ -41,15 +43,15 @@ CROWD = {placement.ANIMATS.key: 4, placement.CRATES.key: 3}
 
 
 class Reckless(PopulationBrain):
-    """Flat out, with a new curve now and then, and in reverse at times."""
+    """A brain that drives fast on a random curve, which it changes every two seconds. It may reverse."""
 
     def start(self) -> None:
-        self.levers = np.ones((len(self.randoms), 2))
+        self.shares = np.ones((len(self.randoms), 2))
 
     def decide(self, percepts: Percepts) -> np.ndarray:
         if percepts.tick % 20 == 0:
-            self.levers = self.randoms[0].uniform((-0.3, -0.5), (1.5, 0.5), self.levers.shape)
-        return self.levers * np.column_stack([self.body.speed, self.body.turn_rate])
+            self.shares = self.randoms[0].uniform((-0.3, -0.5), (1.5, 0.5), self.shares.shape)
+        return self.shares * np.column_stack([self.body.speed, self.body.turn_rate])
 
 
 def extremes(parameters: Sequence[Parameter[float]], random: np.random.Generator) -> dict[str, object]:
@@ -57,7 +59,7 @@ def extremes(parameters: Sequence[Parameter[float]], random: np.random.Generator
 
 
 def batch(number: int) -> list[RunSetup]:
-    """The first run in every other world is a crowd."""
+    """The runs of one batch. In every other world, the first run is a crowd."""
     random, runs = np.random.default_rng(number), []
     shared = extremes(BY_BATCH, random) | {whiskers.COUNT.key: 1}
     for world in range(WORLDS):
@@ -84,7 +86,7 @@ def batch(number: int) -> list[RunSetup]:
 
 
 def soak(runs: list[RunSetup]) -> tuple[int, int]:
-    """Returns the ticks made, and the contacts begun."""
+    """Simulate and check the runs. Return the number of ticks made and of contacts begun."""
     simulation = Simulation(runs)
     bodies, path = simulation.bodies, []
     while not simulation.finished:

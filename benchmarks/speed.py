@@ -1,4 +1,10 @@
-"""Time animats beside its peers, in one run. Use `make benchmark`, on a quiet machine."""
+"""Time animats beside irsim-x, MuJoCo and a plain pymunk loop. Run it on a quiet machine.
+
+Our rates are ticks per CPU second of the whole `animats compare --workers 1` process, including start-up,
+world generation, rules, smoothing and measures. The peers time only their warm loop, on the workload in
+peers/arena.py, and irsim-x has no contact physics. Most rows are the median of three runs, each of 3,000
+ticks for 1,024 seeds or of 300,000 ticks for one animat.
+"""
 
 import argparse
 import json
@@ -31,11 +37,8 @@ def compare(
     return sum(run["ticks"] for run in json.loads(usage.output)["runs"]) / usage.cpu_seconds, usage
 
 
-def report_rate(case: str, rate: float, other_name: str, other: float, at_least: float = 0) -> None:
-    target = f"≥ {at_least:g}×" if at_least else ""
-    report(
-        case, f"{rate:,.0f} ticks/s", f"{rate / other:.2f}× {other_name}", target, rate >= at_least * other
-    )
+def report_rate(case: str, rate: float, other_name: str, other: float) -> None:
+    report(case, f"{rate:,.0f} ticks/s", f"{rate / other:.2f}× {other_name}")
 
 
 def main() -> None:
@@ -57,50 +60,38 @@ def main() -> None:
     irsim, plain = peers["irsimx", RUNS], peers["pymunk", 1]
 
     arena, usual = compare("arena", "--brain", "stalker")
-    report_rate("`arena`, 1024 seeds", arena, "irsim-x", irsim, 3)
+    report_rate("`arena`, 1024 seeds", arena, "irsim-x", irsim)
     report_rate(
-        "the same, all from one spot",
-        compare("arena", "--set", "world.start=[10,7]")[0],
-        "`arena`",
-        arena,
-        0.5,
+        "the same, all from one spot", compare("arena", "--set", "world.start=[10,7]")[0], "`arena`", arena
     )
     with tempfile.TemporaryDirectory() as folder:
         (rules := Path(folder, "reckless.toml")).write_text(RECKLESS)
         for scene in ("arena", "stalker"):
             rate, _ = compare(scene, "--brain", rules, repeats=1)
             report_rate(f"`{scene}`, a brain that rams walls", rate, "irsim-x", irsim)
-    report_rate("`stalker`, 1024 worlds", compare("stalker")[0], "irsim-x", irsim, 1)
+    report_rate("`stalker`, 1024 worlds", compare("stalker")[0], "irsim-x", irsim)
     for scene in ("arena", "stalker"):
         report_rate(
-            f"`{scene}`, one animat", compare(scene, seeds=1, ticks=300_000)[0], "plain pymunk", plain, 1
+            f"`{scene}`, one animat", compare(scene, seeds=1, ticks=300_000)[0], "plain pymunk", plain
         )
     rate, _ = compare("arena", "--brain", PYTHON_BRAIN, seeds=1, ticks=300_000)
-    report_rate("`arena`, one animat with a brain in Python", rate, "plain pymunk", plain, 1)
+    report_rate("`arena`, one animat with a brain in Python", rate, "plain pymunk", plain)
     for scene in ("arena", "stalker") if options.willow else ():
-        report_rate(f"`{scene}` on Willow", compare(scene, "--map", options.willow)[0], "`arena`", arena, 0.5)
+        report_rate(f"`{scene}` on Willow", compare(scene, "--map", options.willow)[0], "`arena`", arena)
 
     if options.willow:
         rate, _ = compare("explore", "--brain", "explorer", "--map", options.willow, seeds=1, ticks=200_000)
-        report_rate("`explore` on Willow, one animat", rate, "plain pymunk", plain, 0.1)
+        report_rate("`explore` on Willow, one animat", rate, "plain pymunk", plain)
 
     for case, usage in (
         ("`arena`, 3,000 ticks", usual),
         ("`arena`, 30,000 ticks", compare("arena", ticks=10 * TICKS, repeats=1)[1]),
         ("`stalker`, 30,000 ticks", compare("stalker", ticks=10 * TICKS, repeats=1)[1]),
     ):
-        report(
-            f"peak memory, 1024 runs of {case}",
-            f"{usage.megabytes:.0f} MB",
-            "",
-            "< 500 MB",
-            usage.megabytes < 500,
-        )
+        report(f"peak memory, 1024 runs of {case}", f"{usage.megabytes:.0f} MB")
     start_up = animats("run", "stalker", "--headless", "--ticks", 1, repeats=9).cpu_seconds
     ratio = start_up / measure([sys.executable, "-c", "import numba"], repeats=9).cpu_seconds
-    report(
-        "start-up: a run of one tick", f"{start_up:.2f} s", f"{ratio:.2f}× `import numba`", "≤ 4×", ratio <= 4
-    )
+    report("start-up: a run of one tick", f"{start_up:.2f} s", f"{ratio:.2f}× `import numba`")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Timing work in this process, whole commands, and the peers."""
+"""Timers for work in this process, for whole commands, and for the peer simulators."""
 
 import json
 import os
@@ -23,20 +23,22 @@ sys.exit(status)
 
 
 class Usage(NamedTuple):
+    """The CPU time, peak memory and standard output of one command."""
+
     cpu_seconds: float
     megabytes: float
     output: str
 
 
 def seconds(work: Callable[[], object]) -> float:
-    """Of CPU time."""
+    """The CPU seconds that `work` takes."""
     began = time.process_time()
     work()
     return time.process_time() - began
 
 
 def measure(command: list[str], repeats: int = 3) -> Usage:
-    """The run with the median CPU time, counting the whole process from start to exit."""
+    """Repeat a command and return the run with the median CPU time, from its start to its exit."""
     usages = []
     for _ in range(repeats):
         ran = subprocess.run(
@@ -54,11 +56,12 @@ def measure(command: list[str], repeats: int = 3) -> Usage:
 
 
 def animats(*arguments: object, repeats: int = 3) -> Usage:
+    """Measure an `animats` command, with `--json` added."""
     return measure([sys.executable, "-m", "scenes", *map(str, arguments), "--json"], repeats)
 
 
 def peer_rate(python: str, peer: str, agents: int) -> float:
-    """The peers time only their loop, after warming up."""
+    """A peer's ticks per CPU second, as the median of three runs. It times only its warm loop."""
     command = [python, str(PEERS / f"peer_{peer}.py"), "--agents", str(agents)]
     outputs = (subprocess.run(command, capture_output=True, check=True).stdout for _ in range(3))
     return float(median(json.loads(output)["ticks_per_cpu_s"] for output in outputs))

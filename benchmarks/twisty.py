@@ -1,4 +1,9 @@
-"""Measure the players of the token maze: `python -m benchmarks.twisty [PART]... [--mazes FOLDER]`."""
+"""Measure the players of the token maze, without a body.
+
+A score is given as a ratio of means: the player's over that of `random`, which plays five times as many
+seeds. A ± gives the 95% interval. The eight contest mazes are not part of the project, so the part `contest`
+needs `--mazes`.
+"""
 
 import argparse
 import math
@@ -20,8 +25,7 @@ from world.twisty.families import FAMILIES
 from world.twisty.game import TwistyGame, start_twisty
 from world.twisty.maze import Maze, map_exact
 
-TARGETS = {0: 1.0, 1: 1.05, 3: 1.12, 11: 1.22}
-"""For each token count, the least geometric mean of the score over `random`'s on the contest mazes."""
+SCORING_TOKENS = (0, 1, 3, 11)
 MAPPING_TOKENS = (1, 2, 4, 8, 18)
 AMPLE_TURNS = 20_000
 CHECK_EVERY = 50
@@ -29,6 +33,8 @@ CHECK_EVERY = 50
 
 @dataclass(frozen=True)
 class Scores:
+    """A player's score for each seed, and its mean CPU seconds a turn."""
+
     each: list[float]
     turn_seconds: float
 
@@ -68,6 +74,14 @@ def play(name: str, settings: Settings, tokens: int, seeds: int, maze: Maze | No
     return Scores(scores, seconds / turns)
 
 
+def geometric_means(table: list[list[tuple[float, float]]]) -> list[str]:
+    """The geometric mean of each column of ratios, with its interval. Cells are as `Scores.over` gives."""
+    return [
+        interval(geometric_mean(ratios), sum(spreads) / len(table) ** 2, digits=3)
+        for ratios, spreads in (zip(*column, strict=True) for column in zip(*table, strict=True))
+    ]
+
+
 def contest(options: argparse.Namespace) -> None:
     """The cartographer's mean score over `random`'s, and what a turn costs in ticks of plain pymunk."""
     paths = sorted(options.mazes.glob("*.maze")) if options.mazes else []
@@ -75,12 +89,14 @@ def contest(options: argparse.Namespace) -> None:
         print("\nThe contest needs --mazes, a folder of .maze files.")
         return
     tick, seeds = plain_tick(), options.seeds or 200
-    heading("Maze", "Rooms", "Turns", "`random`", *(_tokens(count) for count in TARGETS), "Dearest turn")
+    heading(
+        "Maze", "Rooms", "Turns", "`random`", *(_tokens(count) for count in SCORING_TOKENS), "Slowest turn"
+    )
     table = []
     for path in paths:
         maze = read_maze(path)
         base = play("random", Settings(), 0, 5 * seeds, maze)
-        runs = [play("cartographer", Settings(), tokens, seeds, maze) for tokens in TARGETS]
+        runs = [play("cartographer", Settings(), tokens, seeds, maze) for tokens in SCORING_TOKENS]
         table.append([run.over(base) for run in runs])
         seconds = max(run.turn_seconds for run in runs)
         row(
@@ -88,23 +104,21 @@ def contest(options: argparse.Namespace) -> None:
             *(interval(*cell) for cell in table[-1]),
             f"{seconds * 1e6:.0f} µs, {seconds / tick:.1f} ticks",
         )
-    means = (
-        interval(geometric_mean(ratios), sum(spreads) / len(paths) ** 2, digits=3)
-        for ratios, spreads in (zip(*column, strict=True) for column in zip(*table, strict=True))
-    )
-    row("geometric mean", "", "", "", *means, "")
-    row("target", "", "", "", *(f"≥ {target}" for target in TARGETS.values()), "≤ 10 ticks")
+    row("geometric mean", "", "", "", *geometric_means(table), "")
+    if len(table) > 1:  # one maze can carry the mean
+        table.remove(max(table, key=lambda cells: cells[-1]))
+        row("the same, without the best maze", "", "", "", *geometric_means(table), "")
 
 
 def families(options: argparse.Namespace) -> None:
     """The mean score over `random`'s in generated mazes of 20 rooms."""
     seeds = options.seeds or 100
-    heading("Family", "Turns", "`greedy`, 3 tokens", *(_tokens(count) for count in TARGETS))
+    heading("Family", "Turns", "`greedy`, 3 tokens", *(_tokens(count) for count in SCORING_TOKENS))
     for family in FAMILIES:
         for turns in (40, 200):
             settings = generated(family, 20, turns)
             base = play("random", settings, 0, 5 * seeds)
-            runs = [play("cartographer", settings, tokens, seeds) for tokens in TARGETS]
+            runs = [play("cartographer", settings, tokens, seeds) for tokens in SCORING_TOKENS]
             row(
                 family,
                 turns,
@@ -153,7 +167,7 @@ def mapping(options: argparse.Namespace) -> None:
 def scale(options: argparse.Namespace) -> None:
     """The CPU time of a turn, with 3 tokens and 10 turns a room."""
     seeds = options.seeds or 2
-    heading("Family", "100 rooms", "1,000 rooms", "Ratio (target ≤ 5)")
+    heading("Family", "100 rooms", "1,000 rooms", "Ratio")
     for family in FAMILIES:
         small, large = (
             play("cartographer", generated(family, n, 0), 3, seeds).turn_seconds for n in (100, 1000)

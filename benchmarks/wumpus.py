@@ -1,4 +1,10 @@
-"""Measure the players of the games with dangers: `python -m benchmarks.wumpus [PART]...`."""
+"""Measure the players of `wumpus`, `board` and `caves`, without a body, on seeds from 0.
+
+The part `exact` weighs every possible world instead of sampling. The part `tournament` imitates the worlds of
+UC Irvine's class tournament, which are easier than those with evenly drawn sides, and tells the reasoner
+nothing about how they differ. A second place in that tournament reports 283.87 over 10,000 worlds, a sample
+that leaves about ± 9: https://github.com/logicxd/Wumpus-World-AI
+"""
 
 import argparse
 import time
@@ -81,7 +87,7 @@ def heading_of_scores() -> None:
 
 
 def speed() -> None:
-    """This comes first, while the caches are empty."""
+    """The CPU time of a game and of a decision. This part runs first, while the caches are empty."""
     tick = plain_tick()
     heading("Case", "CPU", "Ratio")
     row("a tick of the plain pymunk loop", f"{1e6 * tick:.1f} µs", "")

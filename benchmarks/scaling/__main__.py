@@ -1,6 +1,12 @@
-"""xvfb-run python -m benchmarks.everything [--peers-python PYTHON] [--only PART]
+"""Time every scene and brain through every interface, at the usual size and at ten times it.
 
-Each cell gives the usual size, then ten times it. Times are CPU times, and memory is the peak of the process.
+Each cell gives both sizes: 1,000 ticks in the catalog's world, then 10,000 ticks in ten times the floor or
+the rooms. `arena` and `stairs` keep their layouts, and the hunts grow to their limit of 80 rooms. Times are
+CPU times, and memory is the peak of the process.
+
+The command is one whole `animats run`, with start-up. The other columns include making the world, and the
+socket's time is that of both ends. Most of a large hunt's time goes to building, sending and checking its
+model. The part `showing` opens the viewer, so it needs a display or xvfb-run.
 """
 
 import argparse
@@ -10,10 +16,10 @@ from functools import partial
 from pathlib import Path
 
 import scenes
-from benchmarks.everything import interfaces
-from benchmarks.everything.cases import LARGE, SIZES, USUAL, Case, Cost, cost_of
-from benchmarks.everything.files import samples
 from benchmarks.printing import heading, row
+from benchmarks.scaling import interfaces
+from benchmarks.scaling.cases import LARGE, SIZES, USUAL, Case, Cost, cost_of
+from benchmarks.scaling.files import samples
 from benchmarks.speed import RUNS
 from benchmarks.timing import peer_rate
 from scenes.catalog import CATALOG

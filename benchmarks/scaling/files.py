@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 import scenes
-from benchmarks.everything.cases import SEED
+from benchmarks.scaling.cases import SEED
 from planners.lookahead.table_file import read_table
 from scenes.definition.brains import brain_for
 from world.formats import read_map

@@ -1,4 +1,9 @@
-"""Measure how the built-in brains behave over many seeds, as a Markdown table."""
+"""Measure how the reactive brains follow walls, over many seeds and on real maps.
+
+Figures are means over seeds from 0, at each scene's own tick limit. The last column is the range of
+`longest_spin_deg`. On real maps, `following` includes runs that circle one piece of furniture, and the
+longest spins are those of an animat that is hemmed in by clutter.
+"""
 
 import argparse
 from pathlib import Path

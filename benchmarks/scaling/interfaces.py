@@ -7,7 +7,7 @@ import gymnasium
 
 import scenes
 import scenes.gym
-from benchmarks.everything.cases import SEED, Case, until
+from benchmarks.scaling.cases import SEED, Case, until
 from benchmarks.timing import Usage, animats
 from scenes.remote.client import play
 from scenes.remote.host import Host
@@ -43,7 +43,7 @@ def socket(case: Case) -> Work:
 
 
 def gym(case: Case) -> Work:
-    """Random actions, with a reset whenever an episode ends."""
+    """Take random actions, with a reset whenever an episode ends."""
     environment = gymnasium.make(
         "animats/Scene-v0", scene=case.name, settings=case.settings, ticks=case.ticks
     )
@@ -61,7 +61,7 @@ def gym(case: Case) -> Work:
 
 
 def viewer(case: Case) -> Work:
-    """At true speed and 30 frames a second, from a tenth of the way through the run."""
+    """Draw frames at true speed and 30 a second, from a tenth of the way through the run."""
     group = LiveRunGroup([case.scene()], SEED)
     for _ in range(case.ticks // 10):
         group.step()

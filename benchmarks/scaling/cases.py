@@ -1,4 +1,4 @@
-"""What is timed, and how."""
+"""The cases that are timed, and the timer that runs each in a process of its own."""
 
 import multiprocessing
 import resource
@@ -21,7 +21,7 @@ _SIDES = {
 
 
 class Case(NamedTuple):
-    """The larger size has ten times the ticks, and ten times the floor or rooms where the scene allows."""
+    """A scene and brain at one size, which multiplies the ticks and, where it can, the floor or rooms."""
 
     name: str
     brain: str | None
@@ -52,6 +52,8 @@ class Case(NamedTuple):
 
 
 class Cost(NamedTuple):
+    """How much work was done, and its CPU time and peak memory."""
+
     units: int
     """Ticks, steps, frames or bytes."""
     seconds: float
@@ -80,7 +82,7 @@ def cost_of(prepare: Callable[[], Callable[[], int]]) -> Cost:
 
 
 def until(ticks: int, run: Callable[[int], int]) -> int:
-    """Games may end early, so seeds follow each other until there have been enough ticks."""
+    """Run one seed after another until there have been `ticks`, since games may end early."""
     made, seed = 0, SEED
     while made < ticks:
         made, seed = made + run(seed), seed + 1
