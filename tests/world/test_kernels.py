@@ -1,4 +1,6 @@
+import ast
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +14,8 @@ KERNEL = "from world.core.kernels import kernel\n@kernel\n"
 OUTER = f"from world.inner import inner\n{KERNEL}def outer(): return inner()"
 INNER = f"from world import numbers\n{KERNEL}def inner(): return numbers.N"
 CALL = "from world.outer import outer; print(outer(), len(outer.stats.cache_hits))"
+ROOT = Path(kernels.__file__).parents[2]
+PACKAGES = ("world", "planners", "animats", "scenes")
 
 
 @pytest.fixture
@@ -33,9 +37,12 @@ def call(package, **variables):
     return tuple(map(int, printed.split()))
 
 
-def test_a_cached_kernel_expires_when_a_module_that_it_imports_changes(package):
+@pytest.mark.parametrize("name", ["numbers.py", "numbers/__init__.py"])
+def test_a_cached_kernel_expires_when_a_module_that_it_imports_changes(package, name):
+    (package / name).parent.mkdir(exist_ok=True)
+    (package / "numbers.py").rename(package / name)
     assert [call(package), call(package)] == [(1, False), (1, True)]
-    (package / "numbers.py").write_text("N = 2")
+    (package / name).write_text("N = 2")
     assert call(package) == (2, False)
 
 
@@ -43,3 +50,55 @@ def test_kernels_run_where_no_cache_can_be_written(package):
     (package / "__pycache__").touch()  # a file in a folder's place stops even root
     closed = str(Path(package, "__pycache__", "home"))
     assert call(package, HOME=closed, XDG_CACHE_HOME=closed) == (1, False)
+
+
+def imports_on_loading(node):
+    """The files of our modules that the code imports as it loads, by any form of import."""
+    match node:
+        case ast.FunctionDef() | ast.If(test=ast.Name("TYPE_CHECKING")):
+            return set()
+        case ast.Import():
+            modules = [alias.name for alias in node.names]
+        case ast.ImportFrom(level=0):
+            modules = [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+        case ast.ImportFrom():
+            return {Path("a relative import")}
+        case _:
+            return set().union(*map(imports_on_loading, ast.iter_child_nodes(node)))
+    stems = [ROOT.joinpath(*name.split(".")) for name in modules if name.split(".")[0] in PACKAGES]
+    return {
+        file for stem in stems for file in (stem.with_suffix(".py"), stem / "__init__.py") if file.is_file()
+    }
+
+
+def unseen_imports(source):
+    return imports_on_loading(ast.parse(source)) - set(kernels.imported_files(source))
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        b"import world.core.arrays",
+        b"from . import arrays",
+        b"if True:\n    from world.core.arrays import Floats",
+        b"from world.core import errors, \\\n    arrays",
+    ],
+)
+def test_the_check_of_imports_finds_forms_that_the_cache_misses(source):
+    assert unseen_imports(source)
+
+
+def test_the_cache_sees_every_module_that_a_kernel_depends_on():
+    sources = {file: file.read_bytes() for package in PACKAGES for file in (ROOT / package).rglob("*.py")}
+    decorator = re.compile(rb"^( *)@(?:kernel|allocating_kernel|inlined)\b", re.MULTILINE)
+    waiting, checked = [file for file, source in sources.items() if decorator.search(source)], set()
+    assert ROOT / "world/geometry/edges.py" in waiting
+    while waiting:
+        if (file := waiting.pop()) not in checked:
+            checked.add(file)
+            source = sources[file]
+            assert not unseen_imports(source), f"{file} should use `from X import Y` at its top"
+            # Either could give a kernel something that a function has imported.
+            assert not any(decorator.findall(source)), f"{file} has a nested kernel"
+            assert not re.search(rb"^ +global ", source, re.MULTILINE), f"{file} sets a global in a function"
+            waiting += kernels.imported_files(source)

@@ -1,4 +1,4 @@
-"""Compiling hot loops with numba.
+"""Kernels: the decorators that compile hot loops with numba, and their cache on disk.
 
 There is no fast-math here: reordered arithmetic could make a run differ between batches.
 """
@@ -6,7 +6,7 @@ There is no fast-math here: reordered arithmetic could make a run differ between
 import re
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from hashlib import blake2b
@@ -25,18 +25,26 @@ _OWN_IMPORT = re.compile(
 )
 
 
+def imported_files(source: bytes) -> Iterator[Path]:
+    """The files of our modules that `source` imports with unindented `from X import Y` lines.
+
+    No other form of import is seen. A test holds every module that a kernel depends on to this one.
+    """
+    for module, names in _OWN_IMPORT.findall(source):
+        parent = _ROOT.joinpath(*module.decode().split("."))
+        members = re.findall(r"\w+", names.decode()) if parent.is_dir() else []
+        for stem in (parent, *(parent / name for name in members)):
+            yield from filter(Path.is_file, (stem.with_suffix(".py"), stem / "__init__.py"))
+
+
 @cache
 def _source_digest(file: Path) -> bytes:
-    """A digest of a module's text and, recursively, of every module of ours that it imports at its top."""
-    text = file.read_bytes()
-    digest = blake2b(text)
-    for module, names in _OWN_IMPORT.findall(text):
-        stem = _ROOT.joinpath(*module.decode().split("."))
-        files = [stem.with_suffix(".py")]
-        if stem.is_dir():
-            files = [stem / f"{name}.py" for name in ("__init__", *re.findall(r"\w+", names.decode()))]
-        for imported in filter(Path.is_file, files):
-            digest.update(_source_digest(imported) if imported != file else b"")
+    """A digest of a module's text and, recursively, of its `imported_files`."""
+    source = file.read_bytes()
+    digest = blake2b(source)
+    for imported in imported_files(source):
+        if imported != file:
+            digest.update(_source_digest(imported))
     return digest.digest()
 
 
@@ -59,20 +67,20 @@ def _compile(function: Function, **options: bool) -> Function:
 
 
 def kernel(function: Function) -> Function:
-    """Compile on the first call and cache on disk. Division by zero gives inf or NaN, as in numpy.
+    """Compile the function at its first call, and cache it. Division by zero gives inf or NaN, as in numpy.
 
-    It cannot make arrays or lists: numba's reference counting is off, since it takes much of an inner loop.
+    It cannot make arrays or lists: numba's reference counting is off, since it would dominate inner loops.
     """
     return _compile(function, _nrt=False)
 
 
 def allocating_kernel(function: Function) -> Function:
-    """A kernel that can make arrays and lists."""
+    """As `kernel`, for a function that makes arrays or lists."""
     return _compile(function)
 
 
 def inlined(function: Function) -> Function:
-    """A kernel that is copied into the kernels that call it."""
+    """As `kernel`, for a small function that is inlined into the kernels that call it."""
     return _compile(function, _nrt=False, forceinline=True)
 
 
@@ -80,7 +88,7 @@ def on_first_compilation(notify: Callable[[bool], None]) -> None:
     """Call `notify` once if a kernel has to be compiled, with whether it can be cached on disk."""
     pending = [notify]
 
-    class Listener(event.Listener):  # type: ignore[misc]
+    class _Listener(event.Listener):  # type: ignore[misc]
         def on_start(self, compilation: Any) -> None:
             if pending:
                 pending.pop()(isinstance(compilation.data["dispatcher"]._cache, _KernelCache))
@@ -88,7 +96,7 @@ def on_first_compilation(notify: Callable[[bool], None]) -> None:
         def on_end(self, _: object) -> None:
             pass
 
-    event.register("numba:compile", Listener())
+    event.register("numba:compile", _Listener())
 
 
 class _CompilerClock(event.Listener):  # type: ignore[misc]
@@ -117,5 +125,5 @@ event.register("numba:compiler_lock", _COMPILER_CLOCK)
 
 
 def working_seconds() -> float:
-    """This thread's CPU time, less what it has spent getting kernels ready."""
+    """This thread's CPU time, less what it has spent compiling kernels or loading them."""
     return time.thread_time() - _COMPILER_CLOCK.seconds
