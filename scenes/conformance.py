@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from animats.custom.base import Player
 from animats.custom.errors import BrainError
-from animats.custom.loading import BrainSource, declared_by
+from animats.custom.loading import BrainSource, declared_parameters
 from scenes.catalog import CATALOG
 from scenes.definition.scene import Scene
 from scenes.definition.toml import read_scene
@@ -31,7 +31,9 @@ def check_brain(brain: type | str, scene: str | None = None) -> list[str]:
     passed = []
     for name in [scene] if scene else _scenes_for(brain_class):
         loaded = load_scene(name, brain, ticks=_TICKS)
-        passed += [f"{name}: {check}" for check in _checks(loaded, list(declared_by(brain_class).values()))]
+        passed += [
+            f"{name}: {check}" for check in _checks(loaded, list(declared_parameters(brain_class).values()))
+        ]
     return passed
 
 

@@ -1,4 +1,4 @@
-"""What a planner believes and intends, and what lies about in a game, as plain data for pictures."""
+"""Plain data for pictures: a planner's map, route and beliefs, and the objects in a game."""
 
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum, auto
@@ -10,7 +10,7 @@ from world.core.arrays import Bytes, Floats
 
 
 class Mark(IntEnum):
-    """What a planner makes of a cell. Frontiers are ranked: the first is the one it wants most."""
+    """What a planner believes about a cell. Frontiers are ranked, and the first is its preferred target."""
 
     UNKNOWN = 0
     FREE = 1
@@ -25,7 +25,7 @@ class Mark(IntEnum):
 
 
 class Thing(StrEnum):
-    """What a prop is, which decides how it is drawn."""
+    """The kinds of `Prop` that pictures can draw."""
 
     HOME = auto()
     PIT = auto()
@@ -44,7 +44,7 @@ class Thing(StrEnum):
 
 
 class Prop(NamedTuple):
-    """A thing at a place: a true one in a game, or a believed one in an overlay."""
+    """An object at a place: a true one in a game, or a believed one in an overlay."""
 
     thing: Thing
     x: float
@@ -52,6 +52,7 @@ class Prop(NamedTuple):
     size: float = 1.0
     """The side of the square that it belongs to. An arrow flies this far from x, y."""
     chance: float = 1.0
+    """The probability that it is there."""
     angle: float = 0.0
     label: str = ""
     secret: bool = False
@@ -59,32 +60,35 @@ class Prop(NamedTuple):
 
 
 class Graph(NamedTuple):
-    """Places with no positions, and the passages between them."""
+    """A topological map: places with no positions, and the passages between them."""
 
     labels: tuple[str, ...]
     """For each place: "start", "treasure", the letter of the token that lies there, or nothing."""
     links: tuple[tuple[int, int], ...]
     """Each passage once. Loops and parallel passages occur."""
     here: int = -1
-    """Where the player is, or -1."""
+    """The index of the player's place, or -1."""
     doubted: tuple[int, ...] = ()
     """The places that may yet turn out to be one of the others."""
 
 
 @dataclass(frozen=True, eq=False)
 class Overlay:
-    """`marks[row, column]` has row 0 at the bottom, and its lower-left corner at `origin`."""
+    """What a brain draws over the world: a grid of marks, a route, props and a graph. Each is optional."""
 
     marks: Bytes = field(default_factory=lambda: np.empty((0, 0), np.uint8))
+    """The `Mark` of each cell, as [row, column] with row 0 at the bottom."""
     resolution: float = 1.0
+    """The side of a cell."""
     origin: tuple[float, float] = (0.0, 0.0)
+    """The lower-left corner of `marks`."""
     route: Floats = field(default_factory=lambda: np.empty((0, 2)))
-    """Rows of x, y, from where it stands to its target."""
+    """Rows of x, y, from the animat to its target."""
     props: tuple[Prop, ...] = ()
     graph: Graph | None = None
 
     def placed(self, x: float, y: float, scale: float) -> "Overlay":
-        """The overlay of a planner that counts in tiles from its start, in a world where that is at x, y."""
+        """A copy that is scaled and then moved by (x, y), as from tiles to metres."""
         return replace(
             self,
             resolution=self.resolution * scale,

@@ -1,4 +1,7 @@
-"""Parameters, each declared once. Scene files, `--set`, sliders and the reference page all read these."""
+"""Parameters, each declared once, and the settings that give them values.
+
+Scene files, `--set`, the sliders, tuning and the reference page all read the declarations.
+"""
 
 import math
 from collections.abc import Container, Iterable, Mapping, Sequence
@@ -22,9 +25,10 @@ _SWITCH_WORDS = {"true": True, "on": True, "yes": True, "1": True} | dict.fromke
 
 @dataclass(frozen=True)
 class Parameter(Generic[V]):
-    """A setting. Its default's type says what it takes: a switch, whole number, number, list or text.
+    """The declaration of a setting: its key, default, help, unit and range.
 
-    Text is one of `choices` or, if there are none, a file's name.
+    The default's type says what it takes: a switch, whole number, number, list of numbers or text. Text is
+    one of `choices` or, if there are none, a file's name.
     """
 
     key: str
@@ -40,7 +44,7 @@ class Parameter(Generic[V]):
     """Whether it can change in the middle of a run."""
 
     def check(self, given: object) -> V:
-        """The value for `given`, which comes from a TOML file or is text as typed."""
+        """Convert a value from a TOML file, or text as typed. Raises a UserError if it is not allowed."""
         with located(self.key):
             return cast(V, self._convert(given))
 
@@ -84,11 +88,12 @@ class Parameter(Generic[V]):
 
     @property
     def names_file(self) -> bool:
+        """Whether the value is a file's name."""
         return isinstance(self.default, str) and not self.choices
 
     @property
     def allowed(self) -> str:
-        """What it takes, in words."""
+        """The values that it takes, in words."""
         if self.choices:
             return ", ".join(self.choices)
         if self.names_file:
@@ -108,7 +113,7 @@ def show(value: Value) -> str:
 
 
 def check_values(given: Mapping[str, object], declared: Iterable[Parameter[Value]]) -> dict[str, Value]:
-    """`given` with each key known and each value converted and in range."""
+    """`given` with each value converted. An unknown key or a value out of range raises a UserError."""
     by_key = {parameter.key: parameter for parameter in declared}
     for key in given:
         if key not in by_key:
@@ -118,7 +123,11 @@ def check_values(given: Mapping[str, object], declared: Iterable[Parameter[Value
 
 @dataclass(frozen=True)
 class Settings:
-    """Checked values by key. A parameter without one has its default."""
+    """An immutable set of values by key. The values are not checked here; `check_values` does that.
+
+    `settings[parameter]` is the parameter's value or else its default, and `settings | changes` is a changed
+    copy.
+    """
 
     chosen: Mapping[str, Value] = field(default_factory=dict)
 

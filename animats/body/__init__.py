@@ -1,4 +1,7 @@
-"""The parameters of a body that brains may know."""
+"""An animat's body: a disc with a force-limited drive, and the smoothing of its commands.
+
+This module declares the body's parameters, which brains may read. Brains never import `drive`.
+"""
 
 from world.parameters import Parameter
 

@@ -1,4 +1,7 @@
-"""Turning commands into bounded force and torque. Setting velocities instead would push through walls."""
+"""The drive, which turns commanded speeds into bounded force and torque.
+
+Setting velocities directly would push bodies through walls.
+"""
 
 import math
 from collections.abc import Sequence
@@ -14,12 +17,14 @@ from world.physics.bodies import FORCE_X, FORCE_Y, HEADING, SPIN, TORQUE, VX, VY
 
 
 class Drive:
+    """The drives of a population, one row an animat. Call `configure` before `apply`."""
+
     def __init__(self, bodies: Bodies) -> None:
         self._bodies = bodies
 
     def configure(self, settings: Sequence[Settings]) -> None:
         force, animats = column(settings, body.FORCE), len(settings)
-        self._specifications = np.column_stack(
+        self._limits = np.column_stack(
             [
                 column(settings, body.SPEED),
                 np.radians(column(settings, body.TURN_RATE)),
@@ -31,14 +36,15 @@ class Drive:
         )
 
     def apply(self, commands: Floats) -> None:
-        _push(commands, self._specifications, self._bodies.state, self._bodies.forces)
+        """Set each body's force and torque for the next tick from its FORWARD and TURN commands."""
+        _set_forces(commands, self._limits, self._bodies.state, self._bodies.forces)
 
 
 @kernel
-def _push(commands: Floats, specifications: Floats, state: Floats, push: Floats) -> None:
-    """The steady push that would reach the commanded motion by the end of the tick, within the limits."""
+def _set_forces(commands: Floats, limits: Floats, state: Floats, forces: Floats) -> None:
+    """Set the constant force and torque that reach the commanded motion within a tick, cut to the limits."""
     for row in range(len(commands)):
-        top_speed, top_turn, top_force, top_torque, mass, moment = specifications[row]
+        top_speed, top_turn, top_force, top_torque, mass, moment = limits[row]
         turn = min(max(commands[row, TURN], -top_turn), top_turn)
         torque = min(max(moment * (turn - state[row, SPIN]) / TICK, -top_torque), top_torque)
         speed = min(max(commands[row, FORWARD], -top_speed), top_speed)
@@ -46,4 +52,8 @@ def _push(commands: Floats, specifications: Floats, state: Floats, push: Floats)
         force_x = mass / TICK * (speed * math.cos(heading) - state[row, VX])
         force_y = mass / TICK * (speed * math.sin(heading) - state[row, VY])
         scale = top_force / max(math.sqrt(force_x * force_x + force_y * force_y), top_force)
-        push[row, FORCE_X], push[row, FORCE_Y], push[row, TORQUE] = force_x * scale, force_y * scale, torque
+        forces[row, FORCE_X], forces[row, FORCE_Y], forces[row, TORQUE] = (
+            force_x * scale,
+            force_y * scale,
+            torque,
+        )

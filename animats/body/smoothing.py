@@ -21,13 +21,17 @@ PARAMETERS = (FORWARD_WEIGHT, TURN_WEIGHT)
 
 
 class Smoothing:
+    """The command filters of a population, one row an animat. Call `configure` before `blend`."""
+
     def __init__(self, animats: int) -> None:
         self.commands = np.zeros((animats, 2))
+        """The smoothed FORWARD and TURN of each animat."""
 
     def configure(self, settings: Sequence[Settings]) -> None:
         self._weights = np.column_stack([column(settings, FORWARD_WEIGHT), column(settings, TURN_WEIGHT)])
 
     def blend(self, requests: Floats) -> Floats:
+        """Advance the averages by one tick, and return `commands`, which is updated in place."""
         _blend(requests, self._weights, self.commands)
         return self.commands
 

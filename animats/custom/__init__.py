@@ -1,1 +1,1 @@
-"""Brains that users write in Python, or drive from outside."""
+"""Brains that users write in Python: their base classes, and how they are loaded and run."""

@@ -13,7 +13,10 @@ _STATE, _CALLS, _RUN = range(3)
 
 
 class Activity:
-    """Three 64-bit numbers: the state, the count of calls begun, and the run that is being made."""
+    """Three 64-bit numbers: the state, the count of calls begun, and the run in progress.
+
+    The state is OUTSIDE a user's code, LOADING a user's file, or CALLING a user's brain.
+    """
 
     SIZE = 24
 
@@ -21,6 +24,7 @@ class Activity:
         self.keep_in(bytearray(self.SIZE))
 
     def keep_in(self, memory: bytearray | mmap) -> None:
+        """Keep the record in `memory`, of `SIZE` bytes, from now on."""
         self._numbers = memoryview(memory).cast("q")
 
     def enter(self, state: int = CALLING) -> None:
@@ -29,11 +33,12 @@ class Activity:
         self._numbers[_STATE] = state
 
     def leave(self) -> None:
+        """Note that the call has returned."""
         self._numbers[_STATE] = OUTSIDE
 
-    def set_run(self, place: int) -> None:
-        """Note which of a job's runs is being made, or NO_RUN if several are made together."""
-        self._numbers[_RUN] = place
+    def set_run(self, index: int) -> None:
+        """Note the index of the job's run that is in progress, or NO_RUN if several run together."""
+        self._numbers[_RUN] = index
 
     def read(self) -> list[int]:
         """The state, the count of calls and the run."""
@@ -41,4 +46,4 @@ class Activity:
 
 
 ACTIVITY = Activity()
-"""That of this process."""
+"""The record of this process."""

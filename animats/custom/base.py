@@ -1,4 +1,7 @@
-"""What users derive their brains from, and what those are given."""
+"""The classes that users derive their brains from, and the values that those are given.
+
+Everything here but `UserBrain` is public, and is imported from `scenes`.
+"""
 
 import math
 from abc import ABC, abstractmethod
@@ -29,7 +32,10 @@ def parameter(
 ) -> Number:
     """Declare a class attribute that `--set`, the sliders, `compare` and `tune` can change.
 
-    A number needs its range, and text its choices. Each instance finds the present value under the same name.
+    A number needs `low` and `high`, and text needs its `choices`, in lower case. With `live=False` the value
+    cannot change during a run. An instance reads the present value as an ordinary attribute:
+
+        gain = parameter(0.5, 0, 2, "How hard it turns away")
     """
     return cast(Number, Parameter("", default, help, unit, low, high, choices=tuple(choices), live=live))
 
@@ -39,7 +45,9 @@ class Body(NamedTuple):
 
     radius: float
     speed: float
+    """The top forward speed."""
     turn_rate: float
+    """The top rate of turn."""
     period: float
     """The time from one decision to the next."""
 
@@ -50,8 +58,12 @@ _CHANNELS = [channel.name for channel in sensed_channels()]
 class Percept(namedtuple("Percept", [*_CHANNELS, "goal", "tick"])):  # type: ignore[misc]
     """What one animat senses: a named tuple with a field for each channel of each sensor.
 
-    `angles`, `ranges` and `feels` are tuples with an item for each whisker. `bumped`, `x`, `y` and `heading`
-    are single values. `goal` is x, y and radius of a disc within the goal, or None, and `tick` is the time.
+    - `angles`, `ranges`, `feels`: tuples with an item for each whisker. They give its bearing in radians
+      (left is positive), its reading in metres from the body's centre, and whether it feels anything.
+    - `bumped`: whether the front half of the body touches something.
+    - `x`, `y`, `heading`: the body's pose, in metres and radians.
+    - `goal`: x, y and radius of a disc within the goal, or None.
+    - `tick`: the number of ticks since the run began.
     """
 
     __slots__ = ()
@@ -61,7 +73,10 @@ class Percept(namedtuple("Percept", [*_CHANNELS, "goal", "tick"])):  # type: ign
         def __getattr__(self, channel: str) -> Any: ...
 
     def nearest(self, start_deg: float = -180, end_deg: float = 180) -> float:
-        """The distance to the nearest thing felt between two bearings, left being positive, or infinity."""
+        """The least reading of the whiskers that feel something between two bearings, or infinity.
+
+        The bearings are in degrees, left is positive, and both ends are included.
+        """
         start, end = math.radians(start_deg) - 1e-9, math.radians(end_deg) + 1e-9
         nearest = math.inf
         for angle, distance, feels in zip(self.angles, self.ranges, self.feels, strict=True):
@@ -73,8 +88,8 @@ class Percept(namedtuple("Percept", [*_CHANNELS, "goal", "tick"])):  # type: ign
 class Percepts(namedtuple("Percepts", [*_CHANNELS, "goal", "tick", "due"])):  # type: ignore[misc]
     """What many animats sense: the fields of `Percept` as arrays, one row an animat.
 
-    A row with fewer whiskers is padded with some of no length, and `goal` is zeros where there is none.
-    `due` marks the rows that decide now. The commands of the others are ignored.
+    A row with fewer whiskers is padded with some of no length, and `goal` is zeros where there is none. `due`
+    marks the rows that decide now. The commands of the others are ignored.
     """
 
     __slots__ = ()
@@ -85,59 +100,72 @@ class Percepts(namedtuple("Percepts", [*_CHANNELS, "goal", "tick", "due"])):  # 
 
 
 class UserBrain:
-    """What the three kinds have in common. Each is made with no arguments, and used for one run."""
+    """The base of `Brain`, `PopulationBrain` and `Player`.
+
+    A subclass is instantiated with no arguments, and no instance is used for a second run. Its parameters and
+    other attributes are set after `__init__`, so work that needs them belongs in `start`.
+    """
 
     reason: str = ""
-    """Set it to have the viewer and recordings say why."""
+    """Set it to explain the last decision in the viewer and in recordings."""
 
     def start(self) -> None:
-        """Called before the first decision, once the parameters and the other attributes are there."""
+        """Called once before the first decision, when the parameters and other attributes are set."""
 
 
 class Brain(UserBrain, ABC):
-    """The brain of one animat in a free-form world."""
+    """The brain of one animat in a free-form world. Subclass it, and implement `decide`."""
 
     body: Body
     random: np.random.Generator
-    """Draw only from this, and a seed will always give the same run."""
+    """The brain's own random numbers. Draw only from this, and a seed always gives the same run."""
     done: bool = False
-    """Set it to end the run."""
+    """Set it to True to end the run."""
 
     @abstractmethod
     def decide(self, percept: Percept) -> tuple[float, float]:
-        """The forward speed in m/s, and the rate of turn in radians a second, anticlockwise."""
+        """Return the forward speed in m/s and the rate of turn in radians a second, anticlockwise.
+
+        It is called once every `body.period` seconds. The request is smoothed, and cut to the body's top
+        rates.
+        """
 
 
 class PopulationBrain(UserBrain, ABC):
-    """The brains of many animats at once. Each parameter, and each field of `body`, is an array by row.
+    """The brains of many animats at once, for speed. Subclass it, and implement `decide` on arrays.
 
-    Rows may belong to different runs, so they must not affect each other.
+    Each parameter, and each field of `body`, is an array with a value for each row. Rows may belong to
+    different runs, so they must not affect each other.
     """
 
     body: Body
     randoms: list[np.random.Generator]
+    """The random numbers of each row."""
     done: Bools
+    """Set a row to True to end its run."""
 
     @abstractmethod
     def decide(self, percepts: Percepts) -> ArrayLike:
-        """A row of forward speed and rate of turn for each animat."""
+        """Return an array of shape (animats, 2): forward speed and rate of turn, as in `Brain.decide`."""
 
 
 class Player(UserBrain, ABC):
-    """The player of a discrete game. It need not know whether it has a body."""
+    """The player of a discrete game, with a body or without. Subclass it, and implement `decide`."""
 
     games: ClassVar[tuple[str, ...]] = ()
-    """The games that it plays. If there are none, it may be tried in any."""
+    """The names of the games that it plays. If there are none, it may be tried in any."""
     rules: Any
+    """What the game tells its player before the first move. The type depends on the game."""
     random: np.random.Generator
+    """The player's own random numbers. Draw only from this, and a seed always gives the same run."""
 
     @abstractmethod
     def decide(self, percept: Any) -> object:
-        """The next action, or its name."""
+        """Return the next action, or its name, given the game's percept."""
 
     def idle(self, interrupted: Callable[[], bool]) -> None:
-        """Work ahead until `interrupted()` is true. No action may depend on how far this gets."""
+        """Optionally work ahead until `interrupted()` is true. No action may depend on how far this gets."""
 
     def overlay(self) -> Overlay:
-        """What to draw over the world. In a tile game it is in tiles, with the start at (0, 0)."""
+        """Optionally return what to draw. In a tile game it is in tiles, with the start at (0, 0)."""
         return Overlay()

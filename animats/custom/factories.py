@@ -10,7 +10,7 @@ from animats.brains.factories import game_brain
 from animats.custom.adapters import BrainAdapter, PlayerAdapter, PopulationAdapter
 from animats.custom.base import Brain, Player
 from animats.custom.errors import BrainError
-from animats.custom.loading import BrainSource, declared_by, neighbours_of
+from animats.custom.loading import BrainSource, declared_parameters, neighbours_of
 from animats.executors.base import ExecutorFactory
 from world.core.errors import UserError, located
 
@@ -18,7 +18,7 @@ from world.core.errors import UserError, located
 def python_brain(source: BrainSource, game: str, executor: ExecutorFactory | None) -> BrainFactory:
     mind = source.load()
     with located(source.name):
-        parameters = tuple(declared_by(mind).values())
+        parameters = tuple(declared_parameters(mind).values())
         if issubclass(mind, Player):
             games = (mind.games,) if isinstance(mind.games, str) else mind.games
             if not executor or (games and game not in games):

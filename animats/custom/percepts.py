@@ -1,4 +1,4 @@
-"""Copies of a population's percept, which a user's code may keep."""
+"""What passes between the simulation and a user's code: copies of percepts out, checked commands in."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -18,7 +18,8 @@ from world.core.arrays import Bools
 from world.core.percepts import PerceptBatch
 from world.parameters import Settings
 
-MOST = 1e6  # far beyond any drive, and far from overflow
+MAX_COMMAND = 1e6  # far beyond any drive, and far from overflow
+COMMAND_HINT = f"a command is two finite numbers, forward and turn, each below {MAX_COMMAND:,.0f} in size"
 
 _percept_from = partial(tuple.__new__, Percept)  # as `Percept._make`, with no call in Python
 
@@ -30,7 +31,7 @@ def body_of(settings: Settings) -> Body:
 
 
 class PerceptSplitter:
-    """Copies a population's percept into a `Percept` for each animat. Make a new one when settings change."""
+    """Copies a `PerceptBatch` into a `Percept` for each animat. Make a new one when settings change."""
 
     def __init__(self, settings: Sequence[Settings], percept: PerceptBatch) -> None:
         self._widths = [slice(row[whiskers.COUNT]) for row in settings]
@@ -49,22 +50,25 @@ class PerceptSplitter:
         return list(column()).copy if channel.constant else column
 
     def rows(self, tick: int) -> list[Percept]:
+        """Each animat's percept, from the batch's present values."""
         fields = zip(*map(call, self._columns), self._goals, repeat(tick))
         return list(map(_percept_from, fields))
 
 
-def copy_of(percept: PerceptBatch, tick: int, due: Bools) -> Percepts:
+def copy_percepts(percept: PerceptBatch, tick: int, due: Bools) -> Percepts:
+    """A copy of the whole batch, which a user's code may keep or change."""
     readings = [getattr(percept, channel.name).copy() for channel in sensed_channels()]
     return Percepts._make([*readings, percept.goals.copy(), tick, due.copy()])
 
 
-COMMAND_WANTED = f"a command is two finite numbers, forward and turn, each below {MOST:,.0f} in size"
-
-
 def as_command(given: Any) -> tuple[float, float] | None:
-    """None unless it is two sensible numbers."""
+    """`given` as forward speed and rate of turn, or None unless it is two numbers below `MAX_COMMAND`."""
     try:
         forward, turn = given
-        return (float(forward), float(turn)) if -MOST < forward < MOST and -MOST < turn < MOST else None
+        return (
+            (float(forward), float(turn))
+            if -MAX_COMMAND < forward < MAX_COMMAND and -MAX_COMMAND < turn < MAX_COMMAND
+            else None
+        )
     except (TypeError, ValueError):
         return None

@@ -1,4 +1,4 @@
-"""A brain made of a rule set: sensors write symbols, one rule fires, and effectors read the result."""
+"""The rule-based brain: sensors write symbols, one rule fires, and effectors read the result."""
 
 import math
 from collections.abc import Sequence
@@ -24,24 +24,31 @@ from world.parameters import Parameter, Settings, column
 SIDE = Parameter(
     "follow.side", "left", "The hand kept on the wall; right mirrors the rules", choices=("left", "right")
 )
-_GIVEN: tuple[Parameter[float], ...] = (PERIOD, body.RADIUS, body.SPEED, body.TURN_RATE)
+_BODY_PARAMETERS: tuple[Parameter[float], ...] = (PERIOD, body.RADIUS, body.SPEED, body.TURN_RATE)
+"""The parameters that every rule set can read as symbols."""
 
 
 def rule_brain(path: Path, built_in: bool) -> BrainFactory:
+    """The brain that a rule file describes. A user's file is refused if one of its rules can never fire."""
     with located(path):
-        ruleset = read_ruleset(path, [parameter.key for parameter in _GIVEN], reserved=[SIDE.key])
-        if not built_in:  # the tests check ours
-            with suppress(RecursionError):  # a condition that is too deep gets the benefit of the doubt
-                check_all_can_fire(ruleset, _GIVEN)
+        ruleset = read_ruleset(path, [parameter.key for parameter in _BODY_PARAMETERS], reserved=[SIDE.key])
+        if not built_in:  # the test suite checks the built-in ones
+            with suppress(RecursionError):  # a condition too deep to analyse is accepted
+                check_all_can_fire(ruleset, _BODY_PARAMETERS)
     name = path.stem if built_in else str(path)
     build = partial(RuleBrain, name, ruleset)
     return BrainFactory(name, (SIDE, *ruleset.parameters), build, None if built_in else path)
 
 
 class RuleBrain:
+    """A `BatchBrain` that runs one rule set, with a working memory for each animat.
+
+    `decide` raises a UserError that names the rule if `forward` or `turn` is not a finite number.
+    """
+
     def __init__(self, name: str, ruleset: RuleSet, streams: Words) -> None:
         self._name, self._ruleset, self._streams = name, ruleset, streams
-        self._parameters = (*_GIVEN, *ruleset.parameters)
+        self._parameters = (*_BODY_PARAMETERS, *ruleset.parameters)
         self._program = Program(ruleset, [parameter.key for parameter in self._parameters])
         self._memory = np.tile(self._program.initial_memory, (len(streams), 1))
         self.done: set[int] = set()
@@ -55,13 +62,13 @@ class RuleBrain:
         if self._ruleset.governor:
             self._governor.configure(settings)
         self._radii = column(settings, body.RADIUS)
-        self._hands = np.array([1.0 if row[SIDE] == "left" else -1.0 for row in settings])
+        self._sides = np.array([1.0 if row[SIDE] == "left" else -1.0 for row in settings])
         self._wiring: Wiring | None = None
 
     def decide(self, percept: PerceptBatch, due: Bools, requests: Floats) -> None:
         if self._wiring is None:
-            self._wiring = wire(list(self._ruleset.sensors.values()), percept.angles, self._hands)
-        broken = _cycle(
+            self._wiring = wire(list(self._ruleset.sensors.values()), percept.angles, self._sides)
+        invalid_row = _cycle(
             self._wiring,
             self._program.instructions,
             self._forward_slot,
@@ -74,7 +81,7 @@ class RuleBrain:
             percept.y,
             percept.heading,
             percept.goals,
-            self._hands,
+            self._sides,
             self._radii,
             self._streams,
             self._memory,
@@ -83,8 +90,8 @@ class RuleBrain:
             due,
             requests,
         )
-        if broken >= 0:
-            fired = self._fired[broken]
+        if invalid_row >= 0:
+            fired = self._fired[invalid_row]
             place = (
                 "defaults" if fired == NO_RULE else f"rule {fired + 1} ('{self._ruleset.rules[fired].name}')"
             )
@@ -128,7 +135,7 @@ def _cycle(
     ys: Floats,
     headings: Floats,
     goals: Floats,
-    hands: Floats,
+    sides: Floats,
     radii: Floats,
     streams: Words,
     memory: Floats,
@@ -137,24 +144,27 @@ def _cycle(
     due: Bools,
     requests: Floats,
 ) -> int:
-    """One kernel, since a call from Python costs more than its work. Returns as `_read_effectors` does."""
-    write_symbols(wiring, ranges, feels, bumped, xs, ys, headings, goals, hands, radii, streams, due, memory)
+    """Sense, match, act and limit the speed. Returns a row whose request is not finite, or -1.
+
+    This is one kernel because a call from Python costs more than each step's work.
+    """
+    write_symbols(wiring, ranges, feels, bumped, xs, ys, headings, goals, sides, radii, streams, due, memory)
     run_cycle(instructions, due, memory, fired)
-    broken = _read_effectors(memory, forward, turn, hands, due, requests)
-    if len(governors) and broken < 0:
+    invalid_row = _read_effectors(memory, forward, turn, sides, due, requests)
+    if len(governors) and invalid_row < 0:
         limit_speeds(governors, angles, ranges, feels, due, requests)
-    return broken
+    return invalid_row
 
 
 @kernel
 def _read_effectors(
-    memory: Floats, forward: int, turn: int, hands: Floats, due: Bools, requests: Floats
+    memory: Floats, forward: int, turn: int, sides: Floats, due: Bools, requests: Floats
 ) -> int:
-    """Returns a row whose request is not finite, or -1."""
+    """Copy the slots `forward` and `turn` into `requests`. Returns a row where they are not finite, or -1."""
     for row in range(len(due)):
         if due[row]:
             if not math.isfinite(memory[row, forward] + memory[row, turn]):
                 return row
             requests[row, FORWARD] = memory[row, forward]
-            requests[row, TURN] = math.radians(memory[row, turn]) * hands[row]
+            requests[row, TURN] = math.radians(memory[row, turn]) * sides[row]
     return -1

@@ -1,4 +1,4 @@
-"""The arithmetic and logic that rules are written in. It is parsed, and never run as Python."""
+"""The expression language of rules: arithmetic, comparisons and logic. It is parsed, never run as Python."""
 
 import ast
 import re
@@ -14,7 +14,7 @@ MAX_LENGTH = 300
 
 
 class Op(IntEnum):
-    """Truth is 1 or 0, and any number but 0 counts as true. The tests come last."""
+    """A binary operator. Those from LESS on give 1 or 0, and any number but 0 counts as true."""
 
     ADD = 0
     SUBTRACT = 1
@@ -23,6 +23,7 @@ class Op(IntEnum):
     MIN = 4
     MAX = 5
     DISTANCE = 6
+    """The absolute difference."""
     LESS = 7
     AT_MOST = 8
     EQUAL = 9
@@ -32,6 +33,8 @@ class Op(IntEnum):
 
 @dataclass(frozen=True)
 class Operation:
+    """An inner node of an expression tree: `left op right`."""
+
     op: Op
     left: "Expression"
     right: "Expression"
@@ -49,12 +52,12 @@ def negation(expression: Expression) -> Operation:
 
 
 def is_test(expression: Expression) -> bool:
-    """Whether it is written as something true or false."""
+    """Whether the expression is a truth value by its form: true, false, a comparison or logic."""
     return isinstance(expression, bool) or (isinstance(expression, Operation) and expression.op >= Op.LESS)
 
 
 def parse(source: str | float, symbols: Collection[str]) -> Expression:
-    """The expression in `source`, which may name only `symbols`."""
+    """The tree of `source`, which may name only `symbols`. Anything else raises a UserError."""
     if not isinstance(source, str):
         return source
     if len(source) > MAX_LENGTH:

@@ -1,4 +1,7 @@
-"""Sensors, which turn a percept into symbols. They work with any number and layout of whiskers."""
+"""The inputs of a rule set, which turn a percept into symbols. They suit any number and layout of whiskers.
+
+Rule files declare them under [sensors].
+"""
 
 import math
 from collections.abc import Sequence
@@ -16,14 +19,17 @@ FAR = 99.0
 
 
 class InputKind(IntEnum):
+    """What an input measures. Rule files name it in lower case, as `reads`."""
+
     GAP = 0
-    """From the body's rim to the nearest thing felt in the arc."""
+    """The distance from the body's rim to the nearest thing felt in the arc."""
     BEARING = 1
     """Its direction in degrees, or the middle of the arc if nothing is felt."""
     AHEAD = 2
     """How far the body can go straight on before it comes within the margin of something felt."""
     BUMP = 3
     RANDOM = 4
+    """A new number from 0 up to 1 at each decision."""
     GOAL_DISTANCE = 5
     GOAL_BEARING = 6
 
@@ -35,10 +41,13 @@ RANGES = {
     InputKind.RANDOM: (0.0, 1.0),
     InputKind.GOAL_BEARING: (-180.0, 180.0),
 }
+"""Bounds on the values of some kinds, for the search for rules that cannot fire."""
 
 
 class RuleInput(NamedTuple):
-    reading: InputKind
+    """One input: what it measures, its whiskers' arc in degrees, and for AHEAD a margin in metres."""
+
+    kind: InputKind
     arc: tuple[float, float] = (-180.0, 180.0)
     margin: float = 0.0
 
@@ -46,28 +55,28 @@ class RuleInput(NamedTuple):
 Wiring = tuple[Ints, Floats, Floats, Ints, Ints, Ints, Floats]
 """Which whiskers feed each sensor of each animat. Sensor s writes the symbol numbered s.
 
-- readings, margins and middles (of the arc, in degrees), for each sensor.
+- kinds, margins and arc middles (in degrees), for each sensor.
 - layouts: the number of each animat's layout of whiskers. The rest have a row for each layout.
 - offsets and whiskers: sensor s is fed by `whiskers[layout, offsets[layout, s] : offsets[layout, s + 1]]`.
 - directions: the cosine, sine and degrees of each of those whiskers' angles.
 """
 
 
-def wire(sensors: Sequence[RuleInput], angles: Floats, hands: Floats) -> Wiring:
-    """Connect whiskers to sensors. An animat whose hand is -1 feels the world mirrored."""
+def wire(sensors: Sequence[RuleInput], angles: Floats, sides: Floats) -> Wiring:
+    """Assign each animat's whiskers to the inputs. An animat whose side is -1 senses the world mirrored."""
     arcs = np.array([sensor.arc for sensor in sensors]).reshape(-1, 2)
-    readings = np.array([sensor.reading for sensor in sensors], np.int64)
-    angles, layouts = np.unique((np.degrees(angles) * hands[:, None]).round(6), axis=0, return_inverse=True)
+    kinds = np.array([sensor.kind for sensor in sensors], np.int64)
+    angles, layouts = np.unique((np.degrees(angles) * sides[:, None]).round(6), axis=0, return_inverse=True)
     # Each angle is counted on from the start of each arc, so that an arc may pass 180.
     past_start = (angles[:, None, :] - arcs[:, :1]) % 360
     degrees = past_start + arcs[:, :1]
-    feeds = (degrees <= arcs[:, 1:]) & (readings <= InputKind.AHEAD)[:, None]
+    feeds = (degrees <= arcs[:, 1:]) & (kinds <= InputKind.AHEAD)[:, None]
     offsets = np.pad(feeds.sum(axis=2).cumsum(axis=1), ((0, 0), (1, 0)))
     feeds, degrees = feeds.reshape(len(angles), -1), degrees.reshape(len(angles), -1)
     order = np.argsort(~feeds, axis=1, kind="stable")[:, : offsets.max()]
     degrees = np.take_along_axis(degrees, order, axis=1)
     return (
-        readings,
+        kinds,
         np.array([sensor.margin for sensor in sensors], np.float64),
         arcs.mean(axis=1),
         layouts.ravel(),
@@ -87,23 +96,24 @@ def write_symbols(
     ys: Floats,
     headings: Floats,
     goals: Floats,
-    hands: Floats,
+    sides: Floats,
     radii: Floats,
     streams: Words,
     due: Bools,
     memory: Floats,
 ) -> None:
-    readings, margins, middles, layouts, offsets, whiskers, directions = wiring
+    """Compute the inputs of each animat that is due, into the first slots of its row of `memory`."""
+    kinds, margins, arc_middles, layouts, offsets, whiskers, directions = wiring
     for row in range(len(due)):
         layout = np.uint64(layouts[row])
-        for sensor in range(len(readings) if due[row] else 0):
+        for sensor in range(len(kinds) if due[row] else 0):
             feeds = range(np.uint64(offsets[layout, sensor]), np.uint64(offsets[layout, sensor + 1]))
             value = FAR
-            if readings[sensor] == InputKind.GAP:
+            if kinds[sensor] == InputKind.GAP:
                 for feed in feeds:
                     whisker = np.uint64(whiskers[layout, feed])
                     value = min(value, ranges[row, whisker] - radii[row] if feels[row, whisker] else FAR)
-            elif readings[sensor] == InputKind.BEARING:
+            elif kinds[sensor] == InputKind.BEARING:
                 # A mean that strongly favours near touches: it falls between whiskers, and changes smoothly.
                 total = weighted = 0.0
                 for feed in feeds:
@@ -111,29 +121,29 @@ def write_symbols(
                     weight = feels[row, whisker] / (ranges[row, whisker] ** 6 + 1e-12)
                     total += weight
                     weighted += weight * directions[layout, feed, 2]
-                value = weighted / total if total > 0 else middles[sensor]
-            elif readings[sensor] == InputKind.AHEAD:
+                value = weighted / total if total > 0 else arc_middles[sensor]
+            elif kinds[sensor] == InputKind.AHEAD:
                 lane = radii[row] + margins[sensor]
                 for feed in feeds:
                     whisker = np.uint64(whiskers[layout, feed])
-                    on, aside = (
+                    ahead, aside = (
                         ranges[row, whisker] * directions[layout, feed, 0],
                         ranges[row, whisker] * directions[layout, feed, 1],
                     )
-                    if feels[row, whisker] & (on > 1e-9) & (abs(aside) < lane):
-                        value = min(value, on - math.sqrt(lane * lane - aside * aside))
-            elif readings[sensor] == InputKind.BUMP:
+                    if feels[row, whisker] & (ahead > 1e-9) & (abs(aside) < lane):
+                        value = min(value, ahead - math.sqrt(lane * lane - aside * aside))
+            elif kinds[sensor] == InputKind.BUMP:
                 value = 1.0 if bumped[row] else 0.0
-            elif readings[sensor] == InputKind.RANDOM:
+            elif kinds[sensor] == InputKind.RANDOM:
                 value = uniform(streams, row)
             elif goals[row, 2] > 0:
                 dx, dy = goals[row, 0] - xs[row], goals[row, 1] - ys[row]
                 angle = (math.degrees(math.atan2(dy, dx) - headings[row]) + 180) % 360 - 180
                 value = (
                     math.sqrt(dx * dx + dy * dy)
-                    if readings[sensor] == InputKind.GOAL_DISTANCE
-                    else angle * hands[row]
+                    if kinds[sensor] == InputKind.GOAL_DISTANCE
+                    else angle * sides[row]
                 )
-            elif readings[sensor] == InputKind.GOAL_BEARING:
+            elif kinds[sensor] == InputKind.GOAL_BEARING:
                 value = 0.0
             memory[row, sensor] = value

@@ -1,4 +1,4 @@
-"""A rule set as a list of instructions, and the loop that runs it on each animat's working memory."""
+"""A compiler from a rule set to instructions, and the kernel that runs them on working memory."""
 
 from collections.abc import Mapping, Sequence
 
@@ -20,9 +20,9 @@ _FIRED = _COPY + 2
 
 
 class Program:
-    """Working memory has a slot for each symbol, then for each constant and intermediate result.
+    """A rule set compiled to `instructions`, with the layout of its working memory in `slots`.
 
-    The sensors' symbols come first.
+    Memory has a slot for each symbol, the sensors' first, and then for each constant and intermediate result.
     """
 
     def __init__(self, ruleset: RuleSet, parameters: Sequence[str]) -> None:

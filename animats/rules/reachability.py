@@ -18,13 +18,13 @@ from animats.rules.ruleset import Rule, RuleSet
 from world.core.errors import UserError
 from world.parameters import Parameter
 
-_EFFORT = 200_000  # tests evaluated for one file; past it, rules get the benefit of the doubt
-_LARGEST_INLINED = 100
+_MAX_EVALUATIONS = 200_000  # comparisons for one file; past this, the remaining rules are accepted
+_LARGEST_INLINED = 100  # nodes; a larger default is treated as a quantity of its own
 _COMPARE = {Op.LESS: operator.lt, Op.AT_MOST: operator.le, Op.EQUAL: operator.eq}
 
 
 @dataclass(frozen=True)
-class _Test:
+class _Comparison:
     """`quantity op constant`, or the other way round."""
 
     quantity: str
@@ -34,20 +34,25 @@ class _Test:
 
 
 @dataclass(frozen=True)
-class _Logic:
-    """All of the parts or, if `any_of`, one of them; `negated` turns the result over."""
+class _Junction:
+    """The conjunction of `parts` or, if `any_of`, their disjunction; `negated` inverts the result."""
 
     parts: tuple["_Formula", ...]
     any_of: bool = False
     negated: bool = False
 
 
-_Formula = _Test | _Logic
+_Formula = _Comparison | _Junction
 _Domains = Mapping[str, set[float]]
+"""The values that a symbol can take, for those that are known to take only a few."""
 
 
 def check_all_can_fire(ruleset: RuleSet, given: Sequence[Parameter[float]] = ()) -> None:
-    """Chain forward from the initial memory: a symbol only holds what a rule that can fire gives it."""
+    """Raise a UserError that names a rule which can never fire, and says why.
+
+    This chains forward from the initial memory: a symbol can hold only its first value and those that rules
+    which can fire give it. `given` are the parameters that rules may read besides the file's own.
+    """
     derived: dict[str, Expression] = {}
     for symbol, expression in ruleset.defaults.items():
         inlined = _inline(expression, derived)
@@ -55,31 +60,28 @@ def check_all_can_fire(ruleset: RuleSet, given: Sequence[Parameter[float]] = ())
             derived[symbol] = inlined
     conditions = [_formula(_inline(rule.condition, derived)) for rule in ruleset.rules]
     domains = {symbol: {float(start)} for symbol, start in ruleset.memory.items()}
-    domains |= {
-        name: {0.0, 1.0} for name, sensor in ruleset.sensors.items() if sensor.reading == InputKind.BUMP
-    }
+    domains |= {name: {0.0, 1.0} for name, sensor in ruleset.sensors.items() if sensor.kind == InputKind.BUMP}
 
-    ranges = {
-        name: RANGES[sensor.reading] for name, sensor in ruleset.sensors.items() if sensor.reading in RANGES
-    }
+    ranges = {name: RANGES[sensor.kind] for name, sensor in ruleset.sensors.items() if sensor.kind in RANGES}
     ranges |= {parameter.key: (parameter.low, parameter.high) for parameter in (*given, *ruleset.parameters)}
-    search, waiting, progress = _Search(ranges), list(range(len(conditions))), True
-    while waiting and progress:
-        firing = [n for n in waiting if search.possible(conditions[n], conditions[:n], domains)]
+    solver, unproven, progress = _Solver(ranges), list(range(len(conditions))), True
+    while unproven and progress:
+        firing = [n for n in unproven if solver.satisfiable(conditions[n], conditions[:n], domains)]
         for number in firing:
-            _widen(domains, ruleset.rules[number])
-            waiting.remove(number)
+            _widen_domains(domains, ruleset.rules[number])
+            unproven.remove(number)
         progress = bool(firing)
-    if waiting:
-        # A rule that is blocked can starve others of the symbols it sets, so name it first.
+    if unproven:
+        # Name a shadowed rule first: others may be dead only for lack of the symbols that it sets.
         number = next(
-            (n for n in waiting if not search.possible(conditions[n], conditions[:n], {})), waiting[0]
+            (n for n in unproven if not solver.satisfiable(conditions[n], conditions[:n], {})), unproven[0]
         )
-        cause = _cause(search, number, conditions, domains, ruleset.rules)
+        cause = _explain(solver, number, conditions, domains, ruleset.rules)
         raise UserError(f"rule {number + 1} ('{ruleset.rules[number].name}') can never fire: {cause}")
 
 
-def _widen(domains: dict[str, set[float]], rule: Rule) -> None:
+def _widen_domains(domains: dict[str, set[float]], rule: Rule) -> None:
+    """Add the values that the rule can assign. A symbol that is given a computed number loses its domain."""
     for symbol, value in rule.actions.items():
         if symbol in domains and isinstance(value, float | bool):
             domains[symbol].add(float(value))
@@ -89,17 +91,18 @@ def _widen(domains: dict[str, set[float]], rule: Rule) -> None:
             domains.pop(symbol, None)
 
 
-def _cause(
-    search: "_Search", number: int, conditions: list[_Formula], domains: _Domains, rules: Sequence[Rule]
+def _explain(
+    solver: "_Solver", number: int, conditions: list[_Formula], domains: _Domains, rules: Sequence[Rule]
 ) -> str:
+    """Why rule `number` can never fire, in words."""
     condition = conditions[number]
-    if not search.possible(condition, [], {}):
+    if not solver.satisfiable(condition, [], {}):
         return "its condition is never true"
-    if not search.possible(condition, [], domains):
-        unset = sorted({test.quantity for test in _tests(condition)} & domains.keys())
+    if not solver.satisfiable(condition, [], domains):
+        unset = sorted({test.quantity for test in _comparisons(condition)} & domains.keys())
         return f"no rule that can fire gives {' and '.join(unset)} the value it needs"
     for earlier in range(number):
-        if not search.possible(condition, [conditions[earlier]], domains):
+        if not solver.satisfiable(condition, [conditions[earlier]], domains):
             return f"rule {earlier + 1} ('{rules[earlier].name}') always matches first"
     return "whenever it matches, one of the rules above it does too"
 
@@ -112,49 +115,53 @@ def _walk(expression: Expression) -> Iterator[Expression]:
 
 
 def _inline(expression: Expression, derived: Mapping[str, Expression]) -> Expression:
+    """The expression with each symbol of `derived` replaced by its definition."""
     if isinstance(expression, Operation):
         return Operation(expression.op, _inline(expression.left, derived), _inline(expression.right, derived))
     return derived.get(expression, expression) if isinstance(expression, str) else expression
 
 
 def _formula(expression: Expression) -> _Formula:
+    """The expression as logic over comparisons with constants."""
     match expression:
         case Operation(Op.AND | Op.OR as op, left, right):
-            return _Logic((_formula(left), _formula(right)), any_of=op == Op.OR)
+            return _Junction((_formula(left), _formula(right)), any_of=op == Op.OR)
         case Operation(Op.EQUAL, Operation() as test, 0) if is_test(test):
-            return _Logic((_formula(test),), negated=True)
+            return _Junction((_formula(test),), negated=True)
         case Operation(op, left, right) if op in _COMPARE:
             if isinstance(left, float | bool) and isinstance(right, float | bool):
-                return _Logic((), negated=not _COMPARE[op](left, right))
+                return _Junction((), negated=not _COMPARE[op](left, right))
             if isinstance(right, float | bool):
-                return _Test(str(left), op, right)
+                return _Comparison(str(left), op, right)
             if isinstance(left, float | bool):
-                return _Test(str(right), op, left, constant_first=True)
+                return _Comparison(str(right), op, left, constant_first=True)
             # Two quantities are compared through their difference, always taken the same way round.
             first, second = sorted([str(left), str(right)])
-            return _Test(f"{first} - {second}", op, 0.0, constant_first=first != str(left))
-    return _Logic((_formula(negation(expression)),), negated=True)
+            return _Comparison(f"{first} - {second}", op, 0.0, constant_first=first != str(left))
+    return _Junction((_formula(negation(expression)),), negated=True)
 
 
-def _tests(formula: _Formula) -> Iterator[_Test]:
-    if isinstance(formula, _Test):
+def _comparisons(formula: _Formula) -> Iterator[_Comparison]:
+    if isinstance(formula, _Comparison):
         yield formula
     else:
         for part in formula.parts:
-            yield from _tests(part)
+            yield from _comparisons(part)
 
 
-class _Search:
+class _Solver:
+    """A backtracking satisfiability search. Once its budget is spent, everything counts as satisfiable."""
+
     def __init__(self, ranges: Mapping[str, tuple[float, float]]) -> None:
-        self._ranges, self._effort = ranges, 0
+        self._ranges, self._evaluations = ranges, 0
 
-    def possible(self, condition: _Formula, earlier: Sequence[_Formula], domains: _Domains) -> bool:
+    def satisfiable(self, condition: _Formula, earlier: Sequence[_Formula], domains: _Domains) -> bool:
         """Whether some values make `condition` true and all of `earlier` false."""
-        if self._effort > _EFFORT:
+        if self._evaluations > _MAX_EVALUATIONS:
             return True
-        goal = _Logic((condition, _Logic(tuple(earlier), any_of=True, negated=True)))
+        goal = _Junction((condition, _Junction(tuple(earlier), any_of=True, negated=True)))
         constants = defaultdict(set)
-        for test in _tests(goal):
+        for test in _comparisons(goal):
             constants[test.quantity].add(test.constant)
         samples = {
             quantity: domains.get(quantity)
@@ -162,33 +169,34 @@ class _Search:
             for quantity, cuts in constants.items()
         }
         trials: list[dict[str, float]] = [{}]
-        while trials and self._effort <= _EFFORT:
+        while trials and self._evaluations <= _MAX_EVALUATIONS:
             values = trials.pop()
-            verdict = self._evaluate(goal, values)
-            if verdict is True:
+            outcome = self._evaluate(goal, values)
+            if outcome is True:
                 return True
-            if isinstance(verdict, str):
-                trials += [values | {verdict: sample} for sample in samples[verdict]]
+            if isinstance(outcome, str):
+                trials += [values | {outcome: sample} for sample in samples[outcome]]
         return bool(trials)
 
     def _evaluate(self, formula: _Formula, values: Mapping[str, float]) -> bool | str:
         """The formula's truth, or the name of a quantity that it still depends on."""
-        if isinstance(formula, _Test):
-            self._effort += 1
+        if isinstance(formula, _Comparison):
+            self._evaluations += 1
             if formula.quantity not in values:
                 return formula.quantity
             pair = values[formula.quantity], formula.constant
             return bool(_COMPARE[formula.op](*(reversed(pair) if formula.constant_first else pair)))
         undecided = ""
         for part in formula.parts:
-            verdict = self._evaluate(part, values)
-            if isinstance(verdict, str):
-                undecided = undecided or verdict
-            elif verdict == formula.any_of:
-                return verdict != formula.negated
+            outcome = self._evaluate(part, values)
+            if isinstance(outcome, str):
+                undecided = undecided or outcome
+            elif outcome == formula.any_of:
+                return outcome != formula.negated
         return undecided or formula.any_of == formula.negated
 
 
 def _samples(constants: set[float], least: float, most: float) -> set[float]:
+    """The constants in range, a value between each two, and the ends of the range."""
     cuts = sorted(constant for constant in constants if least <= constant <= most)
     return {least, *cuts, *((low + high) / 2 for low, high in pairwise(cuts)), most}

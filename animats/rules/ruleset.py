@@ -22,6 +22,8 @@ MAX_RULES = MAX_SYMBOLS = 200
 
 @dataclass(frozen=True)
 class Rule:
+    """A production: if `condition` is true, each symbol of `actions` is assigned its expression, in order."""
+
     name: str
     condition: Expression
     actions: Mapping[str, Expression]
@@ -29,8 +31,10 @@ class Rule:
 
 @dataclass(frozen=True)
 class RuleSet:
+    """The checked content of a rule file. The first of `rules` whose condition is true fires."""
+
     parameters: tuple[Parameter[float], ...]
-    """Those that the file declares."""
+    """The parameters that the file declares."""
     sensors: Mapping[str, RuleInput]
     memory: Mapping[str, float]
     """Symbols that keep their value from cycle to cycle, and what they start as."""
@@ -45,7 +49,7 @@ class RuleSet:
     def is_flag(self, symbol: str) -> bool:
         """Whether a symbol holds true or false rather than a quantity."""
         if symbol in self.sensors:
-            return self.sensors[symbol].reading == InputKind.BUMP
+            return self.sensors[symbol].kind == InputKind.BUMP
         return is_test(self.memory[symbol] if symbol in self.memory else self.defaults[symbol])
 
 
@@ -60,6 +64,8 @@ _Degrees = Annotated[float, Field(ge=-360, le=360)]
 
 
 class _ParameterTable(Schema):
+    """An entry of [parameters]."""
+
     default: _Source
     low: float | None = None
     high: float | None = None
@@ -77,6 +83,8 @@ class _ParameterTable(Schema):
 
 
 class _SensorTable(Schema):
+    """An entry of [sensors]."""
+
     reads: str
     arc: tuple[_Degrees, _Degrees] = (-180.0, 180.0)
     margin: Annotated[float, Field(ge=0, le=10)] = 0.0
@@ -91,6 +99,8 @@ class _SensorTable(Schema):
 
 
 class _RuleTable(Schema):
+    """An entry of [[rules]]."""
+
     name: str
     condition: _Source = Field(True, alias="if")
     then: dict[str, _Source]
@@ -104,6 +114,8 @@ class _RuleTable(Schema):
 
 
 class _RuleFile(Schema):
+    """The structure of a whole rule file."""
+
     about: str = ""
     governor: bool = False
     parameters: dict[str, _ParameterTable] = Field({}, max_length=MAX_SYMBOLS)
@@ -129,7 +141,10 @@ class _RuleFile(Schema):
 
 
 def read_ruleset(path: Path, given: Sequence[str], reserved: Collection[str]) -> RuleSet:
-    """Rules may read the parameters named in `given`, and may not declare any of `reserved`."""
+    """Read a rule file, or raise a UserError that names the place of its first mistake.
+
+    Rules may read the parameters named in `given`, and the file may not declare any name in `reserved`.
+    """
     file = _RuleFile.parse(read_toml(path, FORMAT))
     symbols = list(given)
 

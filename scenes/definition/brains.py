@@ -70,9 +70,9 @@ def describe_all_brains() -> dict[str, str]:
 def brain_for(name: str | type, game: str = "", folder: Path = Path()) -> BrainFactory:
     """A built-in brain, a rule file relative to `folder`, or a user's class, whose file is then run."""
     from animats.custom.factories import python_brain
-    from animats.custom.loading import BrainSource, names_code
+    from animats.custom.loading import BrainSource, is_python_brain
 
-    if not isinstance(name, str) or names_code(name):
+    if not isinstance(name, str) or is_python_brain(name):
         source = BrainSource.named(name) if isinstance(name, str) else BrainSource.of(name)
         return python_brain(source, game, GAMES[game].executor if game else None)
     word, fitting = name.lower(), brains_of(game)

@@ -10,7 +10,7 @@ from pydantic import Field
 from animats.brains.base import BrainFactory
 from animats.brains.spec import brain_name, split_spec
 from animats.custom.factories import withheld_brain
-from animats.custom.loading import names_code
+from animats.custom.loading import is_python_brain
 from scenes.catalog import CATALOG
 from scenes.definition.brains import brain_for, default_brain
 from scenes.definition.layout import Layout
@@ -73,7 +73,7 @@ def scene_from_table(document: dict[str, Any], name: str, folder: Path) -> Scene
     spec = header.brain or default_brain(game)
     with located("brain"):
         brain_name, brain_values = split_spec(spec)
-        if names_code(brain_name):  # a scene file alone never loads code
+        if is_python_brain(brain_name):  # a scene file alone never loads code
             brain, brain_values = withheld_brain(os.path.normpath(folder / brain_name)), {}
         else:
             brain = check_parameter_names(brain_for(brain_name, game, folder))
@@ -102,7 +102,7 @@ def scene_from_table(document: dict[str, Any], name: str, folder: Path) -> Scene
 def _rival_spec(written: str, folder: Path) -> str:
     """A rival's spec with its path resolved. It is checked for code afterwards, since joining tidies it."""
     spec = str(folder / written) if "." in brain_name(written) else written
-    if names_code(split_spec(spec)[0]):
+    if is_python_brain(split_spec(spec)[0]):
         raise UserError(f"a scene file alone never loads code; give {written} with {option('--brain')}")
     return spec
 

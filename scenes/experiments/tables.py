@@ -13,7 +13,7 @@ from scenes.experiments.ranking import Ranking, Standing
 from scenes.experiments.significance import SAME, Arm, Difference, swamped
 from scenes.experiments.statistics import brief, estimate
 from scenes.simulation.results import Result
-from world.core.files import inert
+from world.core.files import escape_formula
 from world.parameters import show
 
 Table = list[list[str]]
@@ -34,7 +34,7 @@ def as_csv(rows: Sequence[Mapping[str, object]]) -> str:
 
 def _csv_cell(value: object) -> object:
     if isinstance(value, str):
-        return inert(value)
+        return escape_formula(value)
     if isinstance(value, tuple):
         return value[0] if len(value) == 1 else list(value)
     return show(value) if isinstance(value, bool) else value

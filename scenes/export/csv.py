@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from scenes.export.clip import Clip
 from scenes.export.columns import blocks
-from world.core.files import inert
+from world.core.files import escape_formula
 
 _BLOCK_CELLS = 30_000
 
@@ -26,7 +26,7 @@ def write(clip: Clip, path: Path) -> None:
 
 def _cells(column: NDArray[Any]) -> list[object]:
     if column.dtype == object:
-        cells = {text: inert(text) for text in set(column)}
+        cells = {text: escape_formula(text) for text in set(column)}
         return [cells[text] for text in column]
     if column.dtype.kind == "f":
         return [None if math.isnan(number) else number for number in column.tolist()]

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from animats.custom.loading import names_code
+from animats.custom.loading import is_python_brain
 from scenes.definition.bundle import bundle_of
 from scenes.recording import foxglove
 from scenes.recording.codec import Fields, changed_fields, encode_overlay_delta, encode_scenery, encode_tick
@@ -60,7 +60,7 @@ class Recorder:
         self.path = next(free_names(path.with_stem(f"{path.stem}-unfinished"))) if path.exists() else path
         # A user's code stays out of a file that may be sent to anyone. Verifying needs only its decisions.
         bundle = bundle_of(session.opening_scene)
-        files = {name: content for name, content in bundle.items() if not names_code(name)}
+        files = {name: content for name, content in bundle.items() if not is_python_brain(name)}
         if session.scenery:
             files[SCENERY_FILE] = encode_scenery(session.scenery)
         header = Header(

@@ -6,7 +6,7 @@ from typing import Any, cast
 from animats.brains.base import ticks_a_decision
 from animats.brains.external import ExternalBrain, ExternalPlanner
 from animats.custom.base import Percept
-from animats.custom.percepts import COMMAND_WANTED, PerceptSplitter, as_command, body_of
+from animats.custom.percepts import COMMAND_HINT, PerceptSplitter, as_command, body_of
 from scenes.definition.brains import external_brain_for
 from scenes.definition.scene import Scene
 from scenes.games import GAMES
@@ -95,7 +95,7 @@ class Episode:
             return
         checked = [as_command(command) for command in commands]
         if None in checked:
-            raise UserError(f"{COMMAND_WANTED}, not {commands[checked.index(None)]!r:.80}")
+            raise UserError(f"{COMMAND_HINT}, not {commands[checked.index(None)]!r:.80}")
         period = ticks_a_decision(session.scene.settings)
         cast(ExternalBrain, external).commands[:], self._due_at = (
             checked,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any
 
-from animats.custom.errors import returned
+from animats.custom.errors import error_for_result
 from planners.base import Planner
 from scenes.definition.scene import Scene
 from scenes.games import GAMES
@@ -33,7 +33,7 @@ class _Checked:
         try:
             self.latest = self.latest[0] + 1, self._check(given)
         except UserError as error:
-            raise returned(self._name, f"at action {self.latest[0]}", given, str(error)) from None
+            raise error_for_result(self._name, f"at action {self.latest[0]}", given, str(error)) from None
         return self.latest[1]
 
 

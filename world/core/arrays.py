@@ -1,4 +1,4 @@
-"""Names for the array types that hold a population's state, one row an animat."""
+"""Short names for the numpy array types used throughout."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,3 +8,4 @@ Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 Bytes = NDArray[np.uint8]
 Words = NDArray[np.uint64]
+"""64-bit words: the states of random streams, bit sets and instructions."""

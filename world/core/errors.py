@@ -1,4 +1,4 @@
-"""Mistakes that a user can mend."""
+"""`UserError`, the exception for bad input, and helpers that word its messages."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -16,13 +16,16 @@ class UserError(Exception):
 
 
 def option(name: str) -> str:
-    """What a message should call an option of the command, such as `--force`, for the present caller."""
+    """The name by which messages should refer to an option, such as `--force`. See `options_spelled`."""
     return (_spellings.get() or {}).get(name, name)
 
 
 @contextmanager
 def options_spelled(spellings: Mapping[str, str]) -> Iterator[None]:
-    """Inside, `option` gives these spellings, as Python's keywords. Those of an outer caller win."""
+    """Make `option` give these spellings inside the block, such as the keywords of a Python function.
+
+    Where blocks are nested, the outer one's spellings win.
+    """
     token = _spellings.set({**spellings, **(_spellings.get() or {})})
     try:
         yield
@@ -31,7 +34,7 @@ def options_spelled(spellings: Mapping[str, str]) -> Iterator[None]:
 
 
 def printable(text: object) -> str:
-    """With line breaks and invisible characters spelled out, so that a message shows them on one line."""
+    """The text with line breaks and invisible characters escaped, so that a message stays on one line."""
     return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in str(text))
 
 
@@ -47,8 +50,8 @@ def located(place: object) -> Iterator[None]:
 def unknown(what: str, name: str, known: Iterable[str]) -> UserError:
     """The error for a name that does not exist, suggesting the nearest one that does."""
     name, names = name[:_LONGEST_NAME_SHOWN], sorted(known)
-    ending_so = [candidate for candidate in names if candidate.endswith(f".{name.lower()}")]
-    if nearest := ending_so or get_close_matches(name.lower(), names, n=1):
+    same_ending = [candidate for candidate in names if candidate.endswith(f".{name.lower()}")]
+    if nearest := same_ending or get_close_matches(name.lower(), names, n=1):
         hint = f"did you mean '{nearest[0]}'?"
     elif len(names) <= _MOST_NAMES_LISTED:
         hint = f"choose from {', '.join(names)}"

@@ -1,4 +1,4 @@
-"""Reading users' files within limits, and writing them whole or not at all.
+"""Reading users' files within limits, and writing files atomically.
 
 The readers' errors leave out the path: callers wrap all their work on a file in `located(path)`.
 """
@@ -18,6 +18,7 @@ from world.core.errors import UserError, option, printable
 
 MAX_SETTINGS_BYTES = 1_000_000
 MAX_KEY_PARTS = 100
+_FORMULA_STARTS = ("=", "+", "-", "@")
 _MOST_BITS = 10_000  # Python refuses to print a number that is much longer
 
 # tomllib takes memory by the square of a dotted key's length.
@@ -28,11 +29,19 @@ _TOML_PLACE = re.compile(r"(.*) \(at line (\d+), column (\d+)\)", re.DOTALL)
 
 
 def read_text(path: Path, max_bytes: int = MAX_SETTINGS_BYTES) -> str:
-    """The file's text, without a byte-order mark and with plain line ends."""
+    """A UTF-8 file's text, without a byte-order mark and with plain line ends."""
     with reading():
         if path.stat().st_size > max_bytes:
             raise UserError(f"the file is larger than the limit of {max_bytes / 1e6:g} MB")
         return path.read_text(encoding="utf-8-sig")
+
+
+def read_filled_text(path: Path, max_bytes: int = MAX_SETTINGS_BYTES) -> str:
+    """As `read_text`, but a file that is empty or blank raises a UserError."""
+    text = read_text(path, max_bytes)
+    if not text or text.isspace():
+        raise UserError("the file is empty")
+    return text
 
 
 @contextmanager
@@ -49,20 +58,12 @@ def reading() -> Iterator[None]:
 
 
 def is_file(path: Path) -> bool:
-    """Unlike `Path.is_file`, it does not raise for a name that is too long or in a closed folder."""
+    """As `Path.is_file`, but False for a name that is too long or in a folder that cannot be read."""
     return os.path.isfile(path)  # noqa: PTH113
 
 
-def read_filled_text(path: Path, max_bytes: int = MAX_SETTINGS_BYTES) -> str:
-    """The same, for a format in which an empty file means nothing."""
-    text = read_text(path, max_bytes)
-    if not text or text.isspace():
-        raise UserError("the file is empty")
-    return text
-
-
 def syntax_error(language: str, cause: object, text: str, line: int, column: int) -> UserError:
-    """What a parser found wrong, with the words at that place. Lines and columns count from 1."""
+    """The error for a parser's complaint, quoting the text at that place. Lines and columns count from 1."""
     words = text.split("\n", line)[:line][-1][max(column - 31, 0) : column + 30]
     message = f"line {line}, column {column}: not valid {language}: {cause}"
     if words.strip(" "):
@@ -76,12 +77,12 @@ def syntax_error(language: str, cause: object, text: str, line: int, column: int
 
 
 def composed(text: str) -> str:
-    """With each accented letter as one character, so that names that look equal are equal."""
+    """The text in Unicode's form NFC, so that names which look equal compare equal."""
     return unicodedata.normalize("NFC", text)
 
 
 def read_toml(path: Path, newest_format: int) -> dict[str, Any]:
-    """A TOML file of ours, with its keys in lower case and its `format` version checked and removed."""
+    """The table in a TOML file of one of our formats, passed through `checked_table`."""
     text = read_text(path)
     if key := _OVERLONG_KEY.search(text):
         line = text.count("\n", 0, key.start()) + 1
@@ -101,13 +102,14 @@ def read_toml(path: Path, newest_format: int) -> dict[str, Any]:
 
 
 def checked_table(table: dict[str, Any], newest_format: int) -> dict[str, Any]:
-    """The same for what such a file holds."""
+    """A copy of the table with its keys in lower case, and its `format` version checked and removed."""
     document: dict[str, Any] = _lower_keys(table)
     check_version(document.pop("format", 1), newest_format)
     return document
 
 
 def check_version(version: object, newest_format: int) -> None:
+    """Raise a UserError unless `version` is from 1 to `newest_format`."""
     if isinstance(version, str):
         raise UserError("format: should be a number, without quotes")
     if version not in range(1, newest_format + 1):
@@ -141,7 +143,10 @@ def writing(path: Path) -> Iterator[None]:
 
 
 def check_writable(path: Path, overwrite: bool) -> None:
-    """Refuse before long work what `write_whole` would refuse after it."""
+    """Raise a UserError if `path` is a folder, has no folder, or exists and may not be overwritten.
+
+    Call it before long work whose result goes there.
+    """
     with writing(path):
         if path.is_dir():
             raise UserError(f"{path}: this is a folder")
@@ -152,14 +157,14 @@ def check_writable(path: Path, overwrite: bool) -> None:
 
 
 def check_not_inputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> None:
-    """Refuse an output that is one of the files it is made from, under any name. No option allows that."""
+    """Raise a UserError if an output is one of the inputs, under any name. No option allows that."""
     for output, source in product(filter(None, outputs), inputs):
         if is_file(output) and is_file(source) and output.samefile(source):
             raise UserError(f"{output}: this file is also an input, and would be lost; pick another name")
 
 
 def free_names(path: Path) -> Iterator[Path]:
-    """Of `run.mcap`, `run-2.mcap`, `run-3.mcap` and so on, those that no file has when their turn comes."""
+    """Of `run.mcap`, `run-2.mcap`, `run-3.mcap` and so on, those that do not exist when they are yielded."""
     numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
     return (name for name in chain([path], numbered) if not os.path.lexists(name))
 
@@ -188,7 +193,7 @@ def atomic_write(paths: Sequence[Path], overwrite: bool) -> Iterator[Path]:
 
 
 def _move_into_place(folder: Path, paths: Sequence[Path]) -> None:
-    """The first file goes last, and until it has arrived the others can be taken back."""
+    """Move the files out of `folder`, the first one last. If any move fails, the earlier ones are undone."""
     main, *companions = paths
     with ExitStack() as undo:
         for path in companions:
@@ -200,9 +205,6 @@ def _move_into_place(folder: Path, paths: Sequence[Path]) -> None:
         undo.pop_all()
 
 
-_FORMULA_STARTS = ("=", "+", "-", "@")
-
-
-def inert(text: str) -> str:
-    """An apostrophe in front keeps a spreadsheet from running text as a formula."""
+def escape_formula(text: str) -> str:
+    """The text, with an apostrophe in front if a spreadsheet would otherwise run it as a formula."""
     return f"'{text}" if text.startswith(("\t", "\r")) or text.lstrip().startswith(_FORMULA_STARTS) else text

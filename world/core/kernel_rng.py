@@ -13,7 +13,7 @@ from world.core.kernels import inlined
 
 @inlined
 def uniform(states: Words, row: int) -> float:
-    """A number from 0 up to 1."""
+    """The next number of a row's stream, uniform in [0, 1)."""
     states[row] += np.uint64(0x9E3779B97F4A7C15)
     bits = states[row]
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)

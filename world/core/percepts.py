@@ -1,4 +1,4 @@
-"""What passes between a body and its brain."""
+"""What passes between bodies and brains: percepts, the columns of a command, and a brain's status."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -48,7 +48,7 @@ class PerceptBatch:
 
 @dataclass(frozen=True)
 class Gauge:
-    """A quantity on its way to a limit."""
+    """A quantity and its limit, which the viewer draws as a bar."""
 
     name: str
     value: float
@@ -57,16 +57,18 @@ class Gauge:
 
 @dataclass(frozen=True)
 class BrainStatus:
-    """What a brain has in mind, as plain data for the viewer."""
+    """A brain's inner state as plain data, for the viewer and recordings. Nothing in a run depends on it."""
 
     rules: tuple[str, ...] = ()
+    """The names of its rules or modes."""
     firing: int = -1
     """The position in `rules` of the one that fired last, or -1."""
     memory: dict[str, float | bool | None] = field(default_factory=dict)
+    """Named values that it keeps or senses. None stands for no value."""
     gauges: tuple[Gauge, ...] = ()
     heading: str = "Rules: the first match fires"
-    """What the viewer writes above `rules`. A planner lists its modes there."""
+    """The title that the viewer writes above `rules`."""
     reason: str = ""
     """Why a game's planner chose its last action."""
     values: dict[str, float] = field(default_factory=dict)
-    """What a planner expects from each action that it could take."""
+    """The value that a planner expects from each action that it could take."""

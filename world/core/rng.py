@@ -1,4 +1,7 @@
-"""Random streams. Each is a function of a run's seed and a name, so none disturbs another."""
+"""Named random streams. Each is a function of a run's seed and its name, so none disturbs another.
+
+The generator that kernels use is in `kernel_rng`, so that this module does not load numba.
+"""
 
 from hashlib import blake2b
 
@@ -11,4 +14,5 @@ def stream_seed(seed: int, name: str, animat: int = 0) -> int:
 
 
 def stream(seed: int, name: str) -> np.random.Generator:
+    """A numpy generator for one stream of one run."""
     return np.random.default_rng(stream_seed(seed, name))

@@ -1,4 +1,4 @@
-"""Checking the structure of a parsed file, with pydantic's findings put as one plain message."""
+"""Validation of a parsed file's structure with pydantic, reported as one plain message."""
 
 from typing import Any, Self
 
@@ -8,7 +8,10 @@ from world.core.errors import UserError, printable, unknown
 
 
 class Schema(BaseModel):
-    """A table of a file. NaN and infinity are refused, and so are unknown keys unless `extra` is set."""
+    """The base of the models of a file's tables. Instances are immutable.
+
+    NaN and infinity are refused, and so are unknown keys unless a subclass sets `extra`.
+    """
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, extra="forbid", defer_build=True)
 
@@ -35,6 +38,7 @@ class Schema(BaseModel):
 
 
 def _cause(finding: Any) -> str:
+    """One of pydantic's errors, in plain words."""
     match finding["type"]:
         case "missing":
             return "is missing"

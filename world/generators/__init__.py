@@ -1,19 +1,95 @@
-"""Seeded terrains. In each, all the floor is connected by passages about `world.passage` wide."""
+"""Procedural terrains, made from a seed: rooms, caves and mazes.
 
+In each, all the floor is connected by passages about `world.passage` wide.
+"""
+
+import math
 from collections.abc import Callable
 
 import numpy as np
+import shapely
 
 from world.core.rng import stream
-from world.generators import caves, maze, rooms
+from world.generators.spanning import links_with_loops, spanning_tree
+from world.geometry.grid import Grid
+from world.geometry.lattice_maze import LatticeMaze
 from world.geometry.terrain import Terrain
 from world.parameters import Parameter, Settings
 
+_CORRIDOR, _SMALLEST_ROOM, _ROOM_PLOT = 3, 6, 12  # cells
+_CAVE_PLOT, _CAVE_MARGIN = 2.6, 0.1  # passage widths
+
+
+def generate_rooms(random: np.random.Generator, width: float, height: float, passage: float) -> Terrain:
+    """Rectangular rooms joined by corridors.
+
+    Each plot of a lattice gets a room. Corridors follow a spanning tree, and a few more make loops.
+    """
+    cell = passage / _CORRIDOR
+    shape = np.maximum(np.round(np.array([height, width]) / cell).astype(int), _SMALLEST_ROOM + 2)
+    plots = np.maximum(shape // _ROOM_PLOT, 1)
+    plot_size = (shape - 1) // plots
+    places = np.indices(tuple(plots)).transpose(1, 2, 0)
+    sizes = random.integers(_SMALLEST_ROOM, plot_size, places.shape)
+    corners = 1 + places * plot_size + random.integers(0, plot_size - sizes)
+    hubs = corners + random.integers(0, sizes - _CORRIDOR + 1)
+
+    free = np.zeros(tuple(shape), bool)
+    for (row, column), (rows, columns) in zip(corners.reshape(-1, 2), sizes.reshape(-1, 2), strict=True):
+        free[row : row + rows, column : column + columns] = True
+    for here, there in links_with_loops(random, *plots):
+        (row, column), (to_row, to_column) = hubs[here].tolist(), hubs[there].tolist()
+        free[row : row + _CORRIDOR, min(column, to_column) : max(column, to_column) + _CORRIDOR] = True
+        free[min(row, to_row) : max(row, to_row) + _CORRIDOR, to_column : to_column + _CORRIDOR] = True
+
+    room = tuple(random.integers(plots))
+    y, x = (corners[room] + sizes[room] / 2) * cell
+    return Terrain(Grid.from_free(free, cell), starts=np.array([[x, y, random.uniform(-math.pi, math.pi)]]))
+
+
+def generate_caves(random: np.random.Generator, width: float, height: float, passage: float) -> Terrain:
+    """Rounded chambers joined by winding tunnels.
+
+    Each plot of a lattice gets a chamber somewhere in it, and each tunnel bends once.
+    """
+    size = np.maximum([width, height], _CAVE_PLOT * passage)
+    plots = (size / (_CAVE_PLOT * passage)).astype(int)
+    places = np.indices(tuple(plots)).transpose(1, 2, 0)
+    radii = random.uniform(0.55, 1.05, (*plots, 1)) * passage
+    inset = radii + _CAVE_MARGIN * passage
+    centres = places * size / plots + inset + random.random(places.shape) * (size / plots - 2 * inset)
+
+    hollows = list(shapely.buffer(shapely.points(centres.reshape(-1, 2)), radii.ravel(), quad_segs=5))
+    along, inset = np.linspace(0, 1, 6)[:, None], np.full(2, (0.5 + _CAVE_MARGIN) * passage)
+    for here, there in links_with_loops(random, *plots):
+        start, end = centres[here], centres[there]
+        sideways = (end - start)[::-1] * (1, -1) * random.uniform(-0.25, 0.25)
+        course = start + along * (end - start) + np.sin(math.pi * along) * sideways
+        hollows.append(shapely.LineString(course.clip(inset, size - inset)).buffer(passage / 2, quad_segs=4))
+    rock = shapely.box(0, 0, *size) - shapely.union_all(hollows).simplify(passage / 200)
+
+    x, y = centres[tuple(random.integers(plots))]
+    start = np.array([[x, y, random.uniform(-math.pi, math.pi)]])
+    return Terrain(size=(float(size[0]), float(size[1])), solids=rock, starts=start)
+
+
+def generate_maze(random: np.random.Generator, width: float, height: float, passage: float) -> Terrain:
+    """A perfect maze, with one way between any two cells. The start is bottom left, the goal top right."""
+    rows, columns = max(round(height / passage), 2), max(round(width / passage), 2)
+    below, beside = np.ones((rows + 1, columns), bool), np.ones((rows, columns + 1), bool)
+    for here, there in spanning_tree(random, rows, columns):
+        (beside if here[0] == there[0] else below)[max(here, there)] = False
+    goals = np.zeros((rows, columns), bool)
+    goals[-1, -1] = True
+    return LatticeMaze(below, beside, goals).terrain(passage)
+
+
 GENERATORS: dict[str, Callable[[np.random.Generator, float, float, float], Terrain]] = {
-    "rooms": rooms.generate,
-    "caves": caves.generate,
-    "maze": maze.generate,
+    "rooms": generate_rooms,
+    "caves": generate_caves,
+    "maze": generate_maze,
 }
+"""By name. Each takes a random stream, and the width, height and passage width in metres."""
 
 GENERATOR = Parameter(
     "world.generator",
@@ -29,7 +105,7 @@ PARAMETERS = (GENERATOR, WIDTH, HEIGHT, PASSAGE)
 
 
 def generate(settings: Settings, seed: int) -> Terrain:
-    """The terrain for a seed. One that is too small for its passages grows to hold them."""
+    """The terrain that the settings ask for. One that is too small for its passages grows to hold them."""
     width, height = settings[WIDTH], settings[HEIGHT]
     if settings[GENERATOR] == "empty":
         return Terrain(size=(width, height))

@@ -1,7 +1,7 @@
-"""Finding edges near a point or along a ray, in many terrains at once.
+"""A spatial index of terrains' edges, for ray casts and proximity queries in many terrains at once.
 
-Each terrain is covered by a lattice of square bins, and each bin lists the edges that pass through it.
-The lattice only narrows the search: answers are exact, and the same whatever the bins' size.
+Each terrain is covered by a uniform lattice of square bins, and each bin lists the edges that pass through
+it. The lattice only narrows the search: answers are exact, and the same whatever the bins' size.
 """
 
 import math
@@ -20,6 +20,7 @@ _MAX_BINS = 4_000_000
 
 WALLS = 1 << Touch.WALL
 WALLS_AND_LEDGES = WALLS | 1 << Touch.LEDGE
+"""These two are bit masks of `Touch` values."""
 
 
 EdgeIndex = tuple[Floats, NDArray[np.int32], Floats, Bytes]
@@ -33,6 +34,7 @@ EdgeIndex = tuple[Floats, NDArray[np.int32], Floats, Bytes]
 
 @lru_cache(maxsize=4)
 def index_of(terrain: Terrain) -> EdgeIndex:
+    """The index of one terrain, which has the number 0 in it."""
     edges, kinds = terrain.edges()
     left, bottom, right, top = terrain.bounds
     typical_length = np.hypot(edges[:, 2] - edges[:, 0], edges[:, 3] - edges[:, 1]).mean()
@@ -75,7 +77,7 @@ def _bins_over(
 
 @allocating_kernel
 def _bins_crossed(lattices: Floats, edges: Floats) -> tuple[Ints, Ints]:
-    """Each pair of a bin and an edge that passes through it."""
+    """Two parallel arrays, of bins and edges: each pair of a bin and an edge that passes through it."""
     bottom, side, columns = lattices[0, 1], 1 / lattices[0, 2], int(lattices[0, 3])
     margin = side * 1e-6
     bins, entries = [], []
@@ -98,6 +100,7 @@ def _bins_crossed(lattices: Floats, edges: Floats) -> tuple[Ints, Ints]:
 
 @inlined
 def _is_within(edges: Floats, entry: int, x: float, y: float, reach: float) -> bool:
+    """Whether the edge of an entry is nearer than `reach` to a point."""
     along_x, along_y = edges[entry, 2] - edges[entry, 0], edges[entry, 3] - edges[entry, 1]
     x, y = x - edges[entry, 0], y - edges[entry, 1]
     share = min(max((x * along_x + y * along_y) / (along_x * along_x + along_y * along_y), 0.0), 1.0)
@@ -109,7 +112,10 @@ def _is_within(edges: Floats, entry: int, x: float, y: float, reach: float) -> b
 def _entries_in_row(
     index: EdgeIndex, terrain: int, row: int, first: int, last: int
 ) -> tuple[np.uint64, np.uint64]:
-    """The entries of neighbouring bins lie together. Unsigned subscripts spare numba a test for each."""
+    """The range of entries in the bins `first` to `last` of one row.
+
+    It is unsigned, which spares numba a test for a negative subscript at each entry.
+    """
     lattices, offsets, _, _ = index
     start = int(lattices[terrain, 5]) + row * int(lattices[terrain, 3])
     if first > last:
@@ -134,7 +140,7 @@ def any_within(index: EdgeIndex, terrain: int, x: float, y: float, reach: float,
 def walls_in_box(
     index: EdgeIndex, terrain: int, x0: float, y0: float, x1: float, y1: float
 ) -> list[tuple[float, float, float, float]]:
-    """The parts of walls that lie in a box. One can appear once for each of its bins."""
+    """The walls clipped to a box, as x0, y0, x1, y1. A wall can appear once for each of its bins."""
     pieces = []
     lattices, _, edges, kinds = index
     first, last, low, high = _bins_over(lattices, terrain, x0, y0, x1, y1)

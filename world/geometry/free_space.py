@@ -1,4 +1,4 @@
-"""A terrain sampled on a fine lattice, to tell where a body can go."""
+"""The free configuration space of a disc in a terrain, tested at points or sampled on a fine lattice."""
 
 import math
 from dataclasses import dataclass
@@ -12,20 +12,20 @@ from world.geometry.edges import are_clear, index_of
 from world.geometry.terrain import Terrain
 
 _MAX_POINTS = 8_000_000
-_LEEWAY = 1 - 1e-9  # a disc that just touches a wall fits
+_TOUCH_TOLERANCE = 1 - 1e-9  # a disc that just touches a wall fits
 
 
 def fits(terrain: Terrain, x: Floats, y: Floats, radius: float) -> Bools:
     """Whether discs at these points stand on the floor, clear of walls and ledges."""
     fitting = terrain.is_floor(x, y)
     if radius:
-        fitting[fitting] = are_clear(index_of(terrain), x[fitting], y[fitting], radius * _LEEWAY)
+        fitting[fitting] = are_clear(index_of(terrain), x[fitting], y[fitting], radius * _TOUCH_TOLERANCE)
     return fitting
 
 
 @dataclass(frozen=True)
 class Lattice:
-    """The centres of square cells, [row, column], from the corner (left, bottom)."""
+    """Sample points at the centres of square cells, indexed [row, column] from the corner (left, bottom)."""
 
     left: float
     bottom: float
@@ -34,13 +34,13 @@ class Lattice:
 
     @classmethod
     def over(cls, terrain: Terrain, step: float) -> "Lattice":
-        """It is coarser than `step` only if the terrain is very large."""
+        """A lattice that covers the terrain. It is coarser than `step` only if the terrain is very large."""
         left, bottom, right, top = terrain.bounds
         step = max(step, math.sqrt((right - left) * (top - bottom) / _MAX_POINTS))
         return cls(left, bottom, step, (int((top - bottom) / step) + 1, int((right - left) / step) + 1))
 
     def points(self, marked: Bools) -> Floats:
-        """Rows of x, y."""
+        """Rows of x, y for the marked cells."""
         points: Floats = (np.argwhere(marked)[:, ::-1] + 0.5) * self.step + (self.left, self.bottom)
         return points
 
@@ -59,21 +59,24 @@ class Lattice:
         return fitting
 
     def _fits(self, terrain: Terrain, x: Floats, y: Floats, radius: float) -> Bools:
-        """Asking whether a point is floor is dear among many solids, so one point answers for its patch.
+        """As `fits`, but with one test for floor in each connected component, since that test is slow.
 
-        No edge passes between two neighbours that are both more than half a step from every edge.
+        This is exact: no edge passes between two neighbours that are both more than half a step from every
+        edge.
         """
         from scipy import ndimage  # slow to import, and most runs bring their own start
 
         if terrain.solids.is_empty and terrain.drops.is_empty:
             return fits(terrain, x, y, radius)
-        reach = max(radius * _LEEWAY, 0.501 * self.step)
+        reach = max(radius * _TOUCH_TOLERANCE, 0.501 * self.step)
         clear = are_clear(index_of(terrain), x.ravel(), y.ravel(), reach).reshape(x.shape)
-        patches = np.zeros(x.shape, np.int32)
-        ndimage.label(clear, output=patches)
-        members = np.zeros(patches.max() + 1, np.int64)
-        members[patches.ravel()] = np.arange(patches.size)
-        fitting: Bools = terrain.is_floor(x.flat[members], y.flat[members])[patches] & clear
+        components = np.zeros(x.shape, np.int32)
+        ndimage.label(clear, output=components)
+        representatives = np.zeros(components.max() + 1, np.int64)
+        representatives[components.ravel()] = np.arange(components.size)
+        fitting: Bools = (
+            terrain.is_floor(x.flat[representatives], y.flat[representatives])[components] & clear
+        )
         if reach > radius:
             fitting[~clear] = fits(terrain, x[~clear], y[~clear], radius)
         return fitting
@@ -81,7 +84,7 @@ class Lattice:
 
 @lru_cache(maxsize=4)
 def regions(terrain: Terrain, lattice: Lattice, radius: float) -> NDArray[np.int32]:
-    """Numbers the regions between which a disc cannot pass, from 1. It is 0 where the disc does not fit."""
+    """The connected components of a disc's free space, labelled from 1, with 0 where it does not fit."""
     from scipy import ndimage  # slow to import, and most runs bring their own start
 
     numbers = np.zeros(lattice.shape, np.int32)

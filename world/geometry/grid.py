@@ -1,4 +1,4 @@
-"""Maps made of square cells, and the outlines that turn them into walls."""
+"""True maps made of square cells, and their outlines, which become walls."""
 
 import math
 from dataclasses import dataclass
@@ -13,23 +13,27 @@ from world.core.arrays import Bools, Bytes, Floats, Ints
 
 
 class Cell(IntEnum):
-    """Only a free cell can be entered."""
+    """The state of a map's cell. Only a free cell can be entered."""
 
     FREE = 0
     OCCUPIED = 1
     UNKNOWN = 2
     GRADED = 3
+    """Between free and occupied, as a ROS map in the mode `scale` or `raw` can have it."""
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """`cells[row, column]`, with row 0 at the bottom. Everything outside it is blocked."""
+    """A map of square cells, placed in the world. Everything outside it is blocked."""
 
     cells: Bytes
+    """The `Cell` at each [row, column], with row 0 at the bottom."""
     resolution: float
+    """The side of a cell, in metres."""
     origin: tuple[float, float] = (0.0, 0.0)
     """Where the lower-left corner lies."""
     yaw: float = 0.0
+    """The rotation about `origin`, in radians."""
 
     @classmethod
     def from_free(cls, free: Bools, resolution: float) -> "Grid":
@@ -63,16 +67,16 @@ class Grid:
         return free
 
     def outline_count(self) -> int:
-        """How many rows `outlines` has, without making them: as many as the outlines have corners."""
-        bends = np.diff(np.diff(np.pad(self.free, 1).view(np.int8), axis=0), axis=1)
-        return int(np.abs(bends).sum())
+        """The number of rows of `outlines`, found without making them by counting their corners."""
+        corners = np.diff(np.diff(np.pad(self.free, 1).view(np.int8), axis=0), axis=1)
+        return int(np.abs(corners).sum())
 
     def outlines(self) -> Floats:
         """The borders of the free cells as rows of x0, y0, x1, y1, with straight stretches merged."""
         free = np.pad(self.free, 1).view(np.int8)
-        level = straight_runs(np.diff(free[:, 1:-1], axis=0))
-        upright = straight_runs(np.diff(free[1:-1], axis=1).T)[..., ::-1]
-        return self.to_metres(np.concatenate([level, upright])).reshape(-1, 4)
+        horizontal = straight_runs(np.diff(free[:, 1:-1], axis=0))
+        vertical = straight_runs(np.diff(free[1:-1], axis=1).T)[..., ::-1]
+        return self.to_metres(np.concatenate([horizontal, vertical])).reshape(-1, 4)
 
     def area_of(self, marked: Bools) -> BaseGeometry:
         """The marked cells as one area."""

@@ -15,15 +15,16 @@ _WALL_SHARE = 12 / 180  # a contest maze has 12 mm walls every 180 mm
 
 @dataclass(frozen=True, eq=False)
 class LatticeMaze:
-    """Row 0 is the bottom. The outer walls count as closed, whatever the arrays say."""
+    """A maze as arrays of walls, with row 0 at the bottom. The outer walls always count as closed."""
 
     below: Bools
     """`below[row, column]`: the wall under that cell. It has one row more than the maze."""
     beside: Bools
     """`beside[row, column]`: the wall to the left of that cell. It has one column more than the maze."""
     goals: Bools
+    """Whether each cell belongs to the goal."""
     start: tuple[int, int] = (0, 0)
-    """Row and column."""
+    """The start's row and column."""
 
     def terrain(self, pitch: float) -> Terrain:
         """The maze with `pitch` metres from wall to wall. The start faces an open side, north if it can."""

@@ -14,26 +14,34 @@ from world.core.percepts import Touch
 from world.geometry.grid import Grid
 
 MAX_EDGES = 2_000_000
-_RAIL_REACH = 0.6  # an animat leaves a blurry zone blind, and needs this much room to stop
+_RAIL_REACH = 0.6  # metres; an animat leaves a blurry zone blind, and needs this much room to stop
 NOWHERE: BaseGeometry = shapely.Polygon()
+"""The empty area."""
 
 
 @dataclass(frozen=True, eq=False)
 class Terrain:
-    """The floor is the free cells of `grid`, or else the rectangle from the origin to `size`."""
+    """The static part of a world, in metres. It is immutable, and compared by identity.
+
+    The floor is the free cells of `grid`, or else the rectangle from the origin to `size`, less `solids` and
+    `drops`.
+    """
 
     grid: Grid | None = None
     size: tuple[float, float] = (0.0, 0.0)
     solids: BaseGeometry = NOWHERE
+    """Obstacles of any shape."""
     segments: Floats = field(default_factory=lambda: np.empty((0, 4)))
     """Walls of no thickness, as rows of x0, y0, x1, y1."""
     ledges: BaseGeometry = NOWHERE
     """Where the floor falls away, unless a blurry zone covers it."""
     blurry: BaseGeometry = NOWHERE
+    """Where whiskers feel no wall or ledge."""
     goal: BaseGeometry = NOWHERE
     starts: Floats = field(default_factory=lambda: np.empty((0, 3)))
     """Rows of x, y, heading."""
     crates: Floats = field(default_factory=lambda: np.empty((0, 2)))
+    """Rows of x, y."""
     start_cells: Bools | None = None
     """The cells of `grid` that are inside a drawn plan. If None, any floor will do for a start."""
     reading: str = ""
@@ -41,12 +49,12 @@ class Terrain:
 
     @cached_property
     def drops(self) -> BaseGeometry:
-        """Where a body falls."""
+        """The area in which a body falls: the ledges outside blurry zones."""
         return NOWHERE if self.ledges.is_empty else self.ledges - self.blurry
 
     @cached_property
-    def _brinks(self) -> tuple[Floats, Floats]:
-        """The edges of the drops: those that are open, and those railed because a blurry zone is near."""
+    def _drop_edges(self) -> tuple[Floats, Floats]:
+        """The edges of the drops: the open ones, and those that act as walls since a blurry zone is near."""
         if self.drops.is_empty or self.blurry.is_empty:
             return borders(self.drops), np.empty((0, 4))
         rim, near = (
@@ -57,19 +65,19 @@ class Terrain:
 
     @cached_property
     def walls(self) -> Floats:
-        """Every edge that stops a body."""
+        """Every edge that stops a body, as rows of x0, y0, x1, y1. Too many, or none, raise a UserError."""
         if self.grid and (count := self.grid.outline_count()) > MAX_EDGES:
             raise UserError(f"the map has {count:,} wall edges; the limit is {MAX_EDGES:,}")
         border = self.grid.outlines() if self.grid else borders(shapely.box(0, 0, *self.size))
         if not len(border):
             raise UserError("the map has no free cell")
-        return np.concatenate([border, borders(self.solids), self.segments, self._brinks[1]])
+        return np.concatenate([border, borders(self.solids), self.segments, self._drop_edges[1]])
 
     def edges(self) -> tuple[Floats, Bytes]:
-        """Every edge that a whisker feels, and what kind each is."""
-        brinks = self._brinks[0]
-        kinds = np.repeat(np.array([Touch.WALL, Touch.LEDGE], np.uint8), [len(self.walls), len(brinks)])
-        return np.concatenate([self.walls, brinks]), kinds
+        """Every edge that a whisker feels, as rows of x0, y0, x1, y1, and the `Touch` of each."""
+        open_edges = self._drop_edges[0]
+        kinds = np.repeat(np.array([Touch.WALL, Touch.LEDGE], np.uint8), [len(self.walls), len(open_edges)])
+        return np.concatenate([self.walls, open_edges]), kinds
 
     @cached_property
     def bounds(self) -> tuple[float, float, float, float]:
@@ -92,10 +100,12 @@ class Terrain:
         return inside
 
     def is_floor(self, x: Floats, y: Floats) -> Bools:
+        """Whether points lie outside every wall and drop."""
         return self.is_open(x, y) & ~covers(self.drops, x, y)
 
 
 def covers(area: BaseGeometry, x: Floats, y: Floats) -> Bools:
+    """Whether points lie in the interior of an area."""
     if area is NOWHERE:
         return np.zeros(x.shape, bool)
     shapely.prepare(area)

@@ -11,7 +11,7 @@ from pathlib import Path
 from animats.brains.spec import split_spec
 from animats.custom.errors import BrainError
 from animats.custom.factories import absent_brain
-from animats.custom.loading import BrainSource, names_code, neighbours_of, search_path
+from animats.custom.loading import BrainSource, is_python_brain, neighbours_of, search_path
 from scenes.definition.brains import brain_for
 from scenes.definition.limits import DEFAULT_TIME_LIMIT
 from scenes.definition.scene import Scene
@@ -81,7 +81,7 @@ def _load_files(brains: Sequence[str | type], game: str, limit: TimeLimit) -> di
         names = {spec: split_spec(spec)[0] for spec in brains if isinstance(spec, str)}
     with Worker() as worker:
         for spec, name in names.items():
-            if names_code(name) and (file := BrainSource.named(name).file) and is_file(file):
+            if is_python_brain(name) and (file := BrainSource.named(name).file) and is_file(file):
                 try:
                     list(worker.for_entry(name).run(limit, _load, name, game))
                     with _keeping_surroundings():

@@ -14,7 +14,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from animats.custom.activity import ACTIVITY, LOADING
-from animats.custom.errors import BrainError, raised
+from animats.custom.errors import BrainError, error_for_exception
 from scenes.definition.bundle import Bundle, bundle_of, scene_from
 from scenes.definition.scene import Scene
 from scenes.experiments.execution.batching import dry_run
@@ -41,7 +41,7 @@ class PackedCode:
             try:
                 given: type = pickle.loads(self.pickled)
             except Exception as error:
-                raise raised(self.class_name, "to load in a worker", error) from None
+                raise error_for_exception(self.class_name, "to load in a worker", error) from None
             ACTIVITY.leave()
             return given
         copies = {name.removeprefix("brain/"): files[name] for name in files if name.startswith("brain/")}

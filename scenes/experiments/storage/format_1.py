@@ -37,7 +37,7 @@ from scenes.measures import MEASURE_INFO
 from scenes.measures.info import HIGHER, LOWER, MeasureInfo
 from scenes.simulation.results import Result
 from world.core.errors import UserError
-from world.core.files import inert
+from world.core.files import escape_formula
 
 Runs = dict[tuple[int, RunRequest], Result]
 """By the scene's number and the request."""
@@ -111,7 +111,7 @@ def _rows(path: Path) -> list[Row]:
 
 
 def _text(cell: str) -> str:
-    return cell[1:] if inert(cell[1:]) == cell else cell
+    return cell[1:] if escape_formula(cell[1:]) == cell else cell
 
 
 def _value(cell: str) -> Any:
