@@ -10,7 +10,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
-import animats
+from animats import rules as rule_package
 from animats.brains.base import BrainFactory
 from planners.base import Planner
 from planners.explorer import TILE_PLANNERS
@@ -19,7 +19,7 @@ from world.core.errors import UserError, unknown
 from world.core.files import read_text
 from world.parameters import Settings
 
-RULE_SETS = {path.stem: path for path in sorted((Path(animats.__file__).parent / "rules").glob("*.toml"))}
+RULE_SETS = {path.stem: path for path in sorted(Path(rule_package.__file__).parent.glob("*.toml"))}
 """The files of the built-in rule brains."""
 
 

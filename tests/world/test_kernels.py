@@ -46,6 +46,11 @@ def test_a_cached_kernel_expires_when_a_module_that_it_imports_changes(package, 
     assert call(package) == (2, False)
 
 
+def test_a_package_may_import_modules_that_import_from_it(package):
+    (package / "__init__.py").write_text("from world import inner")
+    assert call(package) == (1, False)
+
+
 def test_kernels_run_where_no_cache_can_be_written(package):
     (package / "__pycache__").touch()  # a file in a folder's place stops even root
     closed = str(Path(package, "__pycache__", "home"))

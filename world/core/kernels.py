@@ -38,14 +38,21 @@ def imported_files(source: bytes) -> Iterator[Path]:
 
 
 @cache
-def _source_digest(file: Path) -> bytes:
-    """A digest of a module's text and, recursively, of its `imported_files`."""
-    source = file.read_bytes()
-    digest = blake2b(source)
-    for imported in imported_files(source):
-        if imported != file:
-            digest.update(_source_digest(imported))
-    return digest.digest()
+def _scan(file: str) -> tuple[bytes, set[str]]:
+    """A digest of one module's text, and its `imported_files`."""
+    source = Path(file).read_bytes()
+    return blake2b(source).digest(), set(map(str, imported_files(source)))
+
+
+@cache
+def _source_digest(file: str) -> bytes:
+    """A digest of a module and of every module of ours that it imports, directly or not."""
+    files, waiting = {file}, [file]
+    while waiting:
+        found = _scan(waiting.pop())[1] - files
+        files |= found
+        waiting += found
+    return blake2b(b"".join(_scan(each)[0] for each in sorted(files))).digest()
 
 
 class _KernelCache(FunctionCache):  # type: ignore[misc]
@@ -56,7 +63,7 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._cache_file._source_stamp = _source_digest(Path(function.__code__.co_filename))
+        self._cache_file._source_stamp = _source_digest(function.__code__.co_filename)
 
 
 def _compile(function: Function, **options: bool) -> Function:
