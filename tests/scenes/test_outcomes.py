@@ -104,7 +104,7 @@ def test_one_look_round_a_small_room_leaves_too_much_between_the_rays(write):
 
 @pytest.mark.parametrize("longest_log", [7, 1000])
 def test_floor_swept_later_is_what_the_measure_sweeps_at_once(monkeypatch, longest_log):
-    monkeypatch.setattr(coverage, "_MOST_TICKS_LOGGED", longest_log)
+    monkeypatch.setattr(coverage, "_MAX_TICKS_LOGGED", longest_log)
     scene = scenes.load("crowd", brain=quitter(60))
     scene = replace(scene, brain=replace(scene.brain, explores=True))
     later, at_once = (

@@ -110,7 +110,7 @@ def twisty_player(planner):
     def policy(seen, info):
         room, *token = np.flatnonzero(seen).tolist()
         move = planner.decide(TwistyPercept(RoomKind(room), token[0] - 3 if token else None))
-        return move.exit + 10 * (move.session if move.drop is None else 2 + move.drop)
+        return move.exit + 10 * (move.take if move.drop is None else 2 + move.drop)
 
     return policy
 
