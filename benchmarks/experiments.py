@@ -17,7 +17,7 @@ import numpy as np
 from benchmarks.printing import heading_of_reports, report
 from benchmarks.timing import Usage, animats
 from scenes.experiments import compare, tune
-from scenes.experiments.statistics import estimate
+from scenes.experiments.analysis.statistics import estimate
 from scenes.measures.info import NEITHER, MeasureInfo
 from scenes.scene_file import load_scene, load_scenes
 from scenes.simulation.game_runner import play

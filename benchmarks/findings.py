@@ -17,8 +17,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from scenes.experiments.analysis.statistics import Estimate
 from scenes.experiments.report.plots import Plot, colour
-from scenes.experiments.statistics import Estimate
 
 FIGURES = Path(__file__).parents[1] / "docs" / "figures"
 HOUSE = "--map $DATA/ros/small_house/map.yaml"

@@ -14,7 +14,7 @@ import numpy as np
 from scipy import stats
 
 from benchmarks.printing import heading, parse_with_parts, row
-from scenes.experiments.statistics import LEVEL, estimate, paired
+from scenes.experiments.analysis.statistics import LEVEL, estimate, paired
 from scenes.measures.info import NEITHER, MeasureInfo
 from world.core.arrays import Floats
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.printing import heading, row, tally
-from scenes.experiments.batches import run_all
+from scenes import compare
 from scenes.scene_file import load_scene
 
 BRAINS = ("explorer", "nearest", "gunnar", "hybrid")
@@ -23,7 +23,7 @@ BUILDINGS = (
 
 
 def measured(scene: str, brain: str, map_file: Path | None, seeds: int) -> dict[str, np.ndarray]:
-    runs = run_all([load_scene(scene, brain, map_file)], range(seeds))
+    runs = compare(load_scene(scene, brain, map_file), seeds).runs
     return {key: np.array([run[key] for run in runs]) for key in runs[0]}
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.printing import heading, row, tally
-from scenes.experiments.batches import run_all
+from scenes import compare
 from scenes.scene_file import load_scene
 
 CASES = (
@@ -44,9 +44,9 @@ def main() -> None:
     for name, spec, map_name in CASES:
         if map_name and not options.data:
             continue
-        runs = run_all(
+        runs = compare(
             [load_scene(name, spec, options.data / map_name if map_name else None)], range(options.seeds)
-        )
+        ).runs
         following, distance, collisions, spin = (
             np.array([run[key] for run in runs])
             for key in ("following", "distance", "collisions", "longest_spin_deg")

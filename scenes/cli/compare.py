@@ -1,4 +1,4 @@
-"""`animats compare`"""
+"""`animats compare`: several brains on the same worlds and seeds."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -6,13 +6,14 @@ from typer import Option
 
 from scenes.cli import study
 from scenes.cli.console import print_json, print_table, say
-from scenes.cli.options import SPEC_HELP, Abstract, AsJson, Assignments, SceneName, Ticks
-from scenes.definition.limits import DEFAULT_TIME_LIMIT, MAX_SEEDS
+from scenes.cli.options import SPEC_HELP, SceneName
+from scenes.definition.limits import MAX_SEEDS
 
 if TYPE_CHECKING:
     from scenes.experiments import Comparison
 
 
+@study.with_study_options
 def compare(
     name: SceneName,
     brains: Annotated[list[str] | None, Option("--brain", metavar="SPEC", help=SPEC_HELP)] = None,
@@ -24,16 +25,8 @@ def compare(
     own_seeds: Annotated[
         bool, Option("--own-seeds", help="Give each brain other seeds, to see what chance alone does.")
     ] = False,
-    assignments: Assignments = None,
-    measures: study.Measures = None,
-    ticks: Ticks = None,
-    abstract: Abstract = False,
-    workers: study.Workers = None,
-    cluster: study.Cluster = None,
-    time_limit: study.TimeLimit = DEFAULT_TIME_LIMIT,
-    out: study.Out = None,
-    force: study.Replace = False,
-    as_json: AsJson = False,
+    *,
+    options: study.StudyOptions,
 ) -> None:
     """Run brains on the same worlds and seeds, rank them, and say which is better at what."""
     from scenes import experiments
@@ -41,30 +34,23 @@ def compare(
     from scenes.experiments.execution.checkpoint import REPORT_FILE, RUNS_FILE
 
     specs = brains or read_scene(name).rivals
-    scenes = study.scenes_for(name, specs, maps, assignments, ticks, abstract, measures, time_limit)
-    with study.watching() as watch:
+    scenes = options.load_scenes(name, specs, maps)
+    with options.execution() as execution:
         comparison = experiments.compare(
-            scenes,
-            range(first_seed, first_seed + seeds),
-            own_seeds=own_seeds,
-            workers=workers,
-            cluster=cluster,
-            time_limit=time_limit,
-            out=out,
-            overwrite=force,
-            progress=watch,
+            scenes, range(first_seed, first_seed + seeds), own_seeds=own_seeds, **execution
         )
-    if as_json:
+    if options.as_json:
         print_json(comparison.as_json())
     else:
         print_comparison(comparison)
-    study.tell_failures(comparison.failures)
-    if out:
+    study.print_failures(comparison.failures)
+    if out := options.out:
         say(f"See {out / REPORT_FILE} and {out / RUNS_FILE}")
 
 
 def print_comparison(comparison: "Comparison") -> None:
-    from scenes.experiments import tables
+    """Print the means and differences on each map, and then the ranking."""
+    from scenes.experiments.analysis import tables
 
     for map_name, entrants in comparison.by_map().items():
         if map_name:
@@ -72,7 +58,7 @@ def print_comparison(comparison: "Comparison") -> None:
         print_table(tables.means_table(entrants))
         print()
         for title, differences in tables.by_pair(comparison.differences, map_name).items():
-            print(tables.in_plain_words(differences))
+            print(tables.differences_in_words(differences))
             print_table(["", *row] for row in tables.differences_table(title, differences))
             print()
     tests = sum(difference.p_value is not None for difference in comparison.differences)

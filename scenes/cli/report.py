@@ -1,4 +1,4 @@
-"""`animats report`"""
+"""`animats report`: showing a stored study."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,7 +8,7 @@ from typer import Argument, Option
 from scenes.cli.compare import print_comparison
 from scenes.cli.console import print_json, print_table, say
 from scenes.cli.options import AsJson
-from scenes.cli.study import tell_failures
+from scenes.cli.study import print_failures
 from scenes.cli.tune import print_tuning
 from world.core.errors import UserError
 
@@ -34,7 +34,7 @@ def report(
         print_tuning(study.findings)
     else:
         _print_summary(study.findings)
-    tell_failures(study.findings.failures)
+    print_failures(study.findings.failures)
     for caution in study.cautions:
         say(caution)
     try:

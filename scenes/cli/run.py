@@ -60,8 +60,8 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Run one scene, in a window or headless, and print its result."""
-    from scenes.experiments.batches import run_all
     from scenes.scene_file import load_scenes
+    from scenes.simulation.batching import run_all
 
     if brains and len(brains) > 2:
         raise UserError(
@@ -84,7 +84,7 @@ def run(
         results = outputs.produce(scenes, seed)
     else:
         with progress_bar(len(scenes)) as advance:
-            results = run_all(scenes, range(seed, seed + 1), workers=1, progress=advance)
+            results = run_all(scenes, range(seed, seed + 1), advance)
     _print_results(results, as_json)
 
 

@@ -4,15 +4,18 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import timedelta
+from functools import wraps
+from inspect import signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Exit, Option
 
 from scenes.cli.console import announce_compilation, say
-from scenes.cli.options import values_of
-from scenes.definition.limits import MAX_SEED
+from scenes.cli.options import Abstract, AsJson, Assignments, Ticks, values_of
+from scenes.definition.limits import DEFAULT_TIME_LIMIT, MAX_SEED
 from world.core.errors import located
 
 if TYPE_CHECKING:
@@ -24,55 +27,94 @@ Maps = Annotated[
     list[Path] | None, Option("--map", metavar="FILE", help="Run on each map given, or in the folder given.")
 ]
 FirstSeed = Annotated[int, Option(min=0, max=MAX_SEED, metavar="N", help="Seeds count up from this.")]
-Measures = Annotated[
-    list[str] | None, Option("--measure", metavar="NAME", help="Take this measure as well as the scene's.")
-]
-Workers = Annotated[
-    int | None,
-    Option(min=1, max=256, metavar="N", help="Processes to use. By default all cores, if that pays."),
-]
-Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Run on the dask scheduler at this address.")]
-Out = Annotated[Path | None, Option(metavar="DIR", help="Write the runs as CSV, and an HTML report, here.")]
-TimeLimit = Annotated[
-    float,
-    Option(metavar="SECONDS", help="The longest that a Python brain may take to load, or to decide once."),
-]
-Replace = Annotated[bool, Option("--force", help="Make a finished study again, or move another aside.")]
 
 _SECONDS_BETWEEN_LINES = 5
 _MOST_FAILURES_TOLD = 5
 _INTERRUPTED = 130
 
 
-def scenes_for(
-    name: str,
-    brains: Sequence[str],
-    maps: Sequence[Path] | None,
-    assignments: list[str] | None,
-    ticks: int | None,
-    abstract: bool,
-    measures: Sequence[str] | None,
-    time_limit: float,
-) -> "list[Scene]":
-    """Map by map, and brain by brain."""
-    from scenes.experiments.execution.entries import load_entries
-    from scenes.experiments.meanings import measuring
-    from world.formats import maps_at
+@dataclass(frozen=True)
+class StudyOptions:
+    """The options with which both commands end, in the order of their help."""
 
-    announce_compilation()
-    values = values_of(assignments)
-    files: list[Path | None] = (
-        [*dict.fromkeys(file for path in maps for file in maps_at(path))] if maps else [None]
+    assignments: Assignments = None
+    measures: Annotated[
+        list[str] | None,
+        Option("--measure", metavar="NAME", help="Take this measure as well as the scene's."),
+    ] = None
+    ticks: Ticks = None
+    abstract: Abstract = False
+    workers: Annotated[
+        int | None,
+        Option(min=1, max=256, metavar="N", help="Processes to use. By default all cores, if that pays."),
+    ] = None
+    cluster: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on the dask scheduler at this address.")
+    ] = None
+    time_limit: Annotated[
+        float,
+        Option(
+            metavar="SECONDS", help="The longest that a Python brain may take to load, or to decide once."
+        ),
+    ] = DEFAULT_TIME_LIMIT
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Write the runs as CSV, and an HTML report, here.")
+    ] = None
+    force: Annotated[bool, Option("--force", help="Make a finished study again, or move another aside.")] = (
+        False
     )
-    scenes = load_entries(name, brains, files, values, ticks, abstract, time_limit)
-    with located("--measure"):
-        return [measuring(scene, [measure.lower() for measure in measures or []]) for scene in scenes]
+    as_json: AsJson = False
+
+    def load_scenes(self, name: str, brains: Sequence[str], maps: Sequence[Path] | None) -> "list[Scene]":
+        """The scene on each map with each brain, map by map."""
+        from scenes.experiments.analysis.measure_values import with_measures
+        from scenes.experiments.execution.entries import load_entries
+        from world.formats import maps_at
+
+        announce_compilation()
+        values = values_of(self.assignments)
+        files: list[Path | None] = (
+            [*dict.fromkeys(file for path in maps for file in maps_at(path))] if maps else [None]
+        )
+        scenes = load_entries(name, brains, files, values, self.ticks, self.abstract, self.time_limit)
+        with located("--measure"):
+            return [
+                with_measures(scene, [measure.lower() for measure in self.measures or []]) for scene in scenes
+            ]
+
+    @contextmanager
+    def execution(self) -> Iterator[dict[str, Any]]:
+        """Yields the keywords that tell `compare` or `tune` how to run, and shows their progress."""
+        with _progress_shown() as show:
+            yield {
+                "workers": self.workers,
+                "cluster": self.cluster,
+                "time_limit": self.time_limit,
+                "out": self.out,
+                "overwrite": self.force,
+                "progress": show,
+            }
+
+
+def with_study_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace a command's `options` parameter with the fields of StudyOptions, as typer has no groups."""
+    own, shared = signature(command), signature(StudyOptions).parameters
+
+    @wraps(command)
+    def with_fields(**arguments: Any) -> None:
+        options = StudyOptions(**{name: arguments.pop(name) for name in shared})
+        command(options=options, **arguments)
+
+    parameters = [*(each for each in own.parameters.values() if each.name != "options"), *shared.values()]
+    with_fields.__signature__ = own.replace(parameters=parameters)  # type: ignore[attr-defined]
+    with_fields.__annotations__ = {each.name: each.annotation for each in parameters}
+    return with_fields
 
 
 @contextmanager
-def watching() -> "Iterator[Callable[[Progress], None]]":
-    """Gives a function that shows progress: as a bar on a terminal, and otherwise as a line now and then."""
-    from scenes.experiments.tables import failure_in_words
+def _progress_shown() -> "Iterator[Callable[[Progress], None]]":
+    """Yields a function that shows progress: a bar on a terminal, and otherwise a line now and then."""
+    from scenes.experiments.analysis.tables import failure_in_words
 
     latest: Progress | None = None
     with _bar() if sys.stderr.isatty() else _lines() as show:
@@ -136,8 +178,9 @@ def _lines() -> "Iterator[Callable[[Progress], None]]":
     yield show
 
 
-def tell_failures(failures: "Sequence[Result]") -> None:
-    from scenes.experiments.tables import failures_in_words
+def print_failures(failures: "Sequence[Result]") -> None:
+    """Say, on stderr, how the first few failed runs failed."""
+    from scenes.experiments.analysis.tables import failures_in_words
 
     texts = failures_in_words(failures)
     told = max(_MOST_FAILURES_TOLD, len({run.get("brain") for run in failures}))

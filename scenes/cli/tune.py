@@ -1,4 +1,4 @@
-"""`animats tune`"""
+"""`animats tune`: a search for better settings."""
 
 import os
 import shlex
@@ -9,8 +9,8 @@ from typer import Option
 
 from scenes.cli import study
 from scenes.cli.console import print_json, print_table, say
-from scenes.cli.options import SPEC_HELP, Abstract, AsJson, Assignments, SceneName, Ticks
-from scenes.definition.limits import DEFAULT_TIME_LIMIT, MAX_SEEDS
+from scenes.cli.options import SPEC_HELP, SceneName
+from scenes.definition.limits import MAX_SEEDS
 from world.core.errors import UserError
 from world.core.files import check_not_inputs, free_names
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _VARY_HELP = "A range, or KEY=A,B,C, or KEY alone for all it takes. By default the sensors and smoothing."
 
 
+@study.with_study_options
 def tune(
     name: SceneName,
     vary: Annotated[list[str] | None, Option(metavar="KEY=LOW:HIGH", help=_VARY_HELP)] = None,
@@ -46,28 +47,21 @@ def tune(
     first_seed: study.FirstSeed = 0,
     brains: Annotated[list[str] | None, Option("--brain", metavar="SPEC", help=SPEC_HELP)] = None,
     maps: study.Maps = None,
-    assignments: Assignments = None,
-    measures: study.Measures = None,
-    ticks: Ticks = None,
-    abstract: Abstract = False,
-    workers: study.Workers = None,
-    cluster: study.Cluster = None,
-    time_limit: study.TimeLimit = DEFAULT_TIME_LIMIT,
-    out: study.Out = None,
-    force: study.Replace = False,
-    as_json: AsJson = False,
+    *,
+    options: study.StudyOptions,
 ) -> None:
     """Search for better settings, try them on fresh seeds, and write them as best.toml."""
     from scenes import experiments
     from scenes.definition.bundle import input_files
     from scenes.experiments.execution.checkpoint import BEST_FILE, REPORT_FILE
-    from scenes.experiments.tuning_tables import cautions
+    from scenes.experiments.report.tuning_tables import cautions
 
-    scenes = study.scenes_for(name, brains or [], maps, assignments, ticks, abstract, measures, time_limit)
+    out, force = options.out, options.force
+    scenes = options.load_scenes(name, brains or [], maps)
     check_not_inputs([Path(BEST_FILE) if force and not out else None], input_files(scenes))
     if not (out or os.access(Path(), os.W_OK)):
         raise UserError(f"{BEST_FILE} cannot be written in this folder; give another with --out")
-    with study.watching() as watch:
+    with options.execution() as execution:
         tuning = experiments.tune(
             scenes,
             _spans(vary or []),
@@ -80,29 +74,27 @@ def tune(
             seeds=seeds,
             holdout=holdout,
             first_seed=first_seed,
-            workers=workers,
-            cluster=cluster,
-            time_limit=time_limit,
-            out=out,
-            overwrite=force,
-            progress=watch,
+            **execution,
         )
     best = None if tuning.tied else out / BEST_FILE if out else _save_here(tuning, Path(BEST_FILE), force)
-    if as_json:
+    if options.as_json:
         print_json(tuning.as_json() | {"file": str(best) if best else None})
         for line in cautions(tuning):
             say(line)
     else:
         print_tuning(tuning)
-    study.tell_failures(tuning.failures)
+    study.print_failures(tuning.failures)
     if best:
         brain = ["--brain", scenes[0].brain.name] * (scenes[0].brain.origin == "python")
-        say(f"Try it: {shlex.join(['animats', 'run', str(best), *brain, *['--abstract'] * abstract])}")
+        say(
+            f"Try it: {shlex.join(['animats', 'run', str(best), *brain, *['--abstract'] * options.abstract])}"
+        )
     if out:
         say(f"See {out / REPORT_FILE}")
 
 
 def _spans(texts: list[str]) -> dict[str, str]:
+    """The text after the = of each `--vary`, by key."""
     spans = {}
     for text in texts:
         key, _, span = (part.strip() for part in text.partition("="))
@@ -113,7 +105,7 @@ def _spans(texts: list[str]) -> dict[str, str]:
 
 
 def _save_here(tuning: "Tuning", usual: Path, overwrite: bool) -> Path:
-    """Under the first name that is free, so that neither an old file nor the new result is lost."""
+    """Save the best scene under the first free name, so that neither it nor an old file is lost."""
     from scenes.definition.toml import save_scene
 
     assert tuning.scene
@@ -123,16 +115,17 @@ def _save_here(tuning: "Tuning", usual: Path, overwrite: bool) -> Path:
 
 
 def print_tuning(tuning: "Tuning") -> None:
-    from scenes.experiments import tuning_tables as tables
-    from scenes.experiments.tables import failure_rule
+    """Print the settings that were found, the trade-off, and the test on fresh seeds."""
+    from scenes.experiments.analysis.tables import failure_rule
+    from scenes.experiments.report import tuning_tables as tables
 
-    print(f"Objective: {tuning.aims}\n{tables.method_in_words(tuning)}\n")
+    print(f"Objective: {tuning.criteria}\n{tables.method_in_words(tuning)}\n")
     print_table(tables.settings_table(tuning))
     if not tuning.tied:
         for place in range(len(tuning.space.axes)) if tuning.plan.method == "grid" else ():
             print()
             print_table(tables.curve_table(tuning, place))
-        print("\nThe trade-off between {} and {}, on the training seeds:".format(*tuning.aims.tradeoff))
+        print("\nThe trade-off between {} and {}, on the training seeds:".format(*tuning.criteria.tradeoff))
         print_table(tables.front_table(tuning))
     print(f"\nOn fresh {tables.seeds_in_words(tuning.plan.fresh)}, with 95% intervals:")
     print_table(tables.holdout_table(tuning))

@@ -8,22 +8,21 @@ from scenes.definition.bundle import input_files
 from scenes.definition.limits import DEFAULT_TIME_LIMIT
 from scenes.definition.scene import Scene
 from scenes.definition.toml import save_scene
+from scenes.experiments.analysis.scene_info import SceneInfo
 from scenes.experiments.comparison import Comparison, analyse, grid_of
-from scenes.experiments.execution.batching import RunRequest
 from scenes.experiments.execution.checkpoint import BEST_FILE, Checkpoint, StudyDescription
-from scenes.experiments.execution.checks import check_runnable, failures_in, sample_results
+from scenes.experiments.execution.checks import check_not_all_failed, check_runnable, sample_results
 from scenes.experiments.execution.entries import with_brains
 from scenes.experiments.execution.study import ExecutionOptions, Progress, Study
-from scenes.experiments.scene_info import SceneInfo
-from scenes.experiments.search.aims import Aims
-from scenes.experiments.search.axes import Span
+from scenes.experiments.search.criteria import Criteria
 from scenes.experiments.search.evaluator import Evaluator
-from scenes.experiments.search.methods import Plan, search
-from scenes.experiments.search.space import Space
+from scenes.experiments.search.methods import SearchPlan, search
+from scenes.experiments.search.space import Space, Span
 from scenes.experiments.storage import header
 from scenes.experiments.storage.outputs import outputs_of
 from scenes.experiments.tuning import Tuning, tuning_of
 from scenes.scene_file import FilePath, as_scene
+from scenes.simulation.batching import RunRequest
 from world.core.errors import UserError, located
 from world.core.files import check_not_inputs
 
@@ -71,10 +70,10 @@ def compare(
     description = StudyDescription("compare", details["seeds"], details)
     with Study(scenes, description, len(scenes) * len(seeds), options) as study:
         results = study.run([requests[each] for each in own])
-        failures_in([run for runs in results for run in runs])
+        check_not_all_failed([run for runs in results for run in runs])
         study.checkpoint.finish({})
         comparison = analyse(infos, results, study.cpu_seconds, scenes)
-        _deliver(study.checkpoint, comparison, time_limit)
+        _write_outputs(study.checkpoint, comparison, time_limit)
     return comparison
 
 
@@ -108,14 +107,14 @@ def tune(
     if len({each.spec for each in scenes}) != 1:
         raise UserError("tune takes one brain; use `animats compare` for more")
     check_not_inputs([Path(out, BEST_FILE) if out else None], input_files(scenes))
-    aims = Aims.of(scenes[0], maximize, minimize, require, tradeoff)
-    scenes = [aims.measured_in(each) for each in scenes]
+    criteria = Criteria.of(scenes[0], maximize, minimize, require, tradeoff)
+    scenes = [criteria.with_needed_measures(each) for each in scenes]
     with located("--vary"):
         space = Space.of(scenes[0], vary or {})
-    plan = Plan.of(method.lower(), space, budget, len(scenes), first_seed, seeds, holdout)
+    plan = SearchPlan.of(method.lower(), space, budget, len(scenes), first_seed, seeds, holdout)
     samples = sample_results(scenes, plan.training, time_limit)
     infos = [SceneInfo.of(each) for each in scenes]
-    aims = aims.checked(infos[0], samples[0])
+    criteria = criteria.checked(infos[0], samples[0])
     options = ExecutionOptions(workers, cluster, Path(out) if out else None, overwrite, progress, time_limit)
     asked = (
         dict(vary or {}),
@@ -129,15 +128,15 @@ def tune(
         holdout,
         first_seed,
     )
-    description = StudyDescription("tune", repr(asked), header.of_tuning(infos, space, aims, plan))
+    description = StudyDescription("tune", repr(asked), header.of_tuning(infos, space, criteria, plan))
     with Study(scenes, description, plan.runs, options) as study:
-        evaluator = Evaluator(study.run, infos, space, aims)
+        evaluator = Evaluator(study.run, infos, space, criteria)
         candidates, finalists = search(evaluator, plan)
-        tuning = tuning_of(evaluator, candidates, finalists, infos, aims, plan, scenes)
+        tuning = tuning_of(evaluator, candidates, finalists, infos, criteria, plan, scenes)
         study.checkpoint.finish(header.search_path(evaluator, tuning.winner))
         if out and tuning.scene and not tuning.tied and study.checkpoint.wants(BEST_FILE):
             save_scene(tuning.scene, Path(out, BEST_FILE), overwrite=True)
-        _deliver(study.checkpoint, tuning, time_limit)
+        _write_outputs(study.checkpoint, tuning, time_limit)
     return tuning
 
 
@@ -145,7 +144,7 @@ def _listed(scenes: FilePath | Scene | Sequence[FilePath | Scene]) -> Sequence[F
     return [scenes] if isinstance(scenes, str | PathLike | Scene) else scenes
 
 
-def _deliver(checkpoint: Checkpoint, findings: Comparison | Tuning, time_limit: float) -> None:
+def _write_outputs(checkpoint: Checkpoint, findings: Comparison | Tuning, time_limit: float) -> None:
     for name, make in outputs_of(findings, time_limit=time_limit).items():
         if checkpoint.wants(name):
-            checkpoint.deliver(name, make())
+            checkpoint.write_output(name, make())

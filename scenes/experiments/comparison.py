@@ -1,4 +1,4 @@
-"""Brains or settings on the same worlds and seeds."""
+"""The result of `compare`: brains or settings, run on the same worlds and seeds."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -6,10 +6,10 @@ from itertools import combinations
 from typing import Any
 
 from scenes.definition.scene import Scene
-from scenes.experiments.meanings import failed, measures_in
-from scenes.experiments.ranking import Ranking
-from scenes.experiments.scene_info import SceneInfo
-from scenes.experiments.significance import Arm, Difference, differences
+from scenes.experiments.analysis.measure_values import failed, reported_measures
+from scenes.experiments.analysis.ranking import Ranking
+from scenes.experiments.analysis.scene_info import SceneInfo
+from scenes.experiments.analysis.significance import Arm, Difference, differences
 from scenes.simulation.results import Result
 from world.core.errors import UserError
 
@@ -30,10 +30,12 @@ class Comparison:
     ranking: Ranking
 
     def by_map(self) -> dict[str | None, list[Arm]]:
+        """The entrants of each map, by its name. With several maps, their pooled row comes first."""
         maps = dict.fromkeys(arm.map for arm in self.entrants)
         return {name: [arm for arm in self.entrants if arm.map == name] for name in maps}
 
     def as_json(self) -> dict[str, Any]:
+        """What `animats compare --json` prints."""
         summary = [
             {
                 "map": arm.map,
@@ -67,7 +69,7 @@ def analyse(
     Rows are paired by their place. `scenes` only lets the report replay runs.
     """
     runs, grid = [run for own in results for run in own if run], grid_of(infos)
-    failures, measures = list(filter(failed, runs)), measures_in(infos[0], runs)
+    failures, measures = list(filter(failed, runs)), reported_measures(infos[0], runs)
     names = _names([infos[number] for number in grid[0]])
     rows = [
         [
@@ -84,7 +86,7 @@ def analyse(
         for row in grid
     ]
     if len(rows) > 1:
-        rows.insert(0, [Arm.pooling(parts) for parts in zip(*rows, strict=True)])
+        rows.insert(0, [Arm.pooled(parts) for parts in zip(*rows, strict=True)])
     pairs = [
         (first, second)
         for row in rows
@@ -96,7 +98,7 @@ def analyse(
 
 
 def grid_of(scenes: Sequence[SceneInfo]) -> list[list[int]]:
-    """The scenes' numbers, as [map][brain]."""
+    """The scenes' numbers, as [map][brain]. Every map must have the same brains."""
     rows: dict[str | None, list[int]] = {}
     for number, scene in enumerate(scenes):
         rows.setdefault(scene.map, []).append(number)

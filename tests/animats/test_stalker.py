@@ -3,14 +3,14 @@ import math
 import numpy as np
 import pytest
 
-from scenes.experiments.batches import run_all
 from scenes.scene_file import load_scene
+from scenes.simulation.batching import run_all
 from tests.helpers import advance
 from world.core.percepts import FORWARD
 
 
 def results(scene, spec="stalker", seeds=60, map_file=None):
-    runs = run_all([load_scene(scene, spec, map_file)], range(5000, 5000 + seeds), workers=1)
+    runs = run_all([load_scene(scene, spec, map_file)], range(5000, 5000 + seeds))
     return {key: np.array([run[key] for run in runs]) for key in runs[0]}
 
 

@@ -5,9 +5,9 @@ import pytest
 
 from animats.executors.twisty import TwistyExecutor
 from scenes.definition.brains import brain_for, brains_of, describe_all_brains
-from scenes.experiments.batches import run_all
 from scenes.games import GAMES
 from scenes.scene_file import load_scene
+from scenes.simulation.batching import run_all
 from scenes.simulation.game_runner import GameRunner, play
 from scenes.simulation.loop import RunSetup, Simulation
 from scenes.simulation.session import Session
@@ -54,7 +54,7 @@ def test_stepping_an_abstract_run_gives_what_playing_it_does(name):
         while not session.result:
             session.frame(), session.overlay(0), session.measures()
             session.tick()
-        assert [session.result] == run_all([scene], range(seed, seed + 1), workers=1)
+        assert [session.result] == run_all([scene], range(seed, seed + 1))
 
 
 def test_every_chamber_is_entered_alike_and_its_open_doorways_are_found():

@@ -12,11 +12,11 @@ import scenes
 from animats.brains.spec import parse_assignments
 from scenes.cli.board import board
 from scenes.definition.toml import save_scene
-from scenes.experiments.execution.batching import variant
-from scenes.experiments.scene_info import SceneInfo
-from scenes.experiments.search.aims import Aims
+from scenes.experiments.analysis.scene_info import SceneInfo
+from scenes.experiments.search.criteria import Criteria
 from scenes.experiments.search.space import Space
 from scenes.scene_file import load_scene
+from scenes.simulation.batching import variant
 from scenes.simulation.session import Session
 from tests import samples
 from tests.mutation import mutated, only_clear_errors
@@ -115,7 +115,7 @@ def test_objectives(text):
     objective, *limits = text.split("\n")
     scene = load_scene("stairs", ticks=3)
     with only_clear_errors("--maximize", "--require", "measure", "goal"):
-        aims = Aims.of(scene, objective, None, limits, ())
+        aims = Criteria.of(scene, objective, None, limits, ())
         scene = aims.measured_in(scene)
         run = scenes.run(scene)
         info = SceneInfo.of(scene)

@@ -5,8 +5,8 @@ import pytest
 import shapely
 
 from scenes.catalog import CATALOG
-from scenes.experiments.meanings import measures_of
-from scenes.experiments.scene_info import SceneInfo
+from scenes.experiments.analysis.measure_values import measure_keys
+from scenes.experiments.analysis.scene_info import SceneInfo
 from scenes.measures.map_accuracy import map_accuracy
 from scenes.measures.reachability import footprint
 from scenes.scene_file import load_scene
@@ -112,7 +112,7 @@ def test_a_game_has_no_map_accuracy(name):
 def test_every_measure_of_a_result_has_a_description_and_a_range(name):
     scene = load_scene(name, ticks=1)
     [result] = Simulation([RunSetup.of(scene, 0)]).finish()
-    for key in measures_of(result):
+    for key in measure_keys(result):
         info = SceneInfo.of(scene).measure(key)
         assert info.about and (result[key] is None or info.low <= result[key] <= info.high)
         assert not info.better or np.isfinite(info.low if info.better > 0 else info.high), "it has a worst"

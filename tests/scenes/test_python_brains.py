@@ -10,14 +10,14 @@ import pytest
 from scenes import Brain, BrainError, Episode, Player, PopulationBrain, UserError, compare, parameter, tune
 from scenes.conformance import check_brain
 from scenes.definition.toml import save_scene
-from scenes.experiments.execution.batching import RunRequest
 from scenes.experiments.execution.jobs import Job
-from scenes.experiments.execution.serialization import pack, work_on
-from scenes.experiments.execution.time_limit import TimeLimit
+from scenes.experiments.execution.serialization import pack, run_packed_job
+from scenes.experiments.execution.worker import TimeLimit
 from scenes.recording.reader import Recording
 from scenes.recording.recorder import record
 from scenes.recording.verify import first_difference
 from scenes.scene_file import load_scene
+from scenes.simulation.batching import RunRequest
 from scenes.simulation.game_runner import play
 from scenes.simulation.inputs import Retune
 from scenes.simulation.loop import RunSetup, Simulation
@@ -269,7 +269,7 @@ def test_a_file_its_neighbours_and_a_class_reach_the_workers(tmp_path):
     packed = pack(entrants[0])
     shutil.rmtree(tmp_path / "one")
     job = Job(0, [RunRequest((), 0)], TimeLimit(10))
-    [(_, shipped)] = [each for report in work_on(packed, job) for each in report.ended]
+    [(_, shipped)] = [each for report in run_packed_job(packed, job) for each in report.ended]
     assert shipped["distance"] == here.runs[0]["distance"]
 
 

@@ -1,8 +1,9 @@
 import pytest
 
+from scenes import compare
 from scenes.catalog import CATALOG
-from scenes.experiments.batches import run_all
 from scenes.scene_file import load_scene
+from scenes.simulation.batching import run_all
 from scenes.simulation.loop import RunSetup, Simulation
 
 
@@ -63,7 +64,7 @@ def test_rows_may_differ_in_their_parameters():
 
 def test_workers_give_the_same_results():
     scenes = [load_scene("stairs", spec, ticks=200) for spec in ("stalker", "wander")]
-    assert run_all(scenes, range(3, 8), workers=2) == run_all(scenes, range(3, 8), workers=1)
+    assert compare(scenes, range(3, 8), workers=2).runs == run_all(scenes, range(3, 8))
 
 
 def test_two_brains_meet_the_same_world():

@@ -16,10 +16,10 @@ from typing import NamedTuple
 
 from scenes.definition.scene import Scene
 from scenes.experiments.execution import study_file
-from scenes.experiments.execution.batching import RunRequest
 from scenes.experiments.execution.jobs import ERROR
 from scenes.experiments.execution.serialization import digest_of, environment_digest
 from scenes.experiments.execution.study_file import STUDY_FILES, StudyFile, file_in
+from scenes.simulation.batching import RunRequest
 from scenes.simulation.results import Result, names_of
 from world.core.errors import UserError
 from world.core.files import write_whole
@@ -80,12 +80,13 @@ class Checkpoint:
         self._outputs = OUTPUTS if description.kind == "tune" else (REPORT_FILE, RUNS_FILE, UNFINISHED_FILE)
         try:
             if not out:
-                _tidy(self._folder.parent)
+                _remove_abandoned(self._folder.parent)
             self._open(overwrite)
         except OSError as error:
             self._cannot_save(error)
 
     def _open(self, overwrite: bool) -> None:
+        """Resume the study in the folder, or set it aside and begin a new file with what can be reused."""
         folder, path = self._folder, self.saved.path
         if self._out and folder.exists() and not folder.is_dir():
             raise UserError(f"--out: {folder} is a file, not a folder")
@@ -134,6 +135,7 @@ class Checkpoint:
             self._append(study_file.runs_line(scene, new, cpu_seconds), outdates=self._outputs)
 
     def _append(self, line: bytes, outdates: Sequence[str] = ()) -> None:
+        """Add a line to the study file, after deleting the outputs that it outdates."""
         try:
             # It is never created here: if it has gone, the folder is another study's.
             descriptor = os.open(self.saved.path, os.O_WRONLY | os.O_APPEND)
@@ -161,12 +163,13 @@ class Checkpoint:
         """Whether to make this output. Repeating a finished study leaves its files as they are."""
         return self._out is not None and not (self._out / name).exists()
 
-    def deliver(self, name: str, content: str) -> None:
+    def write_output(self, name: str, content: str) -> None:
+        """Write one of the output files, whole."""
         self._append(b"")  # which checks that the folder is still this study's
         write_whole(self._folder / name, content.encode(), overwrite=True)
 
     def close(self, complete: bool) -> None:
-        """A study that came to nothing should not hold on to its folder."""
+        """Delete the study file if it is complete and only cached, or if it holds nothing but failures."""
         runs = (run for results in self.saved.results.values() for run in results.values())
         if (complete and not self._out) or all(ERROR in run for run in runs):
             with suppress(OSError):
@@ -193,6 +196,7 @@ def is_workers_copy(run: Result) -> bool:
 
 
 def _may_be_of(scene: Scene, run: Result) -> bool:
+    """Whether a run from a file with no header could be a run of this scene."""
     return is_workers_copy(run) or names_of(scene).items() <= run.items()
 
 
@@ -201,7 +205,7 @@ def _cache() -> Path:
     return Path(home, "animats", "studies")
 
 
-def _tidy(cache: Path) -> None:
+def _remove_abandoned(cache: Path) -> None:
     """Remove studies that were abandoned long ago."""
     with suppress(OSError):
         for entry in cache.iterdir():

@@ -6,15 +6,14 @@ from typing import TypeVar
 
 from animats.custom.errors import BrainError
 from scenes.definition.scene import Scene
-from scenes.experiments.execution.batching import dry_run
 from scenes.experiments.execution.jobs import ERROR
 from scenes.experiments.execution.serialization import PackedScene, pack, unpack
-from scenes.experiments.execution.time_limit import TimeLimit
-from scenes.experiments.execution.worker import Worker, WorkerLostError
+from scenes.experiments.execution.worker import TimeLimit, Worker, WorkerLostError
+from scenes.simulation.batching import dry_run
 from scenes.simulation.results import Result
 from world.core.errors import UserError
 
-Made = TypeVar("Made")
+Output = TypeVar("Output")
 
 _SEEDS_TRIED = 3
 
@@ -50,8 +49,8 @@ def _dry_run_packed(packed: PackedScene, seed: int) -> Iterator[Result]:
     yield dry_run(unpack(packed), seed)
 
 
-def _first_success(scene: Scene, seeds: Sequence[int], attempt: Callable[[int], Made]) -> Made:
-    """One bad seed is no mistake, but it is if the first few all fail."""
+def _first_success(scene: Scene, seeds: Sequence[int], attempt: Callable[[int], Output]) -> Output:
+    """The output of the first seed that works. If the first few all fail, the first error is raised."""
     if scene.brain.needs_window:
         raise UserError(f"the brain '{scene.brain.name}' needs a window; use it with `animats run`")
     errors = []
@@ -63,9 +62,7 @@ def _first_success(scene: Scene, seeds: Sequence[int], attempt: Callable[[int], 
     raise errors[0]
 
 
-def failures_in(runs: Sequence[Result]) -> list[Result]:
-    """Raises if there is nothing else."""
-    failures = [run for run in runs if ERROR in run]
-    if len(failures) == len(runs):
+def check_not_all_failed(runs: Sequence[Result]) -> None:
+    """Raise if every run failed, which shows a mistake in the study and not in a run."""
+    if all(ERROR in run for run in runs):
         raise UserError(f"every run failed; seed {runs[0]['seed']}: {runs[0][ERROR]}")
-    return failures

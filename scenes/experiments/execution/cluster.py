@@ -10,7 +10,7 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from scenes.experiments.execution.jobs import Job, JobEnd, JobReport
-from scenes.experiments.execution.serialization import PackedScene, program_digest, work_on
+from scenes.experiments.execution.serialization import PackedScene, program_digest, run_packed_job
 from scenes.experiments.execution.worker import Worker, WorkerLostError
 from world.core.errors import UserError, located
 
@@ -50,12 +50,12 @@ class DaskExecutor:
     def submit(self, job: Job) -> None:
         with self._explained():
             future = self._client.submit(
-                _carry_out, self._scenes[job.scene], job, program_digest(), self._study, pure=False
+                _run_on_dask_worker, self._scenes[job.scene], job, program_digest(), self._study, pure=False
             )
         self._jobs[future] = job
         future.add_done_callback(self._finished.put)
 
-    def news(self, seconds: float) -> Iterator[tuple[Job, JobReport | JobEnd]]:
+    def poll(self, seconds: float) -> Iterator[tuple[Job, JobReport | JobEnd]]:
         from distributed import KilledWorker
 
         if time.monotonic() - self._counted_at > _SECONDS_BETWEEN_COUNTS:
@@ -86,6 +86,7 @@ class DaskExecutor:
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
+        """Turn any error from the cluster into a UserError that says what to check."""
         with located(self._place):
             try:
                 yield
@@ -102,15 +103,19 @@ def _hold(scene: PackedScene) -> PackedScene:
     return scene
 
 
-def _carry_out(scene: PackedScene, job: Job, program: str, study: str) -> tuple[JobReport, JobEnd, float]:
-    """In a dask worker. The last value is the longest call into the user's code."""
+def _run_on_dask_worker(
+    scene: PackedScene, job: Job, program: str, study: str
+) -> tuple[JobReport, JobEnd, float]:
+    """Run a whole job. Returns its report, its end, and the longest call into the user's code."""
     if program != program_digest():
         raise UserError("a worker has another version of animats; install the same one, and start it again")
     reports, end = [], JobEnd()
     with _ONE_AT_A_TIME:
         try:
             child = _child(study).for_entry(scene.code) if scene.code else None
-            for report in child.run(job.limit, work_on, scene, job) if child else work_on(scene, job):
+            for report in (
+                child.run(job.limit, run_packed_job, scene, job) if child else run_packed_job(scene, job)
+            ):
                 reports.append(report)
         except WorkerLostError as loss:
             end = JobEnd(loss)
@@ -119,7 +124,7 @@ def _carry_out(scene: PackedScene, job: Job, program: str, study: str) -> tuple[
 
 
 def _child(study: str) -> Worker:
-    """Each study gets a new one, since modules and data that were loaded for another may have changed."""
+    """The study's own worker. Modules and data that were loaded for another study may have changed."""
     if study not in _CHILDREN:
         while _CHILDREN:
             _CHILDREN.popitem()[1].close()

@@ -16,8 +16,7 @@ from scenes.definition.brains import brain_for
 from scenes.definition.limits import DEFAULT_TIME_LIMIT
 from scenes.definition.scene import Scene
 from scenes.definition.toml import check_parameter_names, read_scene
-from scenes.experiments.execution.time_limit import TimeLimit
-from scenes.experiments.execution.worker import Worker, WorkerLostError
+from scenes.experiments.execution.worker import TimeLimit, Worker, WorkerLostError
 from scenes.scene_file import KEYWORDS, FilePath, load_scenes
 from world.core.errors import UserError, located, option, options_spelled
 from world.core.files import is_file

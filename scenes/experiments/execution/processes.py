@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from queue import Empty, SimpleQueue
 
 from scenes.experiments.execution.jobs import Job, JobEnd, JobReport
-from scenes.experiments.execution.serialization import PackedScene, work_on
+from scenes.experiments.execution.serialization import PackedScene, run_packed_job
 from scenes.experiments.execution.worker import Worker, WorkerLostError
 
 
@@ -40,7 +40,7 @@ class ProcessExecutor:
 
     def _watch(self, worker: Worker, job: Job) -> None:
         try:
-            for report in worker.run(job.limit, work_on, self._scenes[job.scene], job):
+            for report in worker.run(job.limit, run_packed_job, self._scenes[job.scene], job):
                 self._inbox.put((job, report))
         except WorkerLostError as loss:
             self._inbox.put((job, JobEnd(loss)))
@@ -49,7 +49,7 @@ class ProcessExecutor:
         else:
             self._inbox.put((job, JobEnd()))
 
-    def news(self, seconds: float) -> Iterator[tuple[Job, JobReport | JobEnd]]:
+    def poll(self, seconds: float) -> Iterator[tuple[Job, JobReport | JobEnd]]:
         try:
             job, message = self._inbox.get(timeout=seconds)
         except Empty:

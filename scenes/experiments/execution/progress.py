@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from scenes.definition.scene import Scene
-from scenes.experiments.execution.batching import RunRequest, fewest_efficient
 from scenes.experiments.execution.jobs import Job, JobReport
+from scenes.simulation.batching import RunRequest, smallest_efficient_batch
 from scenes.simulation.results import Result, names_of
 
 _SECONDS_A_JOB = 2.0
@@ -27,7 +27,7 @@ class SceneProgress:
         self._names = names_of(scene)
 
     def add(self, report: JobReport) -> None:
-        """Results get the user's own names for things, whatever a worker called them."""
+        """Take in a report. Results get the user's own names for files, not those of a worker's copies."""
         self.cpu_seconds += report.cpu_seconds
         for request, result in report.ended:
             self.results[request] = {**self._names, **result, **self._names}
@@ -46,7 +46,7 @@ class SceneProgress:
         timed = min(_SECONDS_A_JOB / (self.seconds_a_run or math.inf), _MOST_GROWTH * self.done)
         if workers > 1:
             timed = min(timed, waiting / workers / 2)
-        size = min(max(timed, fewest_efficient(self.scene)), fair_share)
+        size = min(max(timed, smallest_efficient_batch(self.scene)), fair_share)
         return math.ceil(waiting / max(round(waiting / size), 1))
 
 

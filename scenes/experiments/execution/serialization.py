@@ -17,8 +17,8 @@ from animats.custom.activity import ACTIVITY, LOADING
 from animats.custom.errors import BrainError, error_for_exception
 from scenes.definition.bundle import Bundle, bundle_of, scene_from
 from scenes.definition.scene import Scene
-from scenes.experiments.execution.batching import dry_run
-from scenes.experiments.execution.jobs import ERROR, Job, JobReport, all_failed, work
+from scenes.experiments.execution.jobs import ERROR, Job, JobReport, all_failed, run_job
+from scenes.simulation.batching import dry_run
 from world.core.errors import UserError
 
 _PACKAGES = ("world", "planners", "animats", "scenes")
@@ -63,7 +63,7 @@ class PackedScene:
 
     @property
     def fingerprint(self) -> str | None:
-        """Results under one fingerprint are the same.
+        """A digest under which results can be reused.
 
         A Python brain has none: its code can read any module, file or device, so nothing vouches for it.
         """
@@ -75,6 +75,7 @@ class PackedScene:
 
 
 def pack(scene: Scene) -> PackedScene:
+    """The scene with all that a worker needs to load it."""
     files = bundle_of(scene)
     contents = digest_of({name: hashlib.sha256(content).hexdigest() for name, content in files.items()})
     return PackedScene(contents, scene.abstract, _names(scene), files, _code_of(scene), scene.brain.fault)
@@ -94,15 +95,15 @@ def _code_of(scene: Scene) -> PackedCode | None:
         raise UserError(f"{brain.name}: cannot be sent to a worker ({error}); make that in `start`") from None
 
 
-def work_on(packed: PackedScene, job: Job) -> Iterator[JobReport]:
-    """As `work`, in a worker. Messages name the user's files, and not the unpacked copies."""
+def run_packed_job(packed: PackedScene, job: Job) -> Iterator[JobReport]:
+    """`run_job` for a packed scene. Messages name the user's files, and not the unpacked copies."""
     try:
         scene = unpack(packed)
     except BrainError as error:
         ACTIVITY.leave()
         yield all_failed(job.requests, str(error))
         return
-    for report in work(scene, job):
+    for report in run_job(scene, job):
         for _, result in report.ended:
             if ERROR in result:
                 for copy, original in zip(_names(scene), packed.names, strict=True):
@@ -111,6 +112,7 @@ def work_on(packed: PackedScene, job: Job) -> Iterator[JobReport]:
 
 
 def unpack(packed: PackedScene) -> Scene:
+    """The scene, loaded from a temporary copy of its files. The latest few are cached."""
     return _unpacked(packed)[0]
 
 
@@ -132,10 +134,12 @@ def _unpacked(packed: PackedScene) -> tuple[Scene, object]:
 
 
 def _names(scene: Scene) -> tuple[str, ...]:
+    """The names by which an error message may refer to the scene's files."""
     return scene.name, str(scene.map), scene.brain.name
 
 
 def digest_of(plain: object) -> str:
+    """Sixteen hex digits that identify JSON data."""
     return hashlib.sha256(json.dumps(plain).encode()).hexdigest()[:16]
 
 

@@ -1,4 +1,4 @@
-"""Getting a study's runs made: here, on workers or on a cluster, and each only once."""
+"""The scheduler, which has each of a study's runs made once: in this process, on workers or on a cluster."""
 
 import os
 from collections import Counter, deque
@@ -11,21 +11,20 @@ from typing import NamedTuple
 from animats.custom.activity import LOADING, NO_RUN, OUTSIDE
 from scenes.definition.limits import DEFAULT_TIME_LIMIT
 from scenes.definition.scene import Scene
-from scenes.experiments.execution.batching import Changes, RunRequest
 from scenes.experiments.execution.checkpoint import Checkpoint, StudyDescription
 from scenes.experiments.execution.cluster import DaskExecutor
-from scenes.experiments.execution.jobs import ERROR, Executor, Job, JobReport, all_failed, halves, work
+from scenes.experiments.execution.jobs import ERROR, Executor, Job, JobReport, all_failed, halves, run_job
 from scenes.experiments.execution.processes import ProcessExecutor
 from scenes.experiments.execution.progress import Forecast, SceneProgress
-from scenes.experiments.execution.serialization import pack, work_on
-from scenes.experiments.execution.time_limit import TimeLimit
-from scenes.experiments.execution.worker import WorkerLostError
+from scenes.experiments.execution.serialization import pack, run_packed_job
+from scenes.experiments.execution.worker import TimeLimit, WorkerLostError
+from scenes.simulation.batching import Changes, RunRequest
 from scenes.simulation.results import Result
 from world.core.errors import UserError
 
 _SECONDS_WORTH_WORKERS = 3.0  # starting them takes about one
 _SECONDS_TO_MEASURE = 0.4
-_SECONDS_BETWEEN_NEWS = 0.2
+_SECONDS_A_POLL = 0.2
 _MOST_LOSSES = 3
 _MOST_LOSSES_IN_A_ROW = 12  # for each worker
 _STOPS_TO_GIVE_UP = 50
@@ -62,7 +61,7 @@ class ExecutionOptions:
 
 
 class Study(AbstractContextManager["Study"]):
-    """About `total` runs, shared equally by the scenes.
+    """A scheduler for about `total` runs, shared equally by the scenes.
 
     A user's Python code runs only in workers, which can be stopped.
     """
@@ -103,11 +102,11 @@ class Study(AbstractContextManager["Study"]):
 
     @property
     def cpu_seconds(self) -> list[float]:
-        """For each scene."""
+        """The CPU time spent on each scene."""
         return [each.cpu_seconds for each in self._progress]
 
     def run(self, requests: Sequence[Sequence[RunRequest]]) -> list[list[Result]]:
-        """The results of each scene's requests."""
+        """The results of each scene's requests, making those that are not yet saved."""
         pairs = list(zip(self._progress, requests, strict=True))
         self._waiting = {
             number: deque(missing)
@@ -115,14 +114,14 @@ class Study(AbstractContextManager["Study"]):
             if (missing := [request for request in own if request not in progress.results])
         }
         self._requested = {number: len(waiting) for number, waiting in self._waiting.items()}
-        self._tell()
+        self._report_progress()
         for number, fault in self._faults.items():
             self._give_up(number, None, fault)
         while self._waiting or self._retries or any(each.underway for each in self._progress):
             if executor := self._scaled_executor():
-                self._tend(executor)
+                self._exchange_jobs(executor)
             else:
-                self._work_here()
+                self._run_job_here()
         return [[progress.results[request] for request in own] for progress, own in pairs]
 
     def _scaled_executor(self) -> Executor | None:
@@ -141,7 +140,7 @@ class Study(AbstractContextManager["Study"]):
         return self._executor
 
     def _workers_wanted(self, most: int) -> int:
-        """Unless told, it goes by the time that runs have taken: a game's tick limit says nothing of that."""
+        """The number asked for, or else as many as pay, judged by how long runs have taken so far."""
         most = max(min(most, self._total - sum(len(each.results) for each in self._progress)), 1)
         if self._options.workers or self._stops:
             return most
@@ -150,35 +149,39 @@ class Study(AbstractContextManager["Study"]):
         seconds = self._forecast.cpu_seconds_left()
         return min(most, int(seconds)) if seconds > _SECONDS_WORTH_WORKERS else 1
 
-    def _work_here(self) -> None:
+    def _run_job_here(self) -> None:
+        """Run a job in this process, until it ends or workers become worthwhile."""
         job = self._next_job(workers=1)
         packed = self._packed[job.scene]
         # A scene's files may have been edited since it was loaded, and its fingerprint is of the packed ones.
-        for report in work_on(packed, job) if len(packed.files) > 1 else work(self.scenes[job.scene], job):
-            self._session(job, report)
+        for report in (
+            run_packed_job(packed, job) if len(packed.files) > 1 else run_job(self.scenes[job.scene], job)
+        ):
+            self._receive(job, report)
             # Now, since the forecast that calls for workers rests on the runs that are about to be dropped.
             if self._scaled_executor():
                 break
-        self._put_back(job.scene, self._end(job))
+        self._requeue(job.scene, self._close_job(job))
 
-    def _tend(self, executor: Executor) -> None:
+    def _exchange_jobs(self, executor: Executor) -> None:
+        """Submit jobs while the executor has room, and handle the messages that have come back."""
         while (self._retries or self._waiting) and executor.has_room:
             executor.submit(self._next_job(executor.size))
-        for job, news in executor.news(_SECONDS_BETWEEN_NEWS):
-            if isinstance(news, JobReport):
-                self._session(job, news)
-            elif unfinished := self._end(job):
-                self._recover(job, unfinished, news.loss or WorkerLostError())
+        for job, report in executor.poll(_SECONDS_A_POLL):
+            if isinstance(report, JobReport):
+                self._receive(job, report)
+            elif unfinished := self._close_job(job):
+                self._recover(job, unfinished, report.loss or WorkerLostError())
         if not executor.size:
-            self._tell()
+            self._report_progress()
 
     def _next_job(self, workers: int) -> Job:
-        job = self._retries.popleft() if self._retries else self._cut_job(workers)
+        job = self._retries.popleft() if self._retries else self._new_job(workers)
         self._progress[job.scene].underway[job] = 0
         return job
 
-    def _cut_job(self, workers: int) -> Job:
-        """Every brain gets an early turn, so that the time left can be told."""
+    def _new_job(self, workers: int) -> Job:
+        """A job from the waiting runs. Every brain gets an early turn, so that the time left is known."""
         begun = {each.scene.spec for each in self._progress if each.results or each.underway}
         number = min(
             self._waiting, key=lambda each: (self.scenes[each].spec in begun, self._turns[each], each)
@@ -195,28 +198,29 @@ class Study(AbstractContextManager["Study"]):
         singly = limit.has_stopped_a_worker or (scene.abstract and scene.brain.origin == "python")
         return Job(number, [waiting.popleft() for _ in range(size)], limit, singly)
 
-    def _session(self, job: Job, report: JobReport) -> None:
+    def _receive(self, job: Job, report: JobReport) -> None:
         self._progress[job.scene].underway[job] = report.underway
         if report.ended:
             self._losses_in_a_row = 0
         self._record(job.scene, report)
 
     def _record(self, scene: int, report: JobReport) -> None:
+        """Keep and save the results in a report."""
         progress = self._progress[scene]
         progress.add(report)
         if report.ended:
             named = [(request, progress.results[request]) for request, _ in report.ended]
             self.checkpoint.write(scene, named, progress.cpu_seconds - progress.saved_cpu_seconds)
             progress.saved_cpu_seconds = progress.cpu_seconds
-        self._tell()
+        self._report_progress()
 
-    def _end(self, job: Job) -> list[RunRequest]:
-        """Returns its requests that have no result."""
+    def _close_job(self, job: Job) -> list[RunRequest]:
+        """Stop tracking a job, and return its requests that have no result."""
         progress = self._progress[job.scene]
         del progress.underway[job]
         return [request for request in job.requests if request not in progress.results]
 
-    def _put_back(self, scene: int, requests: Sequence[RunRequest]) -> None:
+    def _requeue(self, scene: int, requests: Sequence[RunRequest]) -> None:
         if requests:
             self._waiting.setdefault(scene, deque()).extendleft(reversed(requests))
 
@@ -225,24 +229,24 @@ class Study(AbstractContextManager["Study"]):
         if loss.state == OUTSIDE:
             self._retry(replace(job, requests=unfinished, losses=job.losses + 1), loss)
         elif loss.state == LOADING and (loss.overran or job.losses):
-            self._put_back(job.scene, unfinished)
+            self._requeue(job.scene, unfinished)
             self._faults[job.scene] = str(loss)
             self._give_up(job.scene, None, str(loss))
         elif loss.state == LOADING:
             self._retries.append(replace(job, requests=unfinished, losses=1))
         elif loss.run == NO_RUN:
             job.limit.has_stopped_a_worker = True
-            self._put_back(job.scene, unfinished)
+            self._requeue(job.scene, unfinished)
         else:
             culprit = job.requests[loss.run]
-            self._put_back(job.scene, [request for request in unfinished if request != culprit])
+            self._requeue(job.scene, [request for request in unfinished if request != culprit])
             if loss.overran or job.losses:
-                self._stop(job, culprit, loss)
+                self._fail_stopped_run(job, culprit, loss)
             else:  # something else may have killed the worker
                 self._retries.append(replace(job, requests=[culprit], losses=1))
 
     def _retry(self, job: Job, loss: WorkerLostError) -> None:
-        """A worker's death may have been chance. If it recurs, halving finds the run that causes it."""
+        """Resubmit a job in halves. A worker's death may be chance; if it recurs, this finds the cause."""
         self._losses_in_a_row += 1
         if self._executor and self._losses_in_a_row > _MOST_LOSSES_IN_A_ROW * max(self._executor.size, 2):
             raise UserError("workers keep dying, perhaps for lack of memory; try fewer, or --workers 1")
@@ -251,7 +255,7 @@ class Study(AbstractContextManager["Study"]):
         else:
             self._record(job.scene, all_failed(job.requests, str(loss)))
 
-    def _stop(self, job: Job, request: RunRequest, loss: WorkerLostError) -> None:
+    def _fail_stopped_run(self, job: Job, request: RunRequest, loss: WorkerLostError) -> None:
         """Fail a run that hung or crashed. Settings are given up if many have, and none has ended."""
         job.limit.overruns += loss.overran
         job.limit.has_stopped_a_worker = True
@@ -270,12 +274,12 @@ class Study(AbstractContextManager["Study"]):
     def _give_up(self, scene: int, changes: Changes | None, message: str) -> None:
         """Fail the scene's waiting runs: those with these changes, or all."""
         waiting = self._waiting.pop(scene, deque())
-        self._put_back(scene, [request for request in waiting if changes not in (None, request.changes)])
+        self._requeue(scene, [request for request in waiting if changes not in (None, request.changes)])
         self._record(
             scene, all_failed([each for each in waiting if changes in (None, each.changes)], message)
         )
 
-    def _tell(self) -> None:
+    def _report_progress(self) -> None:
         if self._options.progress:
             done = min(sum(each.done for each in self._progress), self._total)
             workers, seconds_left = (

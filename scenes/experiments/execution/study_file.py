@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from scenes.experiments.execution.batching import RunRequest
+from scenes.simulation.batching import RunRequest
 from scenes.simulation.results import Result
 from world.core.errors import UserError, located
 from world.core.files import check_version, reading
@@ -36,7 +36,7 @@ class StudyFile:
 
     @classmethod
     def read(cls, path: Path) -> "StudyFile":
-        """Lines that are torn or make no sense are skipped. A newer format is refused."""
+        """Read a study file, skipping lines that are torn or make no sense. A newer format is refused."""
         file = cls(path)
         with located(path), reading(), path.open("rb") as lines:
             for line in lines:
@@ -82,7 +82,7 @@ def finished_line(ending: Mapping[str, object]) -> bytes:
 
 
 def _line(**content: object) -> bytes:
-    """It starts with a line break, which ends any torn line before it."""
+    """One line of the file. It starts with a line break, which ends any torn line before it."""
     return ("\n" + json.dumps({"format": FORMAT, **content}, separators=(",", ":"))).encode()
 
 

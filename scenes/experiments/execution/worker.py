@@ -25,7 +25,6 @@ from typing import IO, Any, Self, TypeVar, cast
 
 from animats.custom.activity import ACTIVITY, LOADING, NO_RUN, OUTSIDE, Activity
 from animats.custom.loading import search_path
-from scenes.experiments.execution.time_limit import TimeLimit
 from world.core.errors import UserError
 
 Item = TypeVar("Item")
@@ -36,6 +35,33 @@ _SECONDS_BETWEEN_CHECKS = 0.05
 _MOST_SECONDS_A_CHECK = 0.5  # any more went by while the whole machine or job was paused
 _SECONDS_TO_OUTLIVE_PARENT = 60
 _SECONDS_A_YEAR = 3e7
+_SHORTEST_LIMIT = 1.0
+_LIMIT_MARGIN = 10
+
+
+@dataclass
+class TimeLimit:
+    """The limit on each call into one entry's code, in seconds by the clock.
+
+    Each overrun halves it, so that an entry that hangs on many seeds costs little. It never falls below a
+    second, or below ten times the longest call that the entry has completed.
+    """
+
+    full: float
+    overruns: int = 0
+    longest_call: float = 0
+    has_stopped_a_worker: bool = False
+    """Whether the entry has hung or crashed. Its runs are then made one at a time."""
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.full, int | float) and self.full > 0):
+            raise UserError(f"--time-limit: should be a number of seconds above 0, not {self.full!r:.40}")
+
+    @property
+    def seconds(self) -> float:
+        """The limit now."""
+        halved = self.full / 2 ** min(self.overruns, 64)
+        return min(self.full, max(halved, _SHORTEST_LIMIT, _LIMIT_MARGIN * self.longest_call))
 
 
 @dataclass
@@ -138,6 +164,7 @@ class _Child:
         self._inbox.put((_GONE, None))
 
     def run(self, limit: TimeLimit, function: object, arguments: object) -> Iterator[Any]:
+        """Send a task and yield its items, timing each call into the user's code meanwhile."""
         with suppress(OSError, ValueError):  # if it has died, the listener says so
             _send(cast(IO[bytes], self._process.stdin), (function, arguments, limit.full))
         timed, seconds, checked_at = (OUTSIDE, 0), 0.0, time.monotonic()
@@ -202,6 +229,7 @@ def serve() -> None:
 
 
 def _answer(pipe: IO[bytes], function: Callable[..., Any], arguments: Any, seconds: float) -> None:
+    """Run one task in the child, and send its items and then how it ended."""
     try:
         with _ending_if_frozen(2 * seconds + _SECONDS_TO_OUTLIVE_PARENT):
             for item in function(*arguments):
@@ -248,7 +276,7 @@ def _send(pipe: IO[bytes], message: object) -> None:
 
 
 def _messages(pipe: IO[bytes]) -> Iterator[object]:
-    """Until the other end has gone."""
+    """The messages in a pipe, until the other end has gone."""
     with suppress(EOFError, pickle.UnpicklingError):
         while True:
             yield pickle.load(pipe)

@@ -4,7 +4,7 @@ from base64 import b64encode
 from html import escape
 from pathlib import Path
 
-from scenes.experiments.tables import Table
+from scenes.experiments.analysis.tables import Table
 
 GENERATOR = '<meta name="generator" content="animats">'
 """The pages of 0.2.0 lack it."""
@@ -15,6 +15,7 @@ class Html(str):
 
 
 def tag(name: str, *content: str, kind: str = "") -> Html:
+    """An element. `kind` is its CSS class."""
     inner = "".join(part if isinstance(part, Html) else escape(part) for part in content)
     attribute = f' class="{kind}"' if kind else ""
     return Html(f"<{name}{attribute}>{inner}</{name}>")
@@ -25,7 +26,7 @@ def section(title: str, lead: str, *content: str) -> Html:
 
 
 def figure(picture: bytes, title: str, caption: str = "") -> Html:
-    """Of a PNG or an SVG."""
+    """A figure that embeds a PNG or an SVG."""
     form = "png" if picture.startswith(b"\x89PNG") else "svg+xml"
     image = Html(f'<img alt="{escape(title)}" src="data:image/{form};base64,{b64encode(picture).decode()}">')
     return tag("figure", tag("figcaption", tag("b", title), tag("span", caption)), image)
@@ -39,7 +40,7 @@ def table(rows: Table) -> Html:
 
 
 def _cell(text: str) -> Html:
-    """Intervals are dimmed, and findings stand out."""
+    """A table cell in which intervals are dimmed, and findings stand out."""
     if text.endswith(" is better"):
         return tag("td", tag("mark", text))
     mean, bracket, interval = text.partition(" [")
@@ -47,6 +48,7 @@ def _cell(text: str) -> Html:
 
 
 def page(title: str, subtitle: str, *sections: str) -> Html:
+    """A whole page, with its style sheet inside."""
     style = Html(Path(__file__).with_name("style.css").read_text(encoding="utf-8"))
     meta = Html(
         '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'

@@ -11,7 +11,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from scenes.experiments.significance import Arm, swamped
+from scenes.experiments.analysis.significance import Arm, swamped
 from world.core.arrays import Floats
 
 INK, DIM = "#1b222d", "#5d6b80"
@@ -22,7 +22,7 @@ _LONGEST_LABEL = 56
 
 
 class Plot:
-    """Draw on `axes` inside `drawing`, and then read `svg`."""
+    """One figure in the reports' style. Draw on the axes that `drawing` yields, and then read `svg`."""
 
     def __init__(self, width: float = 4.4, height: float = 3.0) -> None:
         self._size, self.svg = (width, height), b""
@@ -56,7 +56,7 @@ def colour(place: int) -> str:
 
 
 def _label(name: str) -> str:
-    """The end of a long name says most."""
+    """A name, shortened from the front, since the end of a long one says most."""
     return name if len(name) <= _LONGEST_LABEL else f"…{name[1 - _LONGEST_LABEL :]}"
 
 
@@ -104,7 +104,7 @@ def _thinned(points: Floats) -> Floats:
 def over_time(
     lines: Mapping[str, Sequence[Floats]], x_label: str, y_label: str, steps: bool = False
 ) -> bytes:
-    """Each brain has some lines, as rows of time and share."""
+    """A chart of shares over time. Each brain has some lines, as rows of time and share."""
     plot = Plot(5.6, 3.2)
     with plot.drawing() as axes:
         handles = {}

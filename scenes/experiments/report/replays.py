@@ -9,11 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from scenes.definition.scene import Scene
+from scenes.experiments.analysis.measure_values import TIME_MEASURES, failed, penalized_values
+from scenes.experiments.analysis.significance import Arm
 from scenes.experiments.execution.serialization import PackedScene, pack, unpack
-from scenes.experiments.execution.time_limit import TimeLimit
-from scenes.experiments.execution.worker import Worker, WorkerLostError
-from scenes.experiments.meanings import TIMES, failed, judged_values
-from scenes.experiments.significance import Arm
+from scenes.experiments.execution.worker import TimeLimit, Worker, WorkerLostError
 from scenes.measures.coverage import Coverage
 from scenes.measures.info import HIGHER, LOWER
 from scenes.picture.figures import PathTracker, side_by_side
@@ -25,29 +24,39 @@ from world.core.arrays import Floats
 from world.core.errors import UserError
 from world.core.percepts import TICK
 
-_HEADLINES = ("score", "time_to_goal", "time_to_finish", "coverage", "wall_followed", "following", "distance")
+_MAIN_MEASURES = (
+    "score",
+    "time_to_goal",
+    "time_to_finish",
+    "coverage",
+    "wall_followed",
+    "following",
+    "distance",
+)
 _MOST_TICKS = 60_000
 _SAMPLES = 150
 
 
 class Replay(NamedTuple):
+    """A run made again: a picture of its path, its coverage over time, and the seconds drawn."""
+
     picture: bytes
     coverage: Floats
     """Rows of seconds and share. A game has none."""
     seconds: float
 
 
-def headline(arm: Arm) -> str | None:
-    """The measure by which its runs are ranked."""
-    return next((name for name in _HEADLINES if name in arm.values and arm.estimates[name].n), None)
+def main_measure(arm: Arm) -> str | None:
+    """The measure by which an arm's runs are ranked."""
+    return next((name for name in _MAIN_MEASURES if name in arm.values and arm.estimates[name].n), None)
 
 
-def notable(arm: Arm) -> dict[str, int]:
+def representative_runs(arm: Arm) -> dict[str, int]:
     """The places among its runs of the best, the median and the worst of those that did not fail."""
-    if not (measure := headline(arm)):
+    if not (measure := main_measure(arm)):
         return {}
-    better = LOWER if measure in TIMES else HIGHER
-    losses = -better * judged_values(measure, arm.info, arm.runs, better)
+    better = LOWER if measure in TIME_MEASURES else HIGHER
+    losses = -better * penalized_values(measure, arm.info, arm.runs, better)
     ranked = [place for place in np.argsort(losses, kind="stable").tolist() if not failed(arm.runs[place])]
     return {"best": ranked[0], "median": ranked[len(ranked) // 2], "worst": ranked[-1]} if ranked else {}
 
@@ -61,7 +70,7 @@ class Replayer(ExitStack):
         self._workers: dict[object, Worker] = defaultdict(lambda: self.enter_context(Worker()))
 
     def replay(self, scene: Scene, result: Result) -> Replay | None:
-        """None if a user's code fails this time."""
+        """Make the run that gave a result again. None if a user's code fails this time."""
         if scene.brain.origin != "python":
             return _replay(scene, result)
         try:
@@ -78,23 +87,23 @@ def _replay_packed(packed: PackedScene, result: Result) -> Iterator[Replay]:
 
 def _replay(scene: Scene, result: Result) -> Replay:
     simulation = Simulation([RunSetup.of(scene, int(str(result["seed"])))])
-    keeper, ticks = PathTracker(simulation), min(int(result["ticks"] or 0), _MOST_TICKS)
+    tracker, ticks = PathTracker(simulation), min(int(result["ticks"] or 0), _MOST_TICKS)
     coverage = None if scene.game else Coverage(simulation.bodies, simulation.animats)
     samples: list[Sequence[float]] = [(0, 0)]
     for tick in range(1, ticks + 1):
         simulation.tick()
-        keeper.update()
+        tracker.update()
         if coverage:
             coverage.update()
             if tick % (ticks // _SAMPLES + 1) == 0 or tick == ticks:
                 samples.append((tick * TICK, coverage.value(slice(0, simulation.bodies.animats), tick)))
-    figure = keeper.figure("")
+    figure = tracker.figure("")
     picture = side_by_side([figure._replace(shapes=[_bolder(shape) for shape in figure.shapes])])
     return Replay(picture, np.array(samples, float), ticks * TICK)
 
 
 def _bolder(shape: Shape) -> Shape:
-    """The path must still show when the picture is a third of its size."""
+    """The shape, thickened if it is the path, which must show when the picture is a third of its size."""
     if isinstance(shape, Strokes) and shape.pixels == TRAIL_PIXELS:
         return replace(shape, pixels=shape.pixels + 2.5)
     return shape

@@ -3,13 +3,13 @@
 from typing import Any
 
 import numpy as np
-from matplotlib.axis import Axis as Ruler
+from matplotlib.axis import Axis as PlotAxis
 from scipy.stats import binned_statistic_2d
 
-from scenes.experiments.commands import typed
+from scenes.experiments.analysis.tables import as_typed
 from scenes.experiments.report.plots import COLOURS, DIM, INK, Plot
-from scenes.experiments.search.axes import Axis, Level
 from scenes.experiments.search.evaluator import Candidate
+from scenes.experiments.search.space import Axis, Level
 from scenes.experiments.tuning import Tuning
 from scenes.measures.info import HIGHER
 from world.core.arrays import Floats
@@ -33,13 +33,14 @@ def _positions(tuning: Tuning, candidates: list[Candidate], place: int) -> Float
     return np.array([_position(tuning.space.axes[place], each.levels[place]) for each in candidates], float)
 
 
-def _mark_out(ruler: Ruler, axis: Axis) -> None:
-    ruler.set_label_text(f"{axis.name}, {axis.parameter.unit}".rstrip(", "))
+def _label_axis(plot_axis: PlotAxis, axis: Axis) -> None:
+    plot_axis.set_label_text(f"{axis.name}, {axis.parameter.unit}".rstrip(", "))
     if not axis.is_numeric:
-        ruler.set_ticks(range(len(axis.levels)), [typed(level) for level in axis.levels])
+        plot_axis.set_ticks(range(len(axis.levels)), [as_typed(level) for level in axis.levels])
 
 
-def _some(tuning: Tuning) -> list[Candidate]:
+def _thinned(tuning: Tuning) -> list[Candidate]:
+    """The candidates, or an even sample if they are too many to draw."""
     return tuning.candidates[:: len(tuning.candidates) // _MOST_CANDIDATES + 1]
 
 
@@ -60,19 +61,23 @@ def response(tuning: Tuning, place: int) -> bytes:
                 markersize=4,
             )
         else:
-            objectives = [candidate.objective for candidate in _some(tuning)]
-            axes.plot(_positions(tuning, _some(tuning), place), objectives, ".", color=COLOURS[0], alpha=0.5)
+            objectives = [candidate.objective for candidate in _thinned(tuning)]
+            axes.plot(
+                _positions(tuning, _thinned(tuning), place), objectives, ".", color=COLOURS[0], alpha=0.5
+            )
             # A few hopeless settings would flatten all the rest.
-            worst = np.nanquantile(objectives, 0.2 if tuning.aims.objective.direction == HIGHER else 0.8)
+            worst = np.nanquantile(objectives, 0.2 if tuning.criteria.objective.direction == HIGHER else 0.8)
             best = (
-                np.nanmax(objectives) if tuning.aims.objective.direction == HIGHER else np.nanmin(objectives)
+                np.nanmax(objectives)
+                if tuning.criteria.objective.direction == HIGHER
+                else np.nanmin(objectives)
             )
             if best != worst:
                 axes.set_ylim(*sorted([worst - (best - worst) / 4, best + (best - worst) / 10]))
         axes.axvline(
             _position(axis, tuning.winner.levels[place]), color=COLOURS[1], linestyle="--", linewidth=1
         )
-        _mark_out(axes.xaxis, axis)
+        _label_axis(axes.xaxis, axis)
         axes.set_ylabel("objective")
     return plot.svg
 
@@ -82,7 +87,7 @@ def heat_map(tuning: Tuning, across: int, up: int) -> bytes:
     scored = [candidate for candidate in tuning.candidates if not np.isnan(candidate.objective)]
     x, y = _positions(tuning, scored, across), _positions(tuning, scored, up)
     edges = [_edges(values, tuning.plan.method == "grid") for values in (x, y)]
-    higher, objectives = tuning.aims.objective.direction == HIGHER, [each.objective for each in scored]
+    higher, objectives = tuning.criteria.objective.direction == HIGHER, [each.objective for each in scored]
     bests = binned_statistic_2d(x, y, objectives, "max" if higher else "min", edges).statistic
     low, high = np.nanquantile(bests, (0.15, 1) if higher else (0, 0.85))
     plot = Plot()
@@ -92,8 +97,8 @@ def heat_map(tuning: Tuning, across: int, up: int) -> bytes:
         )
         axes.figure.colorbar(mesh, label="objective", extend="min" if higher else "max")
         axes.plot(*(_positions(tuning, [tuning.winner], place) for place in (across, up)), **_STAR)
-        _mark_out(axes.xaxis, tuning.space.axes[across])
-        _mark_out(axes.yaxis, tuning.space.axes[up])
+        _label_axis(axes.xaxis, tuning.space.axes[across])
+        _label_axis(axes.yaxis, tuning.space.axes[up])
     return plot.svg
 
 
@@ -106,6 +111,7 @@ def _edges(values: Floats, is_grid: bool) -> Floats:
 
 
 def importance(tuning: Tuning) -> bytes:
+    """A bar for the importance of each axis."""
     plot = Plot(height=0.7 + 0.3 * len(tuning.importance))
     with plot.drawing() as axes:
         axes.barh(
@@ -117,20 +123,24 @@ def importance(tuning: Tuning) -> bytes:
 
 
 def tradeoff(tuning: Tuning) -> bytes:
+    """The candidates and their Pareto front, on the two measures of the trade-off."""
+
     def means(candidates: list[Candidate]) -> list[list[float]]:
-        return [[candidate.means[measure] for candidate in candidates] for measure in tuning.aims.tradeoff]
+        return [
+            [candidate.means[measure] for candidate in candidates] for measure in tuning.criteria.tradeoff
+        ]
 
     plot = Plot(5.6, 3.4)
     with plot.drawing() as axes:
-        axes.plot(*means(_some(tuning)), ".", color=DIM, alpha=0.35, label="tried")
+        axes.plot(*means(_thinned(tuning)), ".", color=DIM, alpha=0.35, label="tried")
         axes.plot(*means(tuning.front), "o-", color=COLOURS[0], markersize=4, label="unbeaten on both")
         [chosen] = (each for each in tuning.candidates if each.levels == tuning.winner.levels)
         axes.plot(*means([chosen]), linestyle="", label="chosen", **_STAR)
         first, second = (
             f"{measure} ({'higher' if way == HIGHER else 'lower'} is better)"
-            for measure, way in tuning.aims.tradeoff.items()
+            for measure, way in tuning.criteria.tradeoff.items()
         )
-        for side, front, tried in zip("xy", means(tuning.front), means(_some(tuning)), strict=True):
+        for side, front, tried in zip("xy", means(tuning.front), means(_thinned(tuning)), strict=True):
             middle = np.nanquantile(tried, (0.25, 0.75))  # hopeless settings may lie outside
             if (low := min([*middle, *front])) < (high := max([*middle, *front])):
                 axes.set(**{f"{side}lim": (low - (high - low) / 10, high + (high - low) / 10)})

@@ -4,30 +4,31 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scenes.experiments.commands import replay_command
-from scenes.experiments.meanings import TIMES, failed
+from scenes.experiments.analysis.measure_values import TIME_MEASURES, failed
+from scenes.experiments.analysis.significance import Arm
+from scenes.experiments.analysis.statistics import brief
+from scenes.experiments.analysis.tables import failure_rule, failures_in_words
 from scenes.experiments.report import plots
+from scenes.experiments.report.commands import replay_command
 from scenes.experiments.report.markup import Html, figure, section, table, tag
-from scenes.experiments.report.replays import Replay, Replayer, headline, notable
-from scenes.experiments.significance import Arm
-from scenes.experiments.statistics import brief
-from scenes.experiments.tables import failure_rule, failures_in_words
+from scenes.experiments.report.replays import Replay, Replayer, main_measure, representative_runs
 from scenes.measures.info import HIGHER, LOWER
 from scenes.simulation.results import Result
 from world.core.arrays import Floats
 from world.core.percepts import TICK
 
-_WAYS = {HIGHER: "Higher is better.", LOWER: "Lower is better."}
+_DIRECTIONS = {HIGHER: "Higher is better.", LOWER: "Lower is better."}
 _MOST_BRAINS_DRAWN = 6
 _MOST_MAPS_DRAWN = 4
 _MOST_FAILURES = 50
 
 
 def distributions(arms: Sequence[Arm]) -> Html:
+    """A plot of the runs for each measure."""
     figures = []
     for measure in arms[0].values:
         better, about, *_ = arms[0].measures[measure]
-        caption = f"{about}. {_WAYS.get(better, '')}" if about else ""
+        caption = f"{about}. {_DIRECTIONS.get(better, '')}" if about else ""
         figures.append(figure(plots.distribution(arms, measure), measure, caption))
     return tag("div", *figures, kind="grid")
 
@@ -36,19 +37,19 @@ def cautions(lines: Sequence[str]) -> Html:
     return Html("".join(tag("p", line, kind="caution") for line in lines))
 
 
-def journeys(by_map: Sequence[Sequence[Arm]], time_limit: float) -> Html:
+def replays(by_map: Sequence[Sequence[Arm]], time_limit: float) -> Html:
     """Progress over time and the paths, for the first few maps. Each arm is on one map."""
     with Replayer(time_limit) as replayer:
-        return _journeys(by_map, replayer)
+        return _replays(by_map, replayer)
 
 
-def _journeys(by_map: Sequence[Sequence[Arm]], replayer: Replayer) -> Html:
+def _replays(by_map: Sequence[Sequence[Arm]], replayer: Replayer) -> Html:
     charts, paths = [], []
     for arms in by_map[:_MOST_MAPS_DRAWN]:
         arms, place = arms[:_MOST_BRAINS_DRAWN], f" on {arms[0].map}" if arms[0].map else ""
-        complete = all(arm.scene and arm.made.all() for arm in arms)
+        complete = all(arm.scene and arm.present.all() for arm in arms)
         first = min(arms, key=lambda arm: arm.failures == len(arm.runs))
-        picks = notable(first) if complete and not first.info.abstract else {}
+        picks = representative_runs(first) if complete and not first.info.abstract else {}
         if picks and (len(by_map) > 1 or len(arms[0].runs) < len(picks)):
             picks = {"median": picks["median"]}
         curves: dict[str, list[Floats]] = {arm.brain: [] for arm in arms}
@@ -60,7 +61,7 @@ def _journeys(by_map: Sequence[Sequence[Arm]], replayer: Replayer) -> Html:
                     and not failed(run := arm.runs[number])
                     and (again := replayer.replay(arm.scene, run))
                 ):
-                    figures.append(figure(again.picture, arm.brain, _journey(run, again)))
+                    figures.append(figure(again.picture, arm.brain, _path_caption(run, again)))
                     curves[arm.brain].append(again.coverage)
             title = f"Where {first.brain} had its {rank} run{place}"
             paths += [tag("h3", title), tag("div", *figures, kind="row")]
@@ -69,7 +70,9 @@ def _journeys(by_map: Sequence[Sequence[Arm]], replayer: Replayer) -> Html:
             charts.append(
                 figure(chart, f"Coverage over time{place}", "A line for each run that is drawn below.")
             )
-        charts += [_endings(arms, measure, place) for measure in TIMES if measure in arms[0].values]
+        charts += [
+            _arrival_chart(arms, measure, place) for measure in TIME_MEASURES if measure in arms[0].values
+        ]
     parts = [section("Over time", "", tag("div", *charts, kind="row"))] if charts else []
     if paths:
         lead = (
@@ -79,13 +82,14 @@ def _journeys(by_map: Sequence[Sequence[Arm]], replayer: Replayer) -> Html:
     return tag("div", *parts)
 
 
-def _journey(run: Result, again: Replay) -> str:
+def _path_caption(run: Result, again: Replay) -> str:
     seconds = float(run["ticks"] or 0) * TICK
     cut = f"; the first {again.seconds:.0f} s are drawn" if again.seconds < seconds else ""
     return f"Seed {run['seed']}: {run['distance']:.0f} m in {seconds:.0f} s, {run['outcome']}{cut}"
 
 
-def _endings(arms: Sequence[Arm], measure: str, place: str) -> Html:
+def _arrival_chart(arms: Sequence[Arm], measure: str, place: str) -> Html:
+    """The share of the runs that have reached the goal, or finished, by each time."""
     scene, lines = arms[0].info, {}
     last = max((int(run["ticks"] or 0) for arm in arms for run in arm.runs), default=0) * scene.time_of_a_tick
     for arm in (arm for arm in arms if arm.runs):
@@ -95,19 +99,19 @@ def _endings(arms: Sequence[Arm], measure: str, place: str) -> Html:
     chart = plots.over_time(
         lines, "actions" if scene.abstract else "seconds", "share of all runs", steps=True
     )
-    what = "have reached the goal" if TIMES[measure] == "goal" else "have finished"
+    what = "have reached the goal" if TIME_MEASURES[measure] == "goal" else "have finished"
     return figure(chart, f"Runs that {what}{place}", "A line stops short of 1 if some never do.")
 
 
 def commands(arms: Sequence[Arm]) -> Html:
-    """Each arm is on one map."""
+    """The section with the commands that repeat each arm's best, median and worst run, on its one map."""
     rows = [["brain", "run", "by", "command"]]
     for arm in arms:
-        if not arm.scene or not (picks := notable(arm)):
+        if not arm.scene or not (picks := representative_runs(arm)):
             continue
-        command, measure = replay_command(arm.scene), headline(arm) or ""
+        command, measure = replay_command(arm.scene), main_measure(arm) or ""
         for rank, number in picks.items():
-            run, value = arm.runs[number], arm.values[measure][arm.made][number]
+            run, value = arm.runs[number], arm.values[measure][arm.present][number]
             result = str(run["outcome"]) if np.isnan(value) else f"{measure} {brief(value)}"
             again = f"{command} --seed {run['seed']}" if command else f"scenes.watch(scene, {run['seed']})"
             rows.append([arm.brain, rank, result, again])
@@ -116,6 +120,7 @@ def commands(arms: Sequence[Arm]) -> Html:
 
 
 def failures(runs: Sequence[Result], arms: Sequence[Arm]) -> Html:
+    """The section on failed runs, or nothing if there are none."""
     if not runs:
         return Html()
     texts = (tag("pre", text, kind="caution") for text in failures_in_words(runs)[:_MOST_FAILURES])

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from scenes.definition.scene import Scene
-from scenes.experiments.meanings import measures_in
-from scenes.experiments.scene_info import SceneInfo
-from scenes.experiments.search.objective import OBJECTIVE, Objective
-from scenes.experiments.significance import Arm, Difference, differences
+from scenes.experiments.analysis.measure_values import reported_measures
+from scenes.experiments.analysis.objective import OBJECTIVE, Objective
+from scenes.experiments.analysis.scene_info import SceneInfo
+from scenes.experiments.analysis.significance import Arm, Difference, differences
 from scenes.simulation.results import Result
 
 
@@ -31,15 +31,15 @@ class Holdout:
         scenes: Sequence[Sequence[Scene]] = (),
         names: tuple[str, str] = ("start", "tuned"),
     ) -> "Holdout":
-        """From results as [before or after][map][seed]. `scenes`, in the same order, allow replays."""
-        measures = measures_in(infos[0], [run for side in results for runs in side for run in runs])
+        """The test of results given as [before or after][map][seed]. `scenes`, alike, allow replays."""
+        measures = reported_measures(infos[0], [run for side in results for runs in side for run in runs])
         sides = []
         for number, (name, side) in enumerate(zip(names, results, strict=True)):
             parts = [
                 Arm.of(name, info, runs, measures, scene=scenes[number][place] if scenes else None)
                 for place, (info, runs) in enumerate(zip(infos, side, strict=True))
             ]
-            sides.append(Arm.pooling([objective.added_to(part) for part in parts]))
+            sides.append(Arm.pooled([objective.added_to(part) for part in parts]))
         before, after = sides
         # The objective was named beforehand, so it is tested by itself. The other measures are one family.
         found = differences([(before, after)], [OBJECTIVE])

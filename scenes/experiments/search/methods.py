@@ -1,4 +1,4 @@
-"""Ways to search a space within a budget of runs."""
+"""The search methods (grid, Sobol sequence and differential evolution), and how they spend a budget."""
 
 import math
 from collections.abc import Callable
@@ -7,9 +7,8 @@ from itertools import product
 
 import numpy as np
 
-from scenes.experiments.search.axes import Level
 from scenes.experiments.search.evaluator import Candidate, Evaluator
-from scenes.experiments.search.space import Space
+from scenes.experiments.search.space import Level, Space
 from world.core.arrays import Floats
 from world.core.errors import UserError, unknown
 
@@ -20,7 +19,7 @@ _MOST_GRID_POINTS = 21  # on a range; past that, more seeds say more
 
 
 @dataclass(frozen=True)
-class Plan:
+class SearchPlan:
     """How a budget is spent. No seed is used for both picking and reporting."""
 
     method: str
@@ -41,7 +40,8 @@ class Plan:
         first_seed: int,
         seeds: int | None,
         holdout: int | None,
-    ) -> "Plan":
+    ) -> "SearchPlan":
+        """Divide a budget of runs. A space that is small enough to try whole is searched as a grid."""
         if method not in METHODS:
             raise unknown("method", method, METHODS)
         each = budget // maps
@@ -67,16 +67,16 @@ class Plan:
         return cls(method, candidates, training, playoff, range(last, last + holdout), runs)
 
 
-def search(evaluator: Evaluator, plan: Plan) -> tuple[list[Candidate], list[Candidate]]:
-    """All that were tried, and the finalists, best first. These run on more seeds, to weed out the lucky."""
+def search(evaluator: Evaluator, plan: SearchPlan) -> tuple[list[Candidate], list[Candidate]]:
+    """All candidates, and the finalists, best first. Finalists run on more seeds, to weed out the lucky."""
     candidates = METHODS[plan.method](evaluator, plan)
-    finalists = sorted(candidates, key=lambda candidate: candidate.standing)[:_FINALISTS]
-    finals = evaluator.judge([finalist.levels for finalist in finalists], plan.playoff)
-    return candidates, sorted(finals, key=lambda candidate: candidate.standing)
+    finalists = sorted(candidates, key=lambda candidate: candidate.sort_key)[:_FINALISTS]
+    finals = evaluator.evaluate([finalist.levels for finalist in finalists], plan.playoff)
+    return candidates, sorted(finals, key=lambda candidate: candidate.sort_key)
 
 
 def _grid_shape(space: Space, most: int) -> list[int]:
-    """Listed values are all tried. Ranges get as many points as fit, and at least their ends."""
+    """The points on each axis. Listed values are all tried; ranges get as many as fit, and at least two."""
     shape = [len(axis.levels) or 2 for axis in space.axes]
     while growing := [
         place
@@ -88,31 +88,31 @@ def _grid_shape(space: Space, most: int) -> list[int]:
     return shape
 
 
-def _grid(evaluator: Evaluator, plan: Plan) -> list[Candidate]:
+def _grid(evaluator: Evaluator, plan: SearchPlan) -> list[Candidate]:
     space = evaluator.space
-    ticks = [
+    values = [
         axis.levels
         or [axis.at(axis.share_of(value)) for value in np.linspace(axis.low, axis.high, points).tolist()]
         for axis, points in zip(space.axes, _grid_shape(space, plan.candidates), strict=True)
     ]
-    return evaluator.judge(list(dict.fromkeys(product(*ticks))), plan.training)
+    return evaluator.evaluate(list(dict.fromkeys(product(*values))), plan.training)
 
 
-def _sobol(evaluator: Evaluator, plan: Plan) -> list[Candidate]:
+def _sobol(evaluator: Evaluator, plan: SearchPlan) -> list[Candidate]:
     from scipy.stats import qmc  # slow to import
 
     sequence = qmc.Sobol(len(evaluator.space.axes), seed=plan.training.start)
     points = sequence.random_base2(math.ceil(math.log2(plan.candidates)))[: plan.candidates].tolist()
-    return evaluator.judge(list(dict.fromkeys(map(evaluator.space.levels, points))), plan.training)
+    return evaluator.evaluate(list(dict.fromkeys(map(evaluator.space.levels, points))), plan.training)
 
 
 def _energy(candidate: Candidate) -> float:
-    """Its standing as one number. asinh keeps the order, and brings any float within ±1,000."""
-    breach = 1e4 + 1e9 * math.asinh(candidate.excess) if candidate.excess else 0
+    """A candidate's sort key as one number. asinh keeps the order, and brings any float within ±1,000."""
+    breach = 1e4 + 1e9 * math.asinh(candidate.violation) if candidate.violation else 0
     return breach + math.asinh(candidate.loss)
 
 
-def _evolve(evaluator: Evaluator, plan: Plan) -> list[Candidate]:
+def _evolve(evaluator: Evaluator, plan: SearchPlan) -> list[Candidate]:
     """Differential evolution, from the scene's own settings and others drawn at random."""
     from scipy.optimize import differential_evolution
 
@@ -123,7 +123,7 @@ def _evolve(evaluator: Evaluator, plan: Plan) -> list[Candidate]:
         choices = [space.levels(point) for point in generation.T.tolist()]
         new = [levels for levels in dict.fromkeys(choices) if levels not in tried]
         del new[plan.candidates - len(tried) :]
-        tried.update(zip(new, evaluator.judge(new, plan.training), strict=True))
+        tried.update(zip(new, evaluator.evaluate(new, plan.training), strict=True))
         return np.array([_energy(tried[levels]) if levels in tried else math.inf for levels in choices])
 
     members = max(round(math.sqrt(3 * plan.candidates)), _FEWEST_MEMBERS)
@@ -144,7 +144,7 @@ def _evolve(evaluator: Evaluator, plan: Plan) -> list[Candidate]:
     return list(tried.values())
 
 
-METHODS: dict[str, Callable[[Evaluator, Plan], list[Candidate]]] = {
+METHODS: dict[str, Callable[[Evaluator, SearchPlan], list[Candidate]]] = {
     "evolve": _evolve,
     "grid": _grid,
     "sobol": _sobol,

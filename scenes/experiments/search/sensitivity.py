@@ -1,12 +1,12 @@
-"""What the candidates of a search say beyond which is best."""
+"""Sensitivity analysis of a search: response curves, the importance of each axis, and the Pareto front."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from scenes.experiments.search.axes import Axis, Level
+from scenes.experiments.analysis.statistics import Estimate, estimate
 from scenes.experiments.search.evaluator import Candidate
-from scenes.experiments.statistics import Estimate, estimate
+from scenes.experiments.search.space import Axis, Level
 from scenes.measures.info import MeasureInfo
 from world.core.arrays import Floats
 
@@ -68,7 +68,7 @@ def _basis(axis: Axis, levels: Sequence[Level]) -> Floats:
 
 
 def pareto_front(candidates: Sequence[Candidate], directions: Mapping[str, int]) -> list[Candidate]:
-    """Those that no other beats on both of two measures, starting with the best on the first."""
+    """The candidates that no other beats on both of two measures, starting with the best on the first."""
 
     def losses(candidate: Candidate) -> list[float]:
         return [-direction * candidate.means[measure] for measure, direction in directions.items()]

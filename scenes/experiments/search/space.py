@@ -1,27 +1,86 @@
-"""The settings that a search may try. A point of the unit cube stands for one value on each axis."""
+"""The search space: the settings that may be tried. A point of the unit cube is one value on each axis."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import cast
 
+import numpy as np
+
+from animats import population
 from animats.body import smoothing
 from animats.sensors import whiskers
 from planners.mapping.occupancy import RESOLUTION
 from scenes.definition.scene import Scene
-from scenes.experiments.execution.batching import Changes, variant
-from scenes.experiments.search.axes import Axis, Level, Span, axes_of, current_value
-from world.core.errors import UserError
+from scenes.simulation.batching import Changes, variant
+from world.core.errors import UserError, located, unknown
 from world.parameters import Numbers, Parameter, Value
 
+Level = bool | int | float | str
+Span = str | tuple[float, float] | list[Level] | None
+"""Text as typed after `KEY=`, the lowest and highest value, a list of values, or None for all there are."""
+
+_DIGITS = 4  # of an axis's length, so that settings stay readable
 MAX_AXES = 64
-_FEWEST_USUAL_WHISKERS = 8
-_USUAL_SPANS: dict[Parameter[Value], tuple[float, float]] = {
+_FEWEST_DEFAULT_WHISKERS = 8
+_DEFAULT_SPANS: dict[Parameter[Value], tuple[float, float]] = {
     whiskers.SPREAD: (90, 360),
     whiskers.LENGTH: (0.25, 4),
     smoothing.FORWARD_WEIGHT: (0, 0.95),
     smoothing.TURN_WEIGHT: (0, 0.95),
 }
+
+
+@dataclass(frozen=True)
+class Axis:
+    """One dimension of a search: a parameter, or one item of a list.
+
+    It takes one of `levels` if there are any, or else a value from `low` to `high`.
+    """
+
+    parameter: Parameter[Value]
+    item: int | None = None
+    low: float = 0
+    high: float = 0
+    levels: tuple[Level, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.parameter.key if self.item is None else f"{self.parameter.key}[{self.item + 1}]"
+
+    @property
+    def is_numeric(self) -> bool:
+        return not isinstance(self.parameter.default, bool | str)
+
+    @property
+    def count(self) -> float:
+        """How many values it has."""
+        if self.levels:
+            return len(self.levels)
+        return round((self.high - self.low) / self._step) + 1 if self._step else math.inf
+
+    @property
+    def _step(self) -> float:
+        return self.parameter.step or int(isinstance(self.parameter.default, int))
+
+    def at(self, share: float) -> Level:
+        """The value at a share, from 0 to 1, of the way along it."""
+        if self.count == math.inf:
+            decimals = _DIGITS - math.ceil(math.log10(self.high - self.low))
+            return min(max(round(self.low + share * (self.high - self.low), decimals), self.low), self.high)
+        place = min(int(share * self.count), int(self.count) - 1)
+        return self.levels[place] if self.levels else round(self.low + place * self._step, 9)
+
+    def share_of(self, level: Level) -> float:
+        """The inverse of `at`, for the nearest of its values."""
+        if self.levels:
+            gaps = [
+                abs(float(each) - float(level)) if self.is_numeric else each != level for each in self.levels
+            ]
+            return (gaps.index(min(gaps)) + 0.5) / self.count
+        share = min(max((float(level) - self.low) / (self.high - self.low), 0), 1)
+        return share if self.count == math.inf else (share * (self.count - 1) + 0.5) / self.count
 
 
 @dataclass(frozen=True)
@@ -34,18 +93,22 @@ class Space:
 
     @classmethod
     def of(cls, scene: Scene, spans: Mapping[str, Span]) -> "Space":
-        """With no spans: the sensors and smoothing or, without a body, the planner's own parameters."""
-        spans = spans or _usual_spans(scene)
-        axes = [axis for name, span in spans.items() for axis in axes_of(scene, name.strip().lower(), span)]
+        """The space of these spans.
+
+        With none, it varies the sensors and smoothing or, without a body, the planner's own parameters.
+        """
+        spans = spans or _default_spans(scene)
+        axes = [axis for name, span in spans.items() for axis in _axes_of(scene, name.strip().lower(), span)]
         if len(axes) > MAX_AXES:
             raise UserError(f"that makes {len(axes)} things to vary; the limit is {MAX_AXES}")
-        space = cls(axes, {axis.parameter.key: current_value(scene, axis.parameter) for axis in axes})
+        space = cls(axes, {axis.parameter.key: _current_value(scene, axis.parameter) for axis in axes})
         space._check_apart()
         for share in (0, 1):
             variant(scene, space.changes([axis.at(share) for axis in axes]))
         return space
 
     def _check_apart(self) -> None:
+        """Refuse axes that set the same thing."""
         names, keys = [axis.name for axis in self.axes], {axis.parameter for axis in self.axes}
         for axis in self.axes:
             if names.count(axis.name) > 1 or (axis.item is not None and axis.parameter.key in names):
@@ -55,6 +118,7 @@ class Space:
 
     @property
     def count(self) -> float:
+        """How many settings it holds, which may be infinite."""
         return math.prod(axis.count for axis in self.axes)
 
     @property
@@ -69,9 +133,11 @@ class Space:
         return [axis.share_of(level) for axis, level in zip(self.axes, self.current, strict=True)]
 
     def levels(self, point: Sequence[float]) -> tuple[Level, ...]:
+        """The value on each axis at a point of the unit cube."""
         return tuple(axis.at(float(share)) for axis, share in zip(self.axes, point, strict=True))
 
     def changes(self, levels: Sequence[Level]) -> Changes:
+        """The changes to the scene that give each axis its level."""
         values: dict[str, Value] = {}
         for axis, level in zip(self.axes, levels, strict=True):
             key = axis.parameter.key
@@ -84,15 +150,15 @@ class Space:
         return tuple(values.items())
 
 
-def _usual_spans(scene: Scene) -> dict[str, Span]:
+def _default_spans(scene: Scene) -> dict[str, Span]:
     if scene.abstract:
         own = [each for each in scene.brain.parameters if each != RESOLUTION and not each.names_file]
         if not own:
             raise UserError(f"the brain '{scene.brain.name}' has no parameters; say what to vary")
-        return {each.key: _usual_span(each, scene.settings[each]) for each in own}
-    count = max(scene.settings[whiskers.COUNT], _FEWEST_USUAL_WHISKERS)
+        return {each.key: _default_span(each, scene.settings[each]) for each in own}
+    count = max(scene.settings[whiskers.COUNT], _FEWEST_DEFAULT_WHISKERS)
     spans: dict[str, Span] = {whiskers.COUNT.key: (count // 2, min(count * 3 // 2, whiskers.COUNT.high))}
-    spans |= {parameter.key: span for parameter, span in _USUAL_SPANS.items()}
+    spans |= {parameter.key: span for parameter, span in _DEFAULT_SPANS.items()}
     if len(scene.settings[whiskers.LENGTH]) > 1:
         spans[f"{whiskers.LENGTH.key}[*]"] = spans.pop(whiskers.LENGTH.key)
     if scene.settings[whiskers.ANGLES] or whiskers.LENGTH.key not in spans:  # they were laid out by hand
@@ -100,6 +166,57 @@ def _usual_spans(scene: Scene) -> dict[str, Span]:
     return spans
 
 
-def _usual_span(parameter: Parameter[Value], value: Value) -> Span:
-    """A whole number, such as a depth of search, could make a run take for ever."""
+def _default_span(parameter: Parameter[Value], value: Value) -> Span:
+    """The whole range, but a whole number goes up by one at most: a deep search could take for ever."""
     return (parameter.low, min(value + 1, parameter.high)) if type(value) is int else None
+
+
+def _current_value(scene: Scene, parameter: Parameter[Value]) -> Value:
+    """The scene's value of a parameter. The whiskers' lists are spelled out, an item for each whisker."""
+    angles, lengths = whiskers.layout(scene.settings)
+    spelled = {whiskers.ANGLES.key: np.degrees(angles).round(9), whiskers.LENGTH.key: lengths}
+    return tuple(spelled[parameter.key].tolist()) if parameter.key in spelled else scene.settings[parameter]
+
+
+def _axes_of(scene: Scene, name: str, span: Span) -> list[Axis]:
+    """The axes that `--vary name=span` asks for: one, or one for each item of a list."""
+    parameters = {parameter.key: parameter for parameter in scene.parameters}
+    key, item = match.groups() if (match := re.fullmatch(r"(.*)\[(\*|[0-9]{1,9})\]", name)) else (name, "")
+    if key not in parameters:
+        raise unknown("key", key, parameters)
+    parameter = parameters[key]
+    if parameter.names_file:
+        raise UserError(f"{key}: names a file; use `animats compare` with a --brain for each")
+    if scene.abstract and parameter in (*population.PARAMETERS, RESOLUTION):
+        raise UserError(f"{key}: matters only to a body; leave out --abstract")
+    limits = _limits(parameter, span)
+    if not isinstance(current := _current_value(scene, parameter), tuple):
+        if item:
+            raise UserError(f"{key}: is not a list, so it has no item [{item}]")
+        return [Axis(parameter, None, *limits)]
+    if not item and parameter == whiskers.LENGTH:
+        return [Axis(parameter, None, *limits)]
+    items = range(len(current)) if item in ("", "*") else [int(item) - 1]
+    if not current or items[0] not in range(len(current)):
+        raise UserError(f"{name}: the list has {len(current)} items, counted from 1; give it more with --set")
+    return [Axis(parameter, each, *limits) for each in items]
+
+
+def _limits(parameter: Parameter[Value], span: Span) -> tuple[float, float, tuple[Level, ...]]:
+    """An axis's low, high and levels."""
+    every: Sequence[Level] = (False, True) if isinstance(parameter.default, bool) else parameter.choices
+    given: Sequence[Level] = span or every or (parameter.low, parameter.high)
+    is_range = not every and not isinstance(span, list)
+    if isinstance(given, str):
+        is_range = not every and ":" in given
+        given = [word for word in re.split(":" if is_range else "[:,]", given.strip(" []")) if word.strip()]
+    checked = [value for each in given if (value := parameter.check(each)) != ()]
+    levels = [each[0] if isinstance(each, tuple) else each for each in checked]
+    with located(parameter.key):
+        if not is_range:
+            if len(distinct := tuple(dict.fromkeys(levels))) < 2:
+                raise UserError("give LOW:HIGH, or two or more values with commas; to fix one, use --set")
+            return 0, 0, distinct if every else tuple(sorted(distinct))
+        if len(levels) != 2 or (low := cast(float, levels[0])) >= (high := cast(float, levels[1])):
+            raise UserError("a range should be LOW:HIGH, with LOW below HIGH")
+        return low, high, ()

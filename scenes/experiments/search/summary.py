@@ -8,15 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from scenes.experiments.commands import assignments, typed
-from scenes.experiments.execution.batching import Changes, RunRequest
-from scenes.experiments.meanings import failed, measures_in
-from scenes.experiments.scene_info import SceneInfo
+from scenes.experiments.analysis.measure_values import failed, mean_of, penalized_mean, reported_measures
+from scenes.experiments.analysis.objective import OBJECTIVE, Objective
+from scenes.experiments.analysis.scene_info import SceneInfo
+from scenes.experiments.analysis.significance import Arm, differences
+from scenes.experiments.analysis.statistics import brief
+from scenes.experiments.analysis.tables import Table, as_typed, assignments, before_after_table
 from scenes.experiments.search.holdout import Holdout
-from scenes.experiments.search.objective import OBJECTIVE, Objective, judged_mean, mean_of
-from scenes.experiments.significance import Arm, differences
-from scenes.experiments.statistics import brief
-from scenes.experiments.tables import Table, means_table
+from scenes.simulation.batching import Changes, RunRequest
 from scenes.simulation.results import Result
 
 _MOST_SETTINGS_SHOWN = 20
@@ -27,7 +26,7 @@ class SearchSummary:
     """The settings that a search tried and, if it got so far, its choice on fresh seeds."""
 
     infos: Sequence[SceneInfo]
-    made: Mapping[tuple[int, RunRequest], Result]
+    run_results: Mapping[tuple[int, RunRequest], Result]
     """By the map's number and the request."""
     first_fresh_seed: float
     objective: Objective | None
@@ -42,21 +41,24 @@ class SearchSummary:
     @cached_property
     def runs(self) -> list[dict[str, object]]:
         return [
-            {"stage": self._stage(each), **dict(each.changes), **run} for (_, each), run in self.made.items()
+            {"stage": self._stage(each), **dict(each.changes), **run}
+            for (_, each), run in self.run_results.items()
         ]
 
     @cached_property
     def failures(self) -> list[Result]:
         return [
             {**run, "settings": ",".join(assignments(request.changes))}
-            for (_, request), run in self.made.items()
+            for (_, request), run in self.run_results.items()
             if failed(run)
         ]
 
     @cached_property
     def best(self) -> Changes:
         """The settings that were chosen for the fresh seeds, if any were."""
-        return next((request.changes for _, request in self.made if self._stage(request) == "after"), ())
+        return next(
+            (request.changes for _, request in self.run_results if self._stage(request) == "after"), ()
+        )
 
     @property
     def best_in_words(self) -> str:
@@ -64,13 +66,14 @@ class SearchSummary:
 
     @cached_property
     def _measures(self) -> list[str]:
-        return measures_in(self.infos[0], list(self.made.values()))
+        return reported_measures(self.infos[0], list(self.run_results.values()))
 
     @property
     def arms(self) -> list[Arm]:
         """All the runs on each map."""
         by_map = [
-            [run for (of, _), run in self.made.items() if of == number] for number in range(len(self.infos))
+            [run for (of, _), run in self.run_results.items() if of == number]
+            for number in range(len(self.infos))
         ]
         return [
             Arm.of(info.brain, info, runs, self._measures)
@@ -79,21 +82,24 @@ class SearchSummary:
 
     @cached_property
     def _fresh(self) -> list[list[list[Result]]]:
-        """As [before or after][map][seed], for the fresh seeds that have all their runs."""
+        """Results as [before or after][map][seed], for the fresh seeds that have all their runs."""
         maps, sides = range(len(self.infos)), ((), self.best)
         seeds = [
             seed
-            for seed in sorted({request.seed for _, request in self.made if self._stage(request) == "after"})
-            if all((number, RunRequest(side, seed)) in self.made for side in sides for number in maps)
+            for seed in sorted(
+                {request.seed for _, request in self.run_results if self._stage(request) == "after"}
+            )
+            if all((number, RunRequest(side, seed)) in self.run_results for side in sides for number in maps)
         ]
         found = [
-            [[self.made[number, RunRequest(side, seed)] for seed in seeds] for number in maps]
+            [[self.run_results[number, RunRequest(side, seed)] for seed in seeds] for number in maps]
             for side in sides
         ]
         return found if seeds else []
 
     @cached_property
     def holdout(self) -> Holdout | None:
+        """The test on fresh seeds, if there are such runs and the objective is known."""
         if not (self._fresh and self.objective):
             return None
         first = int(self.first_fresh_seed)
@@ -107,25 +113,24 @@ class SearchSummary:
         if self.holdout:
             return [self.holdout.before, self.holdout.after]
         return [
-            Arm.pooling([Arm.of(name, *pair, self._measures) for pair in zip(self.infos, side, strict=True)])
+            Arm.pooled([Arm.of(name, *pair, self._measures) for pair in zip(self.infos, side, strict=True)])
             for name, side in zip(("start", "tuned"), self._fresh, strict=False)
         ]
 
     @cached_property
     def fresh_table(self) -> Table:
+        """The means and differences on the fresh seeds, or no rows."""
         if not self.sides:
             return []
         before, after = self.sides
         found = self.holdout.differences if self.holdout else differences([(before, after)], self._measures)
-        more = [["difference", ""], ["", ""], *([str(each.estimate), each.verdict] for each in found)]
-        rows = means_table(self.sides, [each.measure for each in found])
-        return [row + own for row, own in zip(rows, more, strict=True)]
+        return before_after_table(self.sides, found)
 
     @cached_property
     def candidates(self) -> list[dict[str, Any]]:
         """A row for each setting, with its means over the training runs that are stored."""
         settings: dict[Changes, list[list[Result]]] = {}
-        for (number, request), run in self.made.items():
+        for (number, request), run in self.run_results.items():
             if self._stage(request) == "training":
                 settings.setdefault(request.changes, [[] for _ in self.infos])[number].append(run)
         return [{**dict(changes), **self._means(by_map)} for changes, by_map in settings.items()]
@@ -137,11 +142,12 @@ class SearchSummary:
             values = [self.objective.values(*pair) for pair in zip(self.infos, by_map, strict=True)]
             means[OBJECTIVE] = mean_of(np.concatenate(values))
         for name in self._measures:
-            means[name] = judged_mean(name, self.infos, by_map, self.infos[0].measure(name).better)
+            means[name] = penalized_mean(name, self.infos, by_map, self.infos[0].measure(name).better)
         return {name: None if math.isnan(mean) else mean for name, mean in means.items()}
 
     @property
     def about_settings(self) -> str:
+        """The caption of `settings_table`."""
         shown = min(len(self.candidates), _MOST_SETTINGS_SHOWN)
         which = "with the best objective" if self.objective else "tried first"
         return (
@@ -149,13 +155,14 @@ class SearchSummary:
         )
 
     def settings_table(self) -> Table:
+        """The best few settings, or the first few if the objective is not known."""
         rows = self.candidates
         if objective := self.objective:
             rows = sorted(rows, key=lambda row: (row["failed"], -objective.direction * (row[OBJECTIVE] or 0)))
-        varied = {key for _, request in self.made for key, _ in request.changes}
+        varied = {key for _, request in self.run_results for key, _ in request.changes}
         cells = [
             [
-                typed(value) if key in varied else "–" if value is None else brief(value)
+                as_typed(value) if key in varied else "–" if value is None else brief(value)
                 for key, value in row.items()
             ]
             for row in rows[:_MOST_SETTINGS_SHOWN]

@@ -17,8 +17,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from scenes.definition.toml import read_scene
+from scenes.experiments.analysis.objective import Objective
+from scenes.experiments.analysis.scene_info import SceneInfo
 from scenes.experiments.comparison import analyse
-from scenes.experiments.execution.batching import RunRequest
 from scenes.experiments.execution.checkpoint import (
     OUTPUTS,
     REPORT_FILE,
@@ -29,12 +30,11 @@ from scenes.experiments.execution.checkpoint import (
 from scenes.experiments.execution.jobs import ERROR, failure
 from scenes.experiments.execution.study_file import StudyFile, tupled
 from scenes.experiments.report.markup import GENERATOR
-from scenes.experiments.scene_info import SceneInfo
-from scenes.experiments.search.objective import Objective
 from scenes.experiments.search.summary import SearchSummary
 from scenes.experiments.storage.outputs import Findings
 from scenes.measures import MEASURE_INFO
 from scenes.measures.info import HIGHER, LOWER, MeasureInfo
+from scenes.simulation.batching import RunRequest
 from scenes.simulation.results import Result
 from world.core.errors import UserError
 from world.core.files import escape_formula
@@ -56,8 +56,8 @@ _INFERRED = (
 )
 
 
-class Reading(NamedTuple):
-    """The fields of a StoredStudy."""
+class StudyContents(NamedTuple):
+    """What is recovered from a folder: the other fields of its StoredStudy."""
 
     findings: Findings
     finished: bool
@@ -65,7 +65,8 @@ class Reading(NamedTuple):
     outdated: list[str]
 
 
-def read(file: StudyFile) -> Reading:
+def read(file: StudyFile) -> StudyContents:
+    """The study that a file with no header holds, completed from the runs.csv and report beside it."""
     folder = file.path.parent
     saved = {(scene, request): run for scene, runs in file.results.items() for request, run in runs.items()}
     is_search = any(request.changes for _, request in saved)
@@ -90,15 +91,16 @@ def read(file: StudyFile) -> Reading:
     else:
         cpu_seconds = [file.cpu_seconds.get(scene, 0) for scene in range(len(infos))]
         findings = analyse(infos, _paired(runs, len(infos), bool(whole)), cpu_seconds)
-    return Reading(findings, bool(whole), [_INFERRED] if whole else [_UNFINISHED, _INFERRED], outdated)
+    return StudyContents(findings, bool(whole), [_INFERRED] if whole else [_UNFINISHED, _INFERRED], outdated)
 
 
 def _is_report_of_runs(folder: Path) -> bool:
-    """A report was written after its runs.csv, so an older one is another study's."""
+    """Whether the report belongs to runs.csv. It was written after that, so an older one does not."""
     return (folder / REPORT_FILE).stat().st_mtime + _SECONDS_OF_SLACK >= (folder / RUNS_FILE).stat().st_mtime
 
 
 def _rows(path: Path) -> list[Row]:
+    """The rows of a runs.csv, or none if it cannot be read."""
     csv.field_size_limit(2**31 - 1)  # an error's message may be long
     try:
         with path.open(encoding="utf-8-sig", newline="") as lines:
@@ -111,6 +113,7 @@ def _rows(path: Path) -> list[Row]:
 
 
 def _text(cell: str) -> str:
+    """A cell without the quote that kept spreadsheets from running it."""
     return cell[1:] if escape_formula(cell[1:]) == cell else cell
 
 
@@ -135,7 +138,7 @@ def _listed_runs(saved: Runs, rows: Sequence[Row], is_search: bool) -> Runs | No
 
 
 def _merged(saved: Runs, rows: Sequence[Row], numbers: Sequence[int]) -> Runs | None:
-    """None unless the rows, with these scenes' numbers, agree with the saved runs."""
+    """The saved and the failed runs, or None unless the rows, with these scenes' numbers, agree with them."""
     sample = next((request.changes for _, request in saved if request.changes), ())
     runs: Runs = {}
     names_by_scene: dict[int, Result] = {}
@@ -187,7 +190,7 @@ def _named(runs: Runs, is_search: bool) -> tuple[Runs, list[Result]]:
 
 
 def _brains_a_map(found: Mapping[int, Result]) -> int:
-    """Scenes were numbered map by map, and brain by brain."""
+    """How many brains ran on each map. Scenes were numbered map by map, and brain by brain."""
     maps = {scene: Path(str(run["map"])).name for scene, run in found.items()}
     for brains in range(1, max(found) + 1):
         rows = {(scene // brains, name) for scene, name in maps.items()}
@@ -197,7 +200,7 @@ def _brains_a_map(found: Mapping[int, Result]) -> int:
 
 
 def _paired(runs: Runs, scenes: int, whole: bool) -> list[list[Result | None]]:
-    """As [scene][seed]. Only a whole study's runs are paired by their place, as --own-seeds needs."""
+    """The runs as [scene][seed]. Only a whole study's are paired by their place, as --own-seeds needs."""
     by_scene: list[dict[int, Result]] = [{} for _ in range(scenes)]
     for (scene, request), run in runs.items():
         by_scene[scene][request.seed] = run

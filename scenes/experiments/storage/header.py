@@ -4,14 +4,13 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from scenes.experiments.analysis.objective import Objective
+from scenes.experiments.analysis.scene_info import SceneInfo
 from scenes.experiments.execution.study_file import tupled
-from scenes.experiments.scene_info import SceneInfo
-from scenes.experiments.search.aims import Aims
-from scenes.experiments.search.axes import Axis
+from scenes.experiments.search.criteria import Constraint, Criteria
 from scenes.experiments.search.evaluator import Candidate, Evaluator
-from scenes.experiments.search.methods import Plan
-from scenes.experiments.search.objective import Constraint, Objective
-from scenes.experiments.search.space import Space
+from scenes.experiments.search.methods import SearchPlan
+from scenes.experiments.search.space import Axis, Space
 from scenes.measures.info import MeasureInfo
 from world.parameters import Parameter
 
@@ -22,19 +21,21 @@ _SEED_KEYS = "training", "playoff", "fresh"
 
 
 def of_comparison(infos: Sequence[SceneInfo], seeds: Sequence[range]) -> Plain:
+    """A comparison's header, given each scene's seeds."""
     return {"scenes": list(map(_of_scene, infos)), "seeds": list(map(_of_seeds, seeds))}
 
 
-def of_tuning(infos: Sequence[SceneInfo], space: Space, aims: Aims, plan: Plan) -> Plain:
+def of_tuning(infos: Sequence[SceneInfo], space: Space, criteria: Criteria, plan: SearchPlan) -> Plain:
+    """A tuning's header."""
     return {
         "scenes": list(map(_of_scene, infos)),
         "axes": list(map(_of_axis, space.axes)),
         "start": space.values,
-        "objective": aims.objective.text,
-        "direction": aims.objective.direction,
-        "require": [constraint.text for constraint in aims.constraints],
-        "tradeoff": aims.tradeoff,
-        "measures": aims.measures,
+        "objective": criteria.objective.text,
+        "direction": criteria.objective.direction,
+        "require": [constraint.text for constraint in criteria.constraints],
+        "tradeoff": criteria.tradeoff,
+        "measures": criteria.measures,
         "method": plan.method,
         "candidates": plan.candidates,
         "runs": plan.runs,
@@ -49,6 +50,7 @@ def search_path(evaluator: Evaluator, winner: Candidate) -> Plain:
 
 
 def scenes_in(header: Mapping[str, Any]) -> list[SceneInfo]:
+    """The scenes that a header describes."""
     return [
         SceneInfo(
             **{key: scene[key] for key in _SCENE_KEYS},
@@ -59,18 +61,23 @@ def scenes_in(header: Mapping[str, Any]) -> list[SceneInfo]:
 
 
 def seeds_in(header: Mapping[str, Any]) -> list[range]:
-    """Of a comparison, for each scene."""
+    """Each scene's seeds, from a comparison's header."""
     return [range(*seeds) for seeds in header["seeds"]]
 
 
-def search_in(header: Mapping[str, Any]) -> tuple[Space, Aims, Plan]:
+def search_in(header: Mapping[str, Any]) -> tuple[Space, Criteria, SearchPlan]:
+    """The space, criteria and plan in a tuning's header."""
     space = Space([_axis(**tupled(axis)) for axis in header["axes"]], tupled(header["start"]))
     objective = Objective.parse(header["objective"], header["direction"])
-    aims = Aims(
+    criteria = Criteria(
         objective, list(map(Constraint.parse, header["require"])), header["tradeoff"], header["measures"]
     )
     training, playoff, fresh = (range(*header[key]) for key in _SEED_KEYS)
-    return space, aims, Plan(header["method"], header["candidates"], training, playoff, fresh, header["runs"])
+    return (
+        space,
+        criteria,
+        SearchPlan(header["method"], header["candidates"], training, playoff, fresh, header["runs"]),
+    )
 
 
 def _of_seeds(seeds: range) -> list[int]:

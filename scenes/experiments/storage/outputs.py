@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 
 from scenes.definition.limits import DEFAULT_TIME_LIMIT
+from scenes.experiments.analysis.tables import as_csv
 from scenes.experiments.comparison import Comparison
 from scenes.experiments.execution.checkpoint import CANDIDATES_FILE, REPORT_FILE, RUNS_FILE
 from scenes.experiments.search.summary import SearchSummary
-from scenes.experiments.tables import as_csv
 from scenes.experiments.tuning import Tuning
 
 Findings = Comparison | Tuning | SearchSummary
@@ -18,13 +18,16 @@ def outputs_of(
     """A function that makes the text of each file, by the file's name, quickest first."""
 
     def page() -> str:
-        from scenes.experiments.report import comparing, tuned  # matplotlib is slow to import
+        from scenes.experiments.report import (
+            comparison_page,  # matplotlib is slow to import
+            tuning_page,
+        )
 
         if isinstance(findings, Comparison):
-            return comparing.comparison_report(findings, time_limit, cautions)
+            return comparison_page.comparison_report(findings, time_limit, cautions)
         if isinstance(findings, Tuning):
-            return tuned.tuning_report(findings, time_limit)
-        return tuned.summary_report(findings, cautions)
+            return tuning_page.tuning_report(findings, time_limit)
+        return tuning_page.summary_report(findings, cautions)
 
     outputs: dict[str, Callable[[], str]] = {RUNS_FILE: lambda: as_csv(findings.runs)}
     if not isinstance(findings, Comparison):

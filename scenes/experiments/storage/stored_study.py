@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from scenes.experiments.comparison import Comparison, analyse
-from scenes.experiments.execution.batching import RunRequest
 from scenes.experiments.execution.checkpoint import REPORT_FILE, UNFINISHED_FILE, set_aside
 from scenes.experiments.execution.study_file import StudyFile, file_in
 from scenes.experiments.search.evaluator import Evaluator
@@ -15,6 +14,7 @@ from scenes.experiments.storage import format_1, header
 from scenes.experiments.storage.outputs import Findings, outputs_of
 from scenes.experiments.tuning import tuning_of
 from scenes.scene_file import FilePath
+from scenes.simulation.batching import RunRequest
 from scenes.simulation.results import Result
 from world.core.errors import UserError
 from world.core.files import write_whole
@@ -90,7 +90,7 @@ def open_study(folder: FilePath) -> StoredStudy:
 
 
 def _comparison(file: StudyFile, stored: header.Plain) -> tuple[Findings, int]:
-    """The findings, and how many runs were planned."""
+    """A stored comparison, and how many runs were planned."""
     seeds = header.seeds_in(stored)
     results = [
         [file.results.get(scene, {}).get(RunRequest((), seed)) for seed in own]
@@ -101,18 +101,18 @@ def _comparison(file: StudyFile, stored: header.Plain) -> tuple[Findings, int]:
 
 
 def _tuning(file: StudyFile, stored: header.Plain) -> tuple[Findings, int]:
-    """The same for a search."""
-    infos, (space, aims, plan) = header.scenes_in(stored), header.search_in(stored)
+    """A stored search, and how many runs were planned. A finished one is replayed from its results."""
+    infos, (space, criteria, plan) = header.scenes_in(stored), header.search_in(stored)
     if file.ending is None:
         made = {(scene, each): run for scene, runs in file.results.items() for each, run in runs.items()}
-        return SearchSummary(infos, made, plan.fresh.start, aims.objective, str(aims)), plan.runs
+        return SearchSummary(infos, made, plan.fresh.start, criteria.objective, str(criteria)), plan.runs
 
     def look_up(requests: Sequence[Sequence[RunRequest]]) -> list[list[Result]]:
         return [[file.results[scene][request] for request in own] for scene, own in enumerate(requests)]
 
-    evaluator = Evaluator(look_up, infos, space, aims)
+    evaluator = Evaluator(look_up, infos, space, criteria)
     *rounds, final = ([tuple(levels) for levels in settings] for settings in file.ending["rounds"])
-    candidates = [each for settings in rounds for each in evaluator.judge(settings, plan.training)]
+    candidates = [each for settings in rounds for each in evaluator.evaluate(settings, plan.training)]
     winner = tuple(file.ending["winner"])
-    finalists = sorted(evaluator.judge(final, plan.playoff), key=lambda each: each.levels != winner)
-    return tuning_of(evaluator, candidates, finalists, infos, aims, plan), plan.runs
+    finalists = sorted(evaluator.evaluate(final, plan.playoff), key=lambda each: each.levels != winner)
+    return tuning_of(evaluator, candidates, finalists, infos, criteria, plan), plan.runs

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from scenes.experiments import compare
-from scenes.experiments.batches import run_all
 from scenes.scene_file import load_scene, load_scenes
+from scenes.simulation.batching import run_all
 from world.core.errors import UserError
 
 ROOM = "#######\n#.....#\n#..#..#\n#.....#\n#######"
@@ -23,7 +23,7 @@ def verdicts(comparison, map_name=None):
 def test_it_says_who_is_better_where_there_is_a_better():
     scenes = load_scenes("stairs", ["wander", "stalker"], ticks=400)
     comparison = compare(scenes, 30)
-    assert comparison.runs == run_all(scenes, range(30), 1)
+    assert comparison.runs == run_all(scenes, range(30))
     said = verdicts(comparison)
     assert (said["following"], said["ticks"]) == ("stalker is better", "the same on every seed")
     slow = compare(load_scenes("stairs", ["stalker", "stalker,drive.speed=0.3"], ticks=200), 10)
@@ -81,7 +81,7 @@ def test_a_failing_run_is_reported_with_its_seed_and_the_rest_go_on(animats, fla
     scene, expected = load_scene("stairs", flaky, ticks=100), {}
     for seed in range(24):
         try:
-            [expected[seed]] = run_all([scene], range(seed, seed + 1), 1)
+            [expected[seed]] = run_all([scene], range(seed, seed + 1))
         except UserError:
             continue
     said = animats(

@@ -62,7 +62,7 @@ def test_an_entry_that_moves_to_its_own_folder_moves_no_other_nor_the_output(ani
 def test_a_patch_by_one_entry_leaves_a_built_in_rival_alone():
     class Patcher(Brain):
         def decide(self, percept):
-            from scenes.experiments.execution import batching
+            from scenes.simulation import batching
 
             batching.Simulation = None
             return 0, 0

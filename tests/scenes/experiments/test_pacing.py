@@ -3,10 +3,10 @@
 import pytest
 
 from scenes.experiments import compare
-from scenes.experiments.execution.batching import RunRequest
 from scenes.experiments.execution.jobs import JobReport
 from scenes.experiments.execution.progress import Forecast, SceneProgress
 from scenes.scene_file import load_scene
+from scenes.simulation.batching import RunRequest
 
 
 def spend(progress, runs, seconds):

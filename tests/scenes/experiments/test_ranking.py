@@ -8,12 +8,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from scenes.experiments.analysis.objective import Objective
+from scenes.experiments.analysis.scene_info import SceneInfo
+from scenes.experiments.analysis.tables import as_csv, failures_in_words, means_table, ranking_table
 from scenes.experiments.comparison import analyse
 from scenes.experiments.report import plots
-from scenes.experiments.report.comparing import comparison_report
-from scenes.experiments.scene_info import SceneInfo
-from scenes.experiments.search.objective import Constraint, Objective
-from scenes.experiments.tables import as_csv, failures_in_words, means_table, ranking_table
+from scenes.experiments.report.comparison_page import comparison_report
+from scenes.experiments.search.criteria import Constraint
 from scenes.scene_file import load_scene
 
 QUITTER = """
@@ -64,7 +65,7 @@ def random_row(info, random):
 @pytest.mark.parametrize("name", ["wumpus", "race", "explore", "stalker"])
 def test_turning_any_run_into_a_failure_helps_neither_its_means_nor_its_rank(name):
     info, random = info_of(name), np.random.default_rng(0)
-    objective, checked = Objective.usual(info), 0
+    objective, checked = Objective.default(info), 0
     for _ in range(25):
         results = {brain: [random_row(info, random) for _ in range(4)] for brain in "abc"}
         worse = list(results["a"])
@@ -155,7 +156,7 @@ def test_giving_up_saves_no_ticks_and_its_reason_is_kept_as_text(outcome):
     }
     comparison, info = compared("explore", results), info_of("explore")
     assert [each.brain for each in comparison.ranking.standings] == ["slow", "quits"]
-    assert Objective.usual(info).values(info, results["quits"]) == pytest.approx([0.2 - 1] * 3)
+    assert Objective.default(info).values(info, results["quits"]) == pytest.approx([0.2 - 1] * 3)
     cells = {line[0]: line[1] for line in means_table(comparison.entrants)}
     assert cells["outcomes"] == f"3 {outcome}" and not cells.keys() & {"reason", "note"}
     assert next(csv.DictReader(io.StringIO(as_csv(comparison.runs))))["reason"] == "no way on"
@@ -164,9 +165,9 @@ def test_giving_up_saves_no_ticks_and_its_reason_is_kept_as_text(outcome):
 @pytest.mark.parametrize("limit", ["collisions<=1", "collisions>=3", "collisions=2"])
 def test_a_failure_brings_no_limit_nearer(limit):
     info, runs = info_of("race"), [row("goal", collisions=count) for count in (0, 1, 5)]
-    excess = Constraint.parse(limit).excess
+    violation = Constraint.parse(limit).violation
     for place in range(3):
-        assert excess([info], [[*runs[:place], ERROR, *runs[place + 1 :]]]) >= excess([info], [runs])
+        assert violation([info], [[*runs[:place], ERROR, *runs[place + 1 :]]]) >= violation([info], [runs])
 
 
 def test_rows_alone_make_a_report_even_with_runs_missing():

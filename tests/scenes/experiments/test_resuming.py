@@ -116,7 +116,7 @@ def test_no_interruption_leaves_one_studys_files_beside_anothers(monkeypatch):
     tune(scene, {"follow.gap": None}, budget=12, **options)
     with monkeypatch.context() as patch:
         patch.setattr(
-            "scenes.experiments.report.comparing.comparison_report", Mock(side_effect=KeyboardInterrupt)
+            "scenes.experiments.report.comparison_page.comparison_report", Mock(side_effect=KeyboardInterrupt)
         )
         with pytest.raises(KeyboardInterrupt):
             compare(games(), 3, overwrite=True, **options)

@@ -2,10 +2,10 @@ import math
 
 import pytest
 
-from scenes.experiments.batches import run_all
-from scenes.experiments.meanings import measuring
+from scenes.experiments.analysis.measure_values import with_measures
 from scenes.measures.efficiency import shortest_route
 from scenes.scene_file import load_scene
+from scenes.simulation.batching import run_all
 
 
 def room(write, layout, brain=None, ticks=None, **values):
@@ -44,7 +44,7 @@ def test_it_takes_a_gap_only_if_the_body_fits(write):
 def test_path_efficiency_is_1_for_a_beeline_and_0_for_a_miss(write, brain):
     def efficiency(heading):
         scene = room(write, f"starts = [[1, 5, {heading}]]\ngoals = [[6, 0, 7, 10]]", brain("straight"), 200)
-        return run_all([scene], range(1), 1)[0]["path_efficiency"]
+        return run_all([scene], range(1))[0]["path_efficiency"]
 
     assert [efficiency(0), efficiency(30), efficiency(180)] == pytest.approx([1, 0.866, 0], abs=0.01)
 
@@ -52,7 +52,7 @@ def test_path_efficiency_is_1_for_a_beeline_and_0_for_a_miss(write, brain):
 def test_circling_a_pillar_and_creeping_fool_following_but_not_wall_followed(write):
     def run(layout, **values):
         [result] = run_all(
-            [measuring(room(write, layout, ticks=1500, **values), ["wall_followed"])], range(1), 1
+            [with_measures(room(write, layout, ticks=1500, **values), ["wall_followed"])], range(1)
         )
         assert result["following"] > 0.95
         return result["wall_followed"]

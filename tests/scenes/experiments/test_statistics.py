@@ -4,9 +4,9 @@ from scipy import stats
 
 from benchmarks.intervals import POPULATIONS, coverage, false_alarms
 from scenes.experiments import compare
-from scenes.experiments.scene_info import SceneInfo
-from scenes.experiments.significance import Arm, differences
-from scenes.experiments.statistics import Estimate, estimate, holm, paired
+from scenes.experiments.analysis.scene_info import SceneInfo
+from scenes.experiments.analysis.significance import Arm, differences
+from scenes.experiments.analysis.statistics import Estimate, estimate, holm, paired
 from scenes.measures.info import MeasureInfo
 from scenes.scene_file import load_scene
 

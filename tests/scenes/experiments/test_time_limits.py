@@ -10,7 +10,7 @@ import pytest
 
 from scenes import Brain, Player, PopulationBrain, UserError, parameter
 from scenes.experiments import compare, tune
-from scenes.experiments.execution.time_limit import TimeLimit
+from scenes.experiments.execution.worker import TimeLimit
 from scenes.scene_file import load_scene
 
 LIMIT = 0.5

@@ -5,12 +5,11 @@ import numpy as np
 import pytest
 
 from scenes.experiments import compare, tune
-from scenes.experiments.batches import run_all
-from scenes.experiments.execution.batching import variant
-from scenes.experiments.scene_info import SceneInfo
-from scenes.experiments.search.objective import Objective
-from scenes.experiments.tuning_tables import cautions
+from scenes.experiments.analysis.objective import Objective
+from scenes.experiments.analysis.scene_info import SceneInfo
+from scenes.experiments.report.tuning_tables import cautions
 from scenes.scene_file import load_scene
+from scenes.simulation.batching import run_all, variant
 from world.core.errors import UserError
 
 # In the open it goes fastest at x = 0.3 and y = 7, with the switch on. `idle` does nothing.
@@ -106,7 +105,7 @@ def test_every_kind_of_parameter_varies_within_one_population_as_it_would_alone(
     }
     tuning = tune(scene, vary, method="sobol", budget=24, seeds=1, maximize="distance")
     for candidate, run in zip(tuning.candidates, tuning.runs, strict=False):
-        assert run_all([variant(scene, candidate.changes)], range(1), 1)[0].items() <= run.items()
+        assert run_all([variant(scene, candidate.changes)], range(1))[0].items() <= run.items()
     tried = [set(levels) for levels in zip(*(each.levels for each in tuning.candidates), strict=True)]
     assert tried[0] == set(range(3, 10)) and tried[2] == {0.1, 0.2, 0.3, 0.4, 0.5}
     assert tried[3:] == [{False, True}, {"left", "right"}, {0.1, 0.3}, {"rooms", "maze"}]
@@ -212,3 +211,19 @@ def test_mistakes_are_explained(animats, options, message):
     with pytest.raises(UserError, match=message):
         animats("tune", *options.split())
     assert not names_in(".")
+
+
+def test_a_tuning_is_reported_when_failed_runs_swamp_the_score(write, tmp_path):
+    code = """
+from scenes import Player, parameter
+class Flaky(Player):
+    turns = parameter(1, 1, 2, "Turns before it stops")
+    def start(self):
+        self.actions = ["stop"] + ["left"] * self.turns
+    def decide(self, percept):
+        return "jump" if percept.breeze else self.actions.pop()
+"""
+    scene = load_scene("wumpus", f"{write(code, '.py')}:Flaky", abstract=True)
+    tuning = tune(scene, budget=40, holdout=12, workers=1, out=tmp_path / "out")
+    assert 0 < tuning.holdout.before.failures < 12
+    assert "score without failed runs" in (tmp_path / "out/report.html").read_text()

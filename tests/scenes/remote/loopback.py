@@ -6,17 +6,17 @@ import threading
 from contextlib import contextmanager, suppress
 from queue import Queue
 
-from scenes.experiments.batches import run_all
 from scenes.remote.host import Host
 from scenes.remote.limits import Limits
 from scenes.remote.server import Server, listen
+from scenes.simulation.batching import run_all
 
 TIMEOUT = 120  # seconds, so that kernels can be compiled
 
 
 def locally(scene, seed):
     """The result of the same run without a socket."""
-    return run_all([scene], range(seed, seed + 1), workers=1)[0]
+    return run_all([scene], range(seed, seed + 1))[0]
 
 
 @contextmanager

@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from scenes.definition.scene import Scene
-from scenes.experiments.meanings import TIMES, failed, values_of
-from scenes.experiments.scene_info import SceneInfo
-from scenes.experiments.statistics import LEVEL, Estimate, estimate, holm, paired
+from scenes.experiments.analysis.measure_values import TIME_MEASURES, failed, measure_values
+from scenes.experiments.analysis.scene_info import SceneInfo
+from scenes.experiments.analysis.statistics import LEVEL, Estimate, estimate, holm, paired
 from scenes.measures.info import MeasureInfo
 from scenes.simulation.results import Result
 from world.core.arrays import Bools, Floats
@@ -27,15 +27,15 @@ class Arm:
     map: str | None
     brain: str
     info: SceneInfo
-    """Of its first map."""
+    """The scene on its first map."""
     runs: Sequence[Result]
-    made: Bools
+    present: Bools
     """[map, seed]: whether the run is in `runs`. An unfinished study lacks some."""
     values: Mapping[str, Floats]
     measures: Mapping[str, MeasureInfo]
     cpu_seconds: float = 0
     scene: Scene | None = None
-    """Of its first map, if that is loaded. Only replays need it."""
+    """The same scene, if it is loaded. Only replays need it."""
     parts: "Sequence[Arm]" = ()
 
     @classmethod
@@ -48,16 +48,16 @@ class Arm:
         cpu_seconds: float = 0,
         scene: Scene | None = None,
     ) -> "Arm":
-        """On one map. `results` has a place for each seed, which holds None if the run is missing."""
-        runs, made = [run for run in results if run], np.array([[bool(run) for run in results]], bool)
-        arm = cls(info.map, brain, info, runs, made, {}, {}, cpu_seconds, scene)
+        """The arm on one map. `results` has a place for each seed, with None if the run is missing."""
+        runs, present = [run for run in results if run], np.array([[bool(run) for run in results]], bool)
+        arm = cls(info.map, brain, info, runs, present, {}, {}, cpu_seconds, scene)
         for name in measures:
             measure = info.measure(name)
-            arm = arm.with_measure(name, measure, values_of(name, info, runs, measure.better))
+            arm = arm.with_measure(name, measure, measure_values(name, info, runs, measure.better))
         return arm
 
     def with_measure(self, name: str, measure: MeasureInfo, values: Floats) -> "Arm":
-        """With one more measure, given its value in each of the runs."""
+        """The arm with one more measure, given its value in each of the runs."""
         return replace(
             self,
             values={**self.values, name: self._by_seed(values)},
@@ -65,20 +65,20 @@ class Arm:
         )
 
     def _by_seed(self, values: Floats) -> Floats:
-        placed = np.full(self.made.shape, np.nan)
-        placed[self.made] = values
+        placed = np.full(self.present.shape, np.nan)
+        placed[self.present] = values
         return placed
 
     @classmethod
-    def pooling(cls, parts: "Sequence[Arm]") -> "Arm":
-        """The same brain on several maps."""
+    def pooled(cls, parts: "Sequence[Arm]") -> "Arm":
+        """One arm from the same brain's arms on several maps."""
         if len(parts) == 1:
             return parts[0]
         return replace(
             first := parts[0],
             map=ALL_MAPS,
             runs=[run for part in parts for run in part.runs],
-            made=np.vstack([part.made for part in parts]),
+            present=np.vstack([part.present for part in parts]),
             values={name: np.vstack([part.values[name] for part in parts]) for name in first.values},
             measures={name: _spanning([part.measures[name] for part in parts]) for name in first.values},
             cpu_seconds=sum(part.cpu_seconds for part in parts),
@@ -86,11 +86,12 @@ class Arm:
         )
 
     def by_map(self) -> "Sequence[Arm]":
+        """Its part on each map."""
         return self.parts or [self]
 
     @cached_property
     def cpu_seconds_a_tick(self) -> float | None:
-        """Of everything from building the world to the measures. Unlike the runs, it varies."""
+        """The CPU cost of a tick, set-up and measures included. Unlike results, it is not repeatable."""
         ticks = sum(int(run["ticks"] or 0) for run in self.runs)
         return self.cpu_seconds / ticks if ticks else None
 
@@ -100,7 +101,7 @@ class Arm:
 
     @cached_property
     def failed(self) -> Bools:
-        """[map, seed]"""
+        """[map, seed]: whether the run failed."""
         return np.equal(self._by_seed(np.array([failed(run) for run in self.runs], float)), 1)
 
     @property
@@ -133,7 +134,7 @@ def _spanning(measures: Sequence[MeasureInfo]) -> MeasureInfo:
 
 @dataclass(frozen=True)
 class Difference:
-    """`second` less `first`, on the same worlds and seeds."""
+    """The paired difference in one measure, `second` less `first`, with its test and verdict."""
 
     map: str | None
     measure: str
@@ -143,7 +144,7 @@ class Difference:
     p_value: float | None
     """None if there is nothing to test."""
     adjusted_p_value: float | None = None
-    """Allowing for all the other tests of its study."""
+    """The p-value after Holm's correction for the other tests of its study."""
     found: bool = False
     better: str | None = None
     verdict: str = ""
@@ -152,7 +153,11 @@ class Difference:
 def differences(pairs: Sequence[tuple[Arm, Arm]], measures: Sequence[str]) -> list[Difference]:
     """The difference within each pair on each measure, as one family of tests."""
     tests = [
-        (Difference(first.map, name, first.brain, second.brain, *change(first, second, name)), first, second)
+        (
+            Difference(first.map, name, first.brain, second.brain, *paired_difference(first, second, name)),
+            first,
+            second,
+        )
         for first, second in pairs
         for name in measures
     ]
@@ -163,7 +168,7 @@ def differences(pairs: Sequence[tuple[Arm, Arm]], measures: Sequence[str]) -> li
     ]
 
 
-def change(first: Arm, second: Arm, measure: str) -> tuple[Estimate, float | None]:
+def paired_difference(first: Arm, second: Arm, measure: str) -> tuple[Estimate, float | None]:
     """The mean of `second` less `first`, and its p-value.
 
     A failed run's value can be so extreme that its variance hides a plain difference, which would help the
@@ -188,6 +193,7 @@ def change(first: Arm, second: Arm, measure: str) -> tuple[Estimate, float | Non
 
 
 def _with_verdict(difference: Difference, first: Arm, second: Arm) -> Difference:
+    """The difference with `found`, `better` and `verdict` filled in from its adjusted p-value."""
     measure, found = difference.measure, difference.estimate
     if found.mean is None:
         return replace(difference, verdict="no seed gives both a value")
@@ -201,10 +207,11 @@ def _with_verdict(difference: Difference, first: Arm, second: Arm) -> Difference
             difference, found=True, verdict=f"{(second if found.mean > 0 else first).brain} has more"
         )
     better, worse = (second, first) if found.mean * direction > 0 else (first, second)
-    if measure in TIMES and _arrivals(better, measure) < _arrivals(worse, measure):
+    if measure in TIME_MEASURES and _arrivals(better, measure) < _arrivals(worse, measure):
         return replace(difference, found=True, verdict=f"{better.brain} is sooner, but gets there less often")
     return replace(difference, found=True, better=better.brain, verdict=f"{better.brain} is better")
 
 
 def _arrivals(arm: Arm, time: str) -> float:
-    return arm.outcomes.get(TIMES[time], 0) / len(arm.runs)
+    """The share of the arm's runs that ended in the outcome that `time` waits for."""
+    return arm.outcomes.get(TIME_MEASURES[time], 0) / len(arm.runs)

@@ -3,11 +3,17 @@
 from collections.abc import Sequence
 
 from scenes.definition.limits import DEFAULT_TIME_LIMIT
+from scenes.experiments.analysis.significance import Arm
+from scenes.experiments.analysis.tables import (
+    by_pair,
+    differences_in_words,
+    differences_table,
+    means_table,
+    ranking_table,
+)
 from scenes.experiments.comparison import Comparison
 from scenes.experiments.report import sections
 from scenes.experiments.report.markup import Html, page, section, table, tag
-from scenes.experiments.significance import Arm
-from scenes.experiments.tables import by_pair, differences_table, in_plain_words, means_table, ranking_table
 
 _OF_MEANS = (
     "Each figure is a mean over all runs, with its 95% interval: the range in which the mean of endlessly "
@@ -33,7 +39,9 @@ def comparison_report(
         parts.append(
             section("Ranking", f"By {comparison.ranking.by}.", table(ranking_table(comparison.ranking)))
         )
-        findings = (tag("p", in_plain_words(differences), kind="finding") for differences in pairs.values())
+        findings = (
+            tag("p", differences_in_words(differences), kind="finding") for differences in pairs.values()
+        )
         parts.append(section("In short", "What the runs show beyond chance.", *findings))
     spread = "A dot is a run. The ring is the mean, and the bar through it is its 95% interval."
     parts += [
@@ -54,7 +62,7 @@ def comparison_report(
             for row in per_map
         )
         parts.append(section("Map by map", "Open a map for its own figures.", *folds))
-    parts += [sections.journeys(maps, time_limit), sections.commands([arm for row in maps for arm in row])]
+    parts += [sections.replays(maps, time_limit), sections.commands([arm for row in maps for arm in row])]
     where = f"each of {len(maps)} maps" if per_map else first.map
     counts = sorted({len(arm.runs) for row in maps for arm in row})
     count = f"{counts[0]:,}" if len(counts) == 1 else f"{counts[0]:,} to {counts[-1]:,}"

@@ -1,4 +1,4 @@
-"""What a search seeks: a weighted sum of measures, within limits on others."""
+"""Objectives: weighted sums of measures, which a search optimises and a ranking sorts by."""
 
 import math
 import re
@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scenes.experiments.meanings import OF_OUTCOMES, judged_values
-from scenes.experiments.scene_info import SceneInfo
-from scenes.experiments.significance import Arm
+from scenes.experiments.analysis.measure_values import OUTCOME_MEASURES, penalized_values
+from scenes.experiments.analysis.scene_info import SceneInfo
+from scenes.experiments.analysis.significance import Arm
 from scenes.measures.info import HIGHER, LOWER, MeasureInfo
 from scenes.simulation.results import Result
 from world.core.arrays import Floats
@@ -18,13 +18,12 @@ from world.core.errors import UserError
 OBJECTIVE = "objective"
 """The name under which an objective stands among an arm's measures."""
 
-_NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?"
-_NAME = r"[a-z_]\w*"
+NUMBER_PATTERN = r"(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?"
+NAME_PATTERN = r"[a-z_]\w*"
 _TERM = re.compile(
-    rf"\s*(?P<sign>[-+]?)\s*(?:(?P<before>{_NUMBER})\s*\*?\s*)?(?P<name>{_NAME})"
-    rf"\s*(?:(?P<operator>[*/])\s*(?P<after>{_NUMBER}))?\s*"
+    rf"\s*(?P<sign>[-+]?)\s*(?:(?P<before>{NUMBER_PATTERN})\s*\*?\s*)?(?P<name>{NAME_PATTERN})"
+    rf"\s*(?:(?P<operator>[*/])\s*(?P<after>{NUMBER_PATTERN}))?\s*"
 )
-_LIMIT = re.compile(rf"\s*({_NAME})\s*(<=|>=|==?)\s*([-+]?{_NUMBER})\s*")
 
 
 @dataclass(frozen=True)
@@ -37,6 +36,7 @@ class Objective:
 
     @classmethod
     def parse(cls, text: str, direction: int) -> "Objective":
+        """Read a sum such as 'following - 0.1*jerk'. `direction` is HIGHER or LOWER."""
         weights: dict[str, float] = {}
         rest = text.lower()
         while rest or not weights:
@@ -53,9 +53,9 @@ class Objective:
         return cls(text.strip(), direction, weights)
 
     @classmethod
-    def usual(cls, scene: SceneInfo) -> "Objective":
+    def default(cls, scene: SceneInfo) -> "Objective":
         """What `tune` seeks by default."""
-        terms, direction = _usual_terms(scene)
+        terms, direction = _default_terms(scene)
         return cls.parse(" ".join(terms.values()), direction)
 
     @classmethod
@@ -63,8 +63,8 @@ class Objective:
         """A game's score, or else the usual objective without the terms that the scene does not measure."""
         if scene.game:
             return cls.parse("score", HIGHER)
-        terms, direction = _usual_terms(scene)
-        kept = [term for name, term in terms.items() if name in (*scene.measures, *OF_OUTCOMES, "ticks")]
+        terms, direction = _default_terms(scene)
+        kept = [term for name, term in terms.items() if name in (*scene.measures, *OUTCOME_MEASURES, "ticks")]
         return cls.parse(" ".join(kept).removeprefix("+ "), direction)
 
     def better(self, measure: str) -> int:
@@ -72,10 +72,10 @@ class Objective:
         return int(np.sign(self.weights.get(measure, 0))) * self.direction
 
     def values(self, scene: SceneInfo, runs: Sequence[Result]) -> Floats:
-        """For each run, or NaN if it lacks a measure. A failed run has the worst value of every term."""
+        """Its value in each run, or NaN if that lacks a measure. A failed run has every term's worst."""
         total = np.zeros(len(runs))
         for measure, weight in self._terms():
-            total += weight * judged_values(measure, scene, runs, self.better(measure))
+            total += weight * penalized_values(measure, scene, runs, self.better(measure))
         return total
 
     def info(self, scene: SceneInfo) -> MeasureInfo:
@@ -98,7 +98,7 @@ class Objective:
         return f"{'maximize' if self.direction == HIGHER else 'minimize'} {self.text}"
 
 
-def _usual_terms(scene: SceneInfo) -> tuple[dict[str, str], int]:
+def _default_terms(scene: SceneInfo) -> tuple[dict[str, str], int]:
     """The text of each measure's term in the default objective, and the direction sought."""
     if scene.game:
         costs = {} if scene.abstract else {"ticks": "- ticks/1000", "collisions": "- collisions"}
@@ -111,43 +111,3 @@ def _usual_terms(scene: SceneInfo) -> tuple[dict[str, str], int]:
     # `following` alone is best served by circling a pillar. Moving on is worth about 0.15 at 0.5 m/s.
     progress = f"+ wall_followed/{math.ceil(scene.ticks / 3)}"
     return {"following": "following", "wall_followed": progress, **costs}, HIGHER
-
-
-@dataclass(frozen=True)
-class Constraint:
-    """A limit on a measure's mean."""
-
-    text: str
-    measure: str
-    low: float
-    high: float
-
-    @classmethod
-    def parse(cls, text: str) -> "Constraint":
-        if not (match := _LIMIT.fullmatch(text.lower())):
-            raise UserError(f"{text!r:.60} should be like 'collisions=0', 'jerk<=2' or 'success>=0.9'")
-        measure, relation, limit = match[1], match[2], float(match[3])
-        low, high = -np.inf if relation == "<=" else limit, np.inf if relation == ">=" else limit
-        return cls(text.strip(), measure, low, high)
-
-    def excess(self, scenes: Sequence[SceneInfo], by_map: Sequence[Sequence[Result]]) -> float:
-        """By how much the runs' mean misses the limit. Failed runs count against it on either side."""
-        misses = [
-            better * (limit - judged_mean(self.measure, scenes, by_map, better))
-            for limit, better in ((self.low, HIGHER), (self.high, LOWER))
-            if math.isfinite(limit)
-        ]
-        return float(np.max([*misses, 0]))
-
-
-def judged_mean(
-    measure: str, scenes: Sequence[SceneInfo], by_map: Sequence[Sequence[Result]], better: int
-) -> float:
-    pairs = zip(scenes, by_map, strict=True)
-    return mean_of(np.concatenate([judged_values(measure, scene, runs, better) for scene, runs in pairs]))
-
-
-def mean_of(values: Floats) -> float:
-    """Of those that are not NaN."""
-    present = values[~np.isnan(values)]
-    return float(present.sum()) / len(present) if len(present) else np.nan

@@ -4,17 +4,17 @@ import csv
 import io
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 
+from scenes.experiments.analysis.measure_values import TIME_MEASURES, worst_value
+from scenes.experiments.analysis.ranking import Ranking, Standing
+from scenes.experiments.analysis.significance import SAME, Arm, Difference, swamped
+from scenes.experiments.analysis.statistics import brief, estimate
 from scenes.experiments.execution.jobs import ERROR
-from scenes.experiments.meanings import TIMES, worst_value
-from scenes.experiments.ranking import Ranking, Standing
-from scenes.experiments.significance import SAME, Arm, Difference, swamped
-from scenes.experiments.statistics import brief, estimate
 from scenes.simulation.results import Result
 from world.core.files import escape_formula
-from world.parameters import show
+from world.parameters import Value, show
 
 Table = list[list[str]]
 """The first row is the heading."""
@@ -24,6 +24,7 @@ _MOST_SEEDS_NAMED = 8
 
 
 def as_csv(rows: Sequence[Mapping[str, object]]) -> str:
+    """Rows as CSV, with a column for every key. Text is escaped so that no spreadsheet runs it."""
     columns = list(dict.fromkeys(key for layout in dict.fromkeys(map(tuple, rows)) for key in layout))
     text = io.StringIO()
     writer = csv.writer(text)
@@ -61,9 +62,11 @@ def _outcomes(arm: Arm) -> str:
 
 
 def _mean(arm: Arm, measure: str) -> str:
-    """If some runs have no value, it says how many do."""
+    """The cell of a mean. If some runs have no value, it says how many do."""
     estimate = arm.estimates[measure]
-    if not (0 < estimate.n < len(arm.runs) or (measure in TIMES and (arm.failures or not estimate.n))):
+    if not (
+        0 < estimate.n < len(arm.runs) or (measure in TIME_MEASURES and (arm.failures or not estimate.n))
+    ):
         return str(estimate)
     charged = arm.failures if arm.measures[measure].better else 0
     failures = f", and {charged} failed" if charged else ""
@@ -75,6 +78,13 @@ def _mean_unless_failed(arm: Arm, measure: str) -> str:
         return _mean(arm, measure)
     found = estimate(arm.unless_failed(measure), arm.measures[measure])
     return f"{found} ({found.n} of {len(arm.runs)})"
+
+
+def before_after_table(arms: Sequence[Arm], differences: Sequence[Difference]) -> Table:
+    """The means of two arms, with the difference and verdict beside each measure."""
+    heading, *rows = means_table(arms, [each.measure for each in differences])
+    cells = {each.measure: [str(each.estimate), each.verdict] for each in differences}
+    return [[*heading, "difference", ""], *(row + cells.get(row[0], ["", ""]) for row in rows)]
 
 
 def ranking_table(ranking: Ranking) -> Table:
@@ -114,7 +124,7 @@ def failure_rule(arms: Sequence[Arm]) -> str:
 
 
 def by_pair(differences: Sequence[Difference], map_name: str | None) -> dict[str, list[Difference]]:
-    """Those on one map, under a title for each pair of brains."""
+    """The differences on one map, under a title for each pair of brains."""
     pairs: dict[str, list[Difference]] = {}
     for difference in differences:
         if difference.map == map_name:
@@ -127,8 +137,8 @@ def differences_table(title: str, differences: Sequence[Difference]) -> Table:
     return [["measure", title, "verdict"], *rows]
 
 
-def in_plain_words(differences: Sequence[Difference]) -> str:
-    """What one pair of brains comes to."""
+def differences_in_words(differences: Sequence[Difference]) -> str:
+    """One sentence on the differences between one pair of brains."""
     first, second = differences[0].first, differences[0].second
     clauses = [
         f"{brain} is better on {_listed(won)}"
@@ -170,6 +180,19 @@ def _likewise(runs: Sequence[Result]) -> str:
 
 
 def failure_in_words(failure: Result) -> str:
+    """The brain, map, seed and cause of a failed run."""
     brain = ",".join(str(failure[key]) for key in ("brain", "settings") if failure.get(key))
     place = f" on {failure['map']}" if failure.get("map") else ""
     return f"{brain}{place}, seed {failure['seed']}: {failure.get(ERROR, failure['outcome'])}"
+
+
+def as_typed(value: Value) -> str:
+    """A value as a user would type it, to the last digit."""
+    if isinstance(value, tuple):
+        return as_typed(value[0]) if len(value) == 1 else f"[{','.join(map(as_typed, value))}]"
+    return value if isinstance(value, str) else str(value).lower().removesuffix(".0")
+
+
+def assignments(changes: Iterable[tuple[str, Value]]) -> list[str]:
+    """Changes as KEY=VALUE, as `--set` takes them."""
+    return [f"{key}={as_typed(value)}" for key, value in changes]

@@ -1,31 +1,19 @@
 """The command that makes one run of a study again."""
 
 import shlex
-from collections.abc import Iterable
 from pathlib import Path
 
 from animats.brains.spec import split_spec
 from scenes.catalog import CATALOG
 from scenes.definition.scene import Scene
 from scenes.definition.toml import read_scene
+from scenes.experiments.analysis.tables import assignments
 from scenes.scene_file import load_scene
 from world.core.errors import UserError
-from world.parameters import Value
-
-
-def typed(value: Value) -> str:
-    """As a user would type it, to the last digit."""
-    if isinstance(value, tuple):
-        return typed(value[0]) if len(value) == 1 else f"[{','.join(map(typed, value))}]"
-    return value if isinstance(value, str) else str(value).lower().removesuffix(".0")
-
-
-def assignments(changes: Iterable[tuple[str, Value]]) -> list[str]:
-    return [f"{key}={typed(value)}" for key, value in changes]
 
 
 def replay_command(scene: Scene) -> str | None:
-    """All but the seed, from how the scene differs from its file. None if only a program can make the run."""
+    """The command for a run of the scene, less its seed. None if only a program can make the run."""
     if scene.brain.given or not (scene.name.lower() in CATALOG or Path(scene.name).is_file()):
         return None
     try:
@@ -35,6 +23,7 @@ def replay_command(scene: Scene) -> str | None:
 
 
 def _command(scene: Scene) -> str:
+    """The command, worked out from how the scene differs from its file."""
     written = read_scene(scene.name)
     spec = None if scene.spec == written.spec and scene.brain.origin == "own" else scene.spec
     map_file = scene.map if (scene.map, scene.layout) != (written.map, written.layout) else None

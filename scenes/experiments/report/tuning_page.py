@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from scenes.definition.limits import DEFAULT_TIME_LIMIT
-from scenes.experiments import tuning_tables as tables
 from scenes.experiments.report import search_plots, sections
+from scenes.experiments.report import tuning_tables as tables
 from scenes.experiments.report.markup import Html, figure, page, section, table, tag
 from scenes.experiments.search.summary import SearchSummary
 from scenes.experiments.tuning import Tuning
@@ -32,7 +32,7 @@ def tuning_report(tuning: Tuning, time_limit: float = DEFAULT_TIME_LIMIT) -> Htm
     saved = "" if tuning.tied else " The best settings are in best.toml, beside this file."
     return page(
         f"{holdout.before.info.name}: tuning {holdout.before.info.brain}",
-        f"The aim: {tuning.aims}",
+        f"The aim: {tuning.criteria}",
         section(
             "In short",
             tables.method_in_words(tuning) + saved,
@@ -48,7 +48,7 @@ def tuning_report(tuning: Tuning, time_limit: float = DEFAULT_TIME_LIMIT) -> Htm
             sections.distributions(sides),
         ),
         *([] if tuning.tied else _search_sections(tuning)),
-        sections.journeys(by_map, time_limit),
+        sections.replays(by_map, time_limit),
         sections.commands([side for row in by_map for side in row]),
     )
 
@@ -73,7 +73,7 @@ def _search_sections(tuning: Tuning) -> list[Html]:
             "Which parameters matter", "On the training seeds.", tag("div", *_responses(tuning), kind="grid")
         ),
         section(
-            "The trade-off between {} and {}".format(*tuning.aims.tradeoff),
+            "The trade-off between {} and {}".format(*tuning.criteria.tradeoff),
             "Along the line, neither can be improved without giving up some of the other.",
             figure(search_plots.tradeoff(tuning), "Settings tried", "Means on the training seeds."),
             tag("h3", "From one end of the line to the other"),
@@ -83,7 +83,7 @@ def _search_sections(tuning: Tuning) -> list[Html]:
 
 
 def _responses(tuning: Tuning) -> list[Html]:
-    """The weightiest parameters first."""
+    """Figures of how the objective responds to the parameters, the most important first."""
     names = [axis.name for axis in tuning.space.axes]
     places = [names.index(name) for name in tuning.importance or names]
     points = (

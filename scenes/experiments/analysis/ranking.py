@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scenes.experiments.search.objective import OBJECTIVE, Objective
-from scenes.experiments.significance import Arm, change
-from scenes.experiments.statistics import LEVEL, Estimate, estimate
+from scenes.experiments.analysis.objective import OBJECTIVE, Objective
+from scenes.experiments.analysis.significance import Arm, paired_difference
+from scenes.experiments.analysis.statistics import LEVEL, Estimate, estimate
 from scenes.measures.info import HIGHER
 
 
@@ -20,7 +20,7 @@ class Standing:
     runs: int
     failures: int
     estimate: Estimate
-    """Of the ranking's objective."""
+    """The mean of the ranking's objective."""
     clear_of_next: bool
     """Whether its objective beats that of the next brain by more than chance explains."""
     unless_failed: Estimate
@@ -40,7 +40,7 @@ class Ranking:
     @classmethod
     def of(cls, arms: Sequence[Arm]) -> "Ranking":
         objective = Objective.for_ranking(arms[0].info)
-        scored = [Arm.pooling([objective.added_to(part) for part in arm.by_map()]) for arm in arms]
+        scored = [Arm.pooled([objective.added_to(part) for part in arm.by_map()]) for arm in arms]
         keys = {arm: _sort_key(arm, objective.direction) for arm in scored}
         scored.sort(key=keys.__getitem__)
         ordered = [keys[arm] for arm in scored]
@@ -63,12 +63,13 @@ class Ranking:
 
     @property
     def by(self) -> str:
+        """The order in words."""
         way = "highest" if self.objective.direction == HIGHER else "lowest"
         return f"fewest failed runs, then {way} mean of {self.objective.text}"
 
 
 def _sort_key(arm: Arm, direction: int) -> tuple[float, float]:
-    """Lower is better. Rounding keeps the order of a sum's terms from breaking a tie."""
+    """Failure rate, then loss. Rounding keeps the order of a sum's terms from breaking a tie."""
     mean = arm.estimates[OBJECTIVE].mean
     if arm.failures == len(arm.runs):
         return 1, math.inf
@@ -76,7 +77,10 @@ def _sort_key(arm: Arm, direction: int) -> tuple[float, float]:
 
 
 def _is_clear(arm: Arm, following: Arm, pairs: int) -> bool:
-    """Any of the pairs could have come out as neighbours, so the test allows for all (Bonferroni)."""
-    lead, p_value = change(following, arm, OBJECTIVE)
+    """Whether the lead over the following arm is significant.
+
+    Any of the pairs could have come out as neighbours, so the test allows for all (Bonferroni).
+    """
+    lead, p_value = paired_difference(following, arm, OBJECTIVE)
     ahead = (lead.mean or 0) * arm.measures[OBJECTIVE].better > 0
     return ahead and p_value is not None and p_value * pairs < LEVEL

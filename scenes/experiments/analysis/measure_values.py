@@ -7,18 +7,18 @@ from dataclasses import replace
 import numpy as np
 
 from scenes.definition.scene import Scene
+from scenes.experiments.analysis.scene_info import SceneInfo
 from scenes.experiments.execution.jobs import ERROR
-from scenes.experiments.scene_info import SceneInfo
 from scenes.measures import MEASURE_NAMES
 from scenes.measures.info import HIGHER, LOWER
 from scenes.simulation.results import Result
 from world.core.arrays import Floats
 from world.core.errors import UserError, unknown
 
-_SHARES = {"success": "goal", "finished": "done", "died": "dead"}
-TIMES = {"time_to_goal": "goal", "time_to_finish": "done"}
+_SHARE_MEASURES = {"success": "goal", "finished": "done", "died": "dead"}
+TIME_MEASURES = {"time_to_goal": "goal", "time_to_finish": "done"}
 """The time until each outcome."""
-OF_OUTCOMES = (*_SHARES, *TIMES)
+OUTCOME_MEASURES = (*_SHARE_MEASURES, *TIME_MEASURES)
 _LABELS = ("scene", "map", "brain", "seed", "outcome", "reason", ERROR)
 _FAILURES = (ERROR, "forfeit")
 _FULL_LENGTH = ("goal", "done", "timeout")
@@ -29,7 +29,7 @@ def failed(run: Result) -> bool:
     return run["outcome"] in _FAILURES
 
 
-def measuring(scene: Scene, measures: Sequence[str]) -> Scene:
+def with_measures(scene: Scene, measures: Sequence[str]) -> Scene:
     """The scene with these measures of a body as well as its own."""
     for measure in measures:
         if measure not in MEASURE_NAMES:
@@ -40,13 +40,13 @@ def measuring(scene: Scene, measures: Sequence[str]) -> Scene:
     return replace(scene, measures=scene.measures + more) if more else scene
 
 
-def measures_of(result: Result) -> list[str]:
-    """Its keys other than labels and text."""
+def measure_keys(result: Result) -> list[str]:
+    """The keys of a result that are measures, and not labels or text."""
     return [key for key, value in result.items() if key not in _LABELS and not isinstance(value, str)]
 
 
-def measures_in(scene: SceneInfo, runs: Sequence[Result]) -> list[str]:
-    """Those that say something about these runs, in the order in which to show them."""
+def reported_measures(scene: SceneInfo, runs: Sequence[Result]) -> list[str]:
+    """The measures that say something about these runs, in the order in which to show them."""
     outcomes = {run["outcome"] for run in runs}
     names = []
     if scene.has_goal or "goal" in outcomes:
@@ -57,7 +57,7 @@ def measures_in(scene: SceneInfo, runs: Sequence[Result]) -> list[str]:
         names.append("died")
     keys = dict.fromkeys(key for layout in dict.fromkeys(map(tuple, runs)) for key in layout)
     firsts = {key: next((run[key] for run in runs if run.get(key) is not None), None) for key in keys}
-    own = [key for key in measures_of(firsts) if firsts[key] is not None]
+    own = [key for key in measure_keys(firsts) if firsts[key] is not None]
     return names + [key for key in own if not (scene.abstract and key == "ticks")]  # the same as actions
 
 
@@ -67,16 +67,16 @@ def worst_value(measure: str, scene: SceneInfo, better: int) -> float:
     return {HIGHER: info.low, LOWER: info.high}.get(better, math.nan)
 
 
-def values_of(measure: str, scene: SceneInfo, runs: Sequence[Result], better: int) -> Floats:
+def measure_values(measure: str, scene: SceneInfo, runs: Sequence[Result], better: int) -> Floats:
     """A value for each run, or NaN where it has none. A failed run has the worst that the scene allows.
 
     That does not depend on the other runs, or else failing in place of the worst run would raise the mean.
     Only if the range is open, or a run lies outside it, is it the worst of these runs.
     """
-    if measure in _SHARES:
-        values = np.array([run["outcome"] == _SHARES[measure] for run in runs], float)
-    elif measure in TIMES:
-        ticks = [run["ticks"] if run["outcome"] == TIMES[measure] else None for run in runs]
+    if measure in _SHARE_MEASURES:
+        values = np.array([run["outcome"] == _SHARE_MEASURES[measure] for run in runs], float)
+    elif measure in TIME_MEASURES:
+        ticks = [run["ticks"] if run["outcome"] == TIME_MEASURES[measure] else None for run in runs]
         values = np.array(ticks, float) * scene.time_of_a_tick
     else:
         values = np.array([run.get(measure) for run in runs], float)
@@ -87,16 +87,30 @@ def values_of(measure: str, scene: SceneInfo, runs: Sequence[Result], better: in
     return values
 
 
-def judged_values(measure: str, scene: SceneInfo, runs: Sequence[Result], better: int) -> Floats:
+def penalized_values(measure: str, scene: SceneInfo, runs: Sequence[Result], better: int) -> Floats:
     """The values that objectives and limits use, in which ending early saves no time.
 
     A run that never arrives is charged the tick limit as its time. Where fewer `ticks` are sought, so is a
     run that is cut short in any way, except by a death in a game, which the score already pays for.
     """
-    values = values_of(measure, scene, runs, better)
-    if measure in TIMES:
+    values = measure_values(measure, scene, runs, better)
+    if measure in TIME_MEASURES:
         return np.nan_to_num(values, nan=scene.measure(measure).high)
     if measure == "ticks" and better == LOWER:
         uncharged = (*_FULL_LENGTH, "dead") if scene.game else _FULL_LENGTH
         return np.where([run["outcome"] in uncharged for run in runs], values, np.fmax(values, scene.ticks))
     return values
+
+
+def penalized_mean(
+    measure: str, scenes: Sequence[SceneInfo], by_map: Sequence[Sequence[Result]], better: int
+) -> float:
+    """The mean of `penalized_values` over the runs of all maps."""
+    pairs = zip(scenes, by_map, strict=True)
+    return mean_of(np.concatenate([penalized_values(measure, scene, runs, better) for scene, runs in pairs]))
+
+
+def mean_of(values: Floats) -> float:
+    """The mean of the values that are not NaN, or NaN if there are none."""
+    present = values[~np.isnan(values)]
+    return float(present.sum()) / len(present) if len(present) else np.nan

@@ -1,6 +1,6 @@
 """Making many runs of one scene in this process, in populations of bounded size."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -27,19 +27,22 @@ Changes = tuple[tuple[str, Value], ...]
 
 
 class RunRequest(NamedTuple):
-    """One run of a scene."""
+    """One run of a scene: the settings to change, and the seed."""
 
     changes: Changes
     seed: int
 
 
-class Step(NamedTuple):
+class BatchStep(NamedTuple):
+    """A batch's progress: the runs that have ended since the last step, with their results."""
+
     ended: list[tuple[RunRequest, Result]]
     underway: float
     """How many runs' worth of ticks the unfinished ones have made, if they go on to the limit."""
 
 
 def variant(scene: Scene, changes: Changes) -> Scene:
+    """The scene with these changes, checked and sized for its world."""
     if not changes:
         return scene
     changed = scene.with_values(dict(changes))
@@ -57,20 +60,39 @@ def dry_run(scene: Scene, seed: int) -> Result:
     return simulation.results[0]
 
 
-def fewest_efficient(scene: Scene) -> int:
-    """With fewer runs than this at a time, each costs noticeably more."""
+def smallest_efficient_batch(scene: Scene) -> int:
+    """The number of runs at a time below which each costs noticeably more."""
     if scene.abstract:
         return 1
     bodies = scene.settings[ANIMATS] + scene.settings[CRATES]
     return max(min(_most_runs(scene), scene.brain.most_runs // 4 // bodies), 1)
 
 
-def simulate(scene: Scene, requests: Sequence[RunRequest]) -> Iterator[Step]:
+def run_all(
+    scenes: Sequence[Scene], seeds: range, advance: Callable[[float], None] = lambda runs: None
+) -> list[Result]:
+    """The result of each scene on each seed, in that order. A run that fails raises its exception.
+
+    `advance` is told how many more runs' worth of work is done.
+    """
+    requests, done = [RunRequest((), seed) for seed in seeds], 0.0
+    results: list[Result] = []
+    for scene in scenes:
+        ended: dict[RunRequest, Result] = {}
+        for step in simulate(scene, requests):
+            ended.update(step.ended)
+            before, done = done, len(results) + len(ended) + step.underway
+            advance(done - before)
+        results += [ended[request] for request in requests]
+    return results
+
+
+def simulate(scene: Scene, requests: Sequence[RunRequest]) -> Iterator[BatchStep]:
     """Make the runs, and give each result soon after its run has ended."""
     variants = {changes: variant(scene, changes) for changes in {request.changes for request in requests}}
     if scene.abstract:
         for request in requests:
-            yield Step([(request, play(variants[request.changes], request.seed))], 0)
+            yield BatchStep([(request, play(variants[request.changes], request.seed))], 0)
         return
     for limit in sorted({each.ticks for each in variants.values()}):  # a population shares its tick limit
         waiting = [request for request in requests if variants[request.changes].ticks == limit]
@@ -80,7 +102,8 @@ def simulate(scene: Scene, requests: Sequence[RunRequest]) -> Iterator[Step]:
             del waiting[: len(runs)]
 
 
-def _steps(requests: Sequence[RunRequest], simulation: Simulation) -> Iterator[Step]:
+def _steps(requests: Sequence[RunRequest], simulation: Simulation) -> Iterator[BatchStep]:
+    """Run a population to its end, with a step every hundred ticks."""
     given = 0
     while not simulation.finished:
         simulation.tick()
@@ -88,10 +111,11 @@ def _steps(requests: Sequence[RunRequest], simulation: Simulation) -> Iterator[S
             ended = [(requests[run], result) for run, result in list(simulation.results.items())[given:]]
             given += len(ended)
             share = simulation.ticks / simulation.runs[0].scene.ticks
-            yield Step(ended, (len(simulation.runs) - given) * share)
+            yield BatchStep(ended, (len(simulation.runs) - given) * share)
 
 
 def _most_runs(scene: Scene) -> int:
+    """The most runs of the scene that may share a population."""
     most = scene.brain.most_runs
     return min(most, _MOST_RUNS_WITH_LATTICES) if set(scene.measures) & set(COSTLY) else most
 

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from scenes.experiments.commands import typed
-from scenes.experiments.search.axes import Axis
-from scenes.experiments.statistics import brief
-from scenes.experiments.tables import Table, means_table
+from scenes.experiments.analysis.statistics import brief
+from scenes.experiments.analysis.tables import Table, as_typed, before_after_table
+from scenes.experiments.search.space import Axis
 from scenes.experiments.tuning import Tuning
 
 _MOST_ON_FRONT = 8
@@ -40,7 +39,7 @@ def cautions(tuning: Tuning) -> list[str]:
         )
     elif others := tuning.tied_with_best:
         lines.append(f"The best is tied with {others:,} of the other settings on the training seeds.")
-    if tuning.winner.excess:
+    if tuning.winner.violation:
         nearest = "" if tuning.tied else " These came nearest."
         lines.append(f"No settings kept the constraints with no failed run.{nearest}")
     chosen = "the one tried breaks" if tuning.tied else "the best settings break"
@@ -51,7 +50,7 @@ def cautions(tuning: Tuning) -> list[str]:
             f"On the fresh seeds {after.failures:,} runs failed, against {before.failures:,} before."
         )
     if tuning.holdout.differences[0].better == before.brain:
-        if broken := tuning.aims.unmet(before):
+        if broken := tuning.criteria.unmet(before):
             lines.append(f"The starting settings do better on the objective, but break {', '.join(broken)}.")
         else:
             lines.append("The starting settings are better than any that were found: keep them.")
@@ -59,11 +58,11 @@ def cautions(tuning: Tuning) -> list[str]:
 
 
 def settings_table(tuning: Tuning) -> Table:
-    """It has no column for a best or an importance that the search did not find."""
+    """A row for each axis. There is no column for a best or an importance that was not found."""
     axes = tuning.space.axes
-    columns = [["parameter", *(axis.name for axis in axes)], ["start", *map(typed, tuning.space.current)]]
+    columns = [["parameter", *(axis.name for axis in axes)], ["start", *map(as_typed, tuning.space.current)]]
     if not tuning.tied:
-        columns.append(["best", *map(typed, tuning.winner.levels)])
+        columns.append(["best", *map(as_typed, tuning.winner.levels)])
     columns.append(["tried", *map(_tried, axes)])
     if tuning.importance:
         columns.append(["importance", *(f"{tuning.importance[axis.name]:z.0%}" for axis in axes)])
@@ -71,35 +70,30 @@ def settings_table(tuning: Tuning) -> Table:
 
 
 def _tried(axis: Axis) -> str:
-    values = ", ".join(map(typed, axis.levels)) or f"{axis.low:g} to {axis.high:g}"
+    values = ", ".join(map(as_typed, axis.levels)) or f"{axis.low:g} to {axis.high:g}"
     return f"{values} {axis.parameter.unit}".strip()
 
 
 def holdout_table(tuning: Tuning) -> Table:
+    """The means before and after on the fresh seeds, with their differences and verdicts."""
     holdout = tuning.holdout
-    more = [
-        ["difference", ""],
-        ["", ""],
-        *([str(each.estimate), each.verdict] for each in holdout.differences),
-    ]
-    means = means_table([holdout.before, holdout.after], [each.measure for each in holdout.differences])
-    return [row + own for row, own in zip(means, more, strict=True)]
+    return before_after_table([holdout.before, holdout.after], holdout.differences)
 
 
 def curve_table(tuning: Tuning, place: int) -> Table:
-    """Of a grid."""
+    """The objective at each value of one axis of a grid."""
     points = tuning.curve(place).items()
     return [
         [tuning.space.axes[place].name, "objective"],
-        *([typed(level), str(mean)] for level, mean in points),
+        *([as_typed(level), str(mean)] for level, mean in points),
     ]
 
 
 def front_table(tuning: Tuning) -> Table:
     """A few candidates from end to end of the front."""
-    rows = [[*tuning.aims.tradeoff, *(axis.name for axis in tuning.space.axes)]]
+    rows = [[*tuning.criteria.tradeoff, *(axis.name for axis in tuning.space.axes)]]
     places = np.linspace(0, len(tuning.front) - 1, min(len(tuning.front), _MOST_ON_FRONT))
     for candidate in (tuning.front[round(place)] for place in places.tolist()):
-        means = [brief(candidate.means[measure]) for measure in tuning.aims.tradeoff]
-        rows.append([*means, *map(typed, candidate.levels)])
+        means = [brief(candidate.means[measure]) for measure in tuning.criteria.tradeoff]
+        rows.append([*means, *map(as_typed, candidate.levels)])
     return rows

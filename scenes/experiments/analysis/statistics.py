@@ -48,7 +48,7 @@ class Estimate:
         return [self.low, self.high]
 
     def __str__(self) -> str:
-        """To the second digit of the interval's width."""
+        """The mean and its interval, rounded to the second digit of the interval's width."""
         if self.mean is None:
             return "–"
         if self.low is None or self.high is None or math.isclose(self.low, self.high):
@@ -62,6 +62,7 @@ class Estimate:
 
 
 def brief(number: float) -> str:
+    """A number to four significant digits, or whole if it is 1,000 or more."""
     return f"{number:.0f}" if abs(number) >= 1000 else f"{number:z.4g}"
 
 
@@ -86,7 +87,7 @@ def paired(first: Floats, second: Floats, info: MeasureInfo = UNBOUNDED) -> tupl
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Raised so that the chance of any falling below LEVEL by luck is at most LEVEL."""
+    """Holm's adjusted p-values: the chance that any falls below LEVEL by luck is at most LEVEL."""
     order = np.argsort(p_values, kind="stable")
     adjusted = np.empty(len(order))
     adjusted[order] = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))

@@ -55,11 +55,12 @@ class SceneInfo:
 
     @property
     def is_about_walls(self) -> bool:
-        """It is unless there is a game to play, a goal to reach or a floor to cover."""
+        """Whether the task is to follow walls: there is no game, no goal and no floor to cover."""
         return not (self.game or self.has_goal or "coverage" in self.measures)
 
     @property
     def time_of_a_tick(self) -> float:
+        """A tick in the unit of times: seconds, or actions if abstract."""
         return 1 if self.abstract else TICK
 
     def measure(self, name: str) -> MeasureInfo:
@@ -69,6 +70,7 @@ class SceneInfo:
         return known._replace(better=NEITHER) if beside_the_point else known
 
     def _of_any_run(self) -> dict[str, MeasureInfo]:
+        """The measures that follow from the outcome and length of any run."""
         times = self.time_of_a_tick, self.ticks * self.time_of_a_tick
         return {
             "success": MeasureInfo(HIGHER, "Share of runs that reached the goal", 0, 1, "yes_or_no"),

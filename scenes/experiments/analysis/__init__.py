@@ -1,0 +1,1 @@
+"""From rows of results to means, intervals, tests, rankings and tables. Nothing here simulates."""
