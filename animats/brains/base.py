@@ -1,4 +1,4 @@
-"""What every brain is."""
+"""The interface of a brain, and the factory that describes and builds one."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ PERIOD = Parameter("control.period", TICK, "The time between a brain's decisions
 
 
 class BatchBrain(Protocol):
-    """The minds of a whole population, one row an animat. Rows never affect each other."""
+    """The brains of a whole population, one row an animat. Rows never affect each other."""
 
     done: set[int]
     """The rows that claim to have finished. The simulation judges whether they have."""
@@ -27,7 +27,7 @@ class BatchBrain(Protocol):
         """Write FORWARD and TURN into the rows of `requests` that are `due`. The others keep theirs."""
 
     def status(self, row: int) -> BrainStatus:
-        """What one animat has in mind."""
+        """The state of one animat's brain, for the viewer."""
 
     def overlay(self, row: int) -> Overlay | None:
         """Its map and route in metres, if it keeps any. This may take milliseconds."""
@@ -35,7 +35,7 @@ class BatchBrain(Protocol):
 
 @dataclass(frozen=True)
 class BrainFactory:
-    """A brain as users name it."""
+    """A brain that users can name: its parameters, its constructor and where it came from."""
 
     name: str
     parameters: tuple[Parameter[Value], ...]
@@ -53,9 +53,9 @@ class BrainFactory:
     game_parameters: tuple[Parameter[Value], ...] = ()
     """Those of its game's parameters that it is told, since they only spell out the rules."""
     origin: Literal["own", "python", "withheld", "outside"] = "own"
-    """Who decides: animats, a user's code, code that may not be run, or whoever drives a puppet."""
+    """Who decides: animats, a user's code, code that may not be run, or an external driver."""
     class_name: str = ""
-    """Of a user's code."""
+    """The name of a user's class."""
     given: type | None = None
     """That class, if a program handed it in and it has no file."""
     neighbours: tuple[Path, ...] = ()
@@ -70,4 +70,5 @@ class BrainFactory:
 
 
 def ticks_a_decision(settings: Settings) -> int:
+    """The control period in ticks."""
     return round(settings[PERIOD] / TICK)

@@ -12,7 +12,7 @@ from world.twisty.moves import BelievedMap
 
 
 class ExternalBrain:
-    """Whoever drives it writes `commands`, and may write the rest."""
+    """A `BatchBrain` that repeats the `commands` that its driver writes. The driver may set the rest too."""
 
     def __init__(self, streams: Words) -> None:
         self.streams = streams
@@ -36,7 +36,7 @@ class ExternalBrain:
 
 
 class ExternalPlanner:
-    """Whoever drives it sets `choose`, and may set the rest."""
+    """A `Planner` that takes each action from `choose`, which its driver sets. It may set the rest too."""
 
     def __init__(self, rules: object, settings: Settings, seed: int) -> None:
         self.choose: Callable[[], object] = lambda: None

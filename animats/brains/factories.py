@@ -1,4 +1,4 @@
-"""The planning brains, as users name them."""
+"""The factories of the planning brains: games' players, explorers and the hybrid."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,7 +6,7 @@ from typing import Any
 
 from animats.brains.base import BrainFactory
 from animats.brains.exploration import PATIENCE, ExplorationBrain, HybridBrain
-from animats.executors.base import ExecutorFactory, GameBrain
+from animats.executors.base import ActionExecutor, GameBrain
 from animats.navigation.pilot import LOOK_AHEAD
 from planners.base import Planner
 from planners.explorer import TILE_PLANNERS
@@ -22,16 +22,21 @@ def game_brain(
     name: str,
     parameters: tuple[Parameter[Value], ...],
     planner: Callable[[Any, Settings, int], Planner[Any, Any]],
-    executor: ExecutorFactory,
+    executor: type[ActionExecutor],
 ) -> BrainFactory:
-    build = partial(GameBrain, executor)
-    told = getattr(executor, "game_parameters", ())
+    """A brain whose `planner` chooses a game's actions, and whose `executor` carries them out."""
     return BrainFactory(
-        name, (*parameters, RESOLUTION), build, most_runs=_MOST_RUNS, planner=planner, game_parameters=told
+        name,
+        (*parameters, RESOLUTION),
+        partial(GameBrain, executor),
+        most_runs=_MOST_RUNS,
+        planner=planner,
+        game_parameters=executor.game_parameters,
     )
 
 
 def exploration_brain(name: str) -> BrainFactory:
+    """The free-form explorer that has the strategy and parameters of the tile planner of that name."""
     parameters = (
         *(each for each in TILE_PLANNERS[name].parameters if each.key != PRUNING.key),
         RESOLUTION,
@@ -47,6 +52,7 @@ def exploration_brain(name: str) -> BrainFactory:
 
 
 def hybrid_brain(name: str, reactive: BrainFactory) -> BrainFactory:
+    """A brain that begins as `reactive`, and hands over to the explorer."""
     parameters = PATIENCE, *exploration_brain("explorer").parameters, *reactive.parameters
     planned = partial(ExplorationBrain, partial(_strategy, "explorer"))
     return BrainFactory(

@@ -1,4 +1,4 @@
-"""Users' brains and puppets, as kinds of brain. `executor` is given if the scene is a game."""
+"""The factories of users' brains, external brains and stand-ins. Only a game has an `executor`."""
 
 from dataclasses import replace
 from functools import partial
@@ -11,28 +11,29 @@ from animats.custom.adapters import BrainAdapter, PlayerAdapter, PopulationAdapt
 from animats.custom.base import Brain, Player
 from animats.custom.errors import BrainError
 from animats.custom.loading import BrainSource, declared_parameters, neighbours_of
-from animats.executors.base import ExecutorFactory
+from animats.executors.base import ActionExecutor
 from world.core.errors import UserError, located
 
 
-def python_brain(source: BrainSource, game: str, executor: ExecutorFactory | None) -> BrainFactory:
-    mind = source.load()
+def python_brain(source: BrainSource, game: str, executor: type[ActionExecutor] | None) -> BrainFactory:
+    """Load a user's class, which runs its file. Raises UserError if it does not fit the scene."""
+    brain_class = source.load()
     with located(source.name):
-        parameters = tuple(declared_parameters(mind).values())
-        if issubclass(mind, Player):
-            games = (mind.games,) if isinstance(mind.games, str) else mind.games
+        parameters = tuple(declared_parameters(brain_class).values())
+        if issubclass(brain_class, Player):
+            games = (brain_class.games,) if isinstance(brain_class.games, str) else brain_class.games
             if not executor or (games and game not in games):
                 here = f"this scene's game is '{game}'" if game else "this scene needs a Brain, not a Player"
                 raise UserError(f"it plays only {', '.join(games) or 'games'}, and {here}")
-            kind = game_brain(source.name, parameters, partial(PlayerAdapter, source), executor)
+            factory = game_brain(source.name, parameters, partial(PlayerAdapter, source), executor)
         elif game:
             raise UserError(f"it steers a body, and does not play the game '{game}'; derive it from Player")
         else:
-            adapter = BrainAdapter if issubclass(mind, Brain) else PopulationAdapter
-            kind = BrainFactory(source.name, parameters, partial(adapter, source))
+            adapter = BrainAdapter if issubclass(brain_class, Brain) else PopulationAdapter
+            factory = BrainFactory(source.name, parameters, partial(adapter, source))
     neighbours = tuple(neighbours_of(source.file).values()) if source.file else ()
     return replace(
-        kind,
+        factory,
         origin="python",
         neighbours=neighbours,
         file=source.file,
@@ -41,20 +42,21 @@ def python_brain(source: BrainSource, game: str, executor: ExecutorFactory | Non
     )
 
 
-def external_brain(name: str, executor: ExecutorFactory | None) -> BrainFactory:
-    kind = (
+def external_brain(name: str, executor: type[ActionExecutor] | None) -> BrainFactory:
+    """A brain whose decisions are made by a program, a remote agent or a recording."""
+    factory = (
         game_brain(name, (), ExternalPlanner, executor) if executor else BrainFactory(name, (), ExternalBrain)
     )
-    return replace(kind, origin="outside")
+    return replace(factory, origin="outside")
 
 
 def withheld_brain(name: str) -> BrainFactory:
-    """What stands in for a Python brain that only a scene file has named."""
+    """A stand-in for a Python brain that only a scene file has named, and that is therefore not loaded."""
     return BrainFactory(name, (), _refuse, origin="withheld", class_name=BrainSource.named(name).class_name)
 
 
 def absent_brain(name: str, fault: str) -> BrainFactory:
-    """What stands in for a brain that cannot be run, such as one that failed to load. `fault` says why."""
+    """A stand-in for a brain that cannot be run, such as one that failed to load. `fault` says why."""
 
     def fail(*arguments: object) -> NoReturn:
         raise BrainError(fault)

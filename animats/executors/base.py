@@ -1,8 +1,9 @@
-"""The brain of bodies that play a game: a planner chooses each action, and a walker carries it out."""
+"""The brain of bodies that play a game: a planner chooses each action, and an executor carries it out."""
 
 import time
-from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar
 
 from animats.brains.governor import Governor
 from animats.navigation.pilot import AnimatPercept
@@ -10,43 +11,56 @@ from planners.base import Planner
 from world.core.arrays import Bools, Floats, Words
 from world.core.percepts import BrainStatus, PerceptBatch
 from world.overlays import Overlay
-from world.parameters import Settings
+from world.parameters import Parameter, Settings, Value
 
 _IDLE_SECONDS = 0.0002
 
 
-class ActionExecutor(Protocol):
-    completed_action: object
-    """What the body has just completed, or None. The referee takes it before the next decision."""
+class ActionExecutor(ABC):
+    """A controller that asks a planner for each discrete action, and drives one body through it."""
 
-    def configure(self, settings: Settings) -> None: ...
+    game_parameters: ClassVar[tuple[Parameter[Value], ...]] = ()
+    """The game's parameters that it is told. They must reveal no more than the rules do."""
+    completed_action: object = None
+    """What the body completed in the latest `decide`, or None. The referee takes it before the next."""
 
-    def decide(self, senses: AnimatPercept, cue: Any, /) -> tuple[float, float]:
-        """The request."""
+    @abstractmethod
+    def __init__(
+        self, planner: Planner[Any, Any], rules: Any, settings: Settings, senses: AnimatPercept
+    ) -> None:
+        """`senses` are the body's at the start."""
 
+    @abstractmethod
+    def configure(self, settings: Settings) -> None:
+        """Take settings that have changed in mid-run."""
+
+    @abstractmethod
+    def decide(self, senses: AnimatPercept, game_percept: Any, /) -> tuple[float, float]:
+        """The forward speed and turn rate to request. It also sets `completed_action`."""
+
+    @abstractmethod
     def status(self) -> BrainStatus: ...
 
+    @abstractmethod
     def overlay(self) -> Overlay:
-        """In metres."""
-
-
-ExecutorFactory = Callable[[Any, Any, Settings, AnimatPercept], ActionExecutor]
-"""Takes a planner, the game's rules, the settings, and what the body senses at the start."""
+        """The planner's beliefs and the body's route, in metres."""
 
 
 class GameBrain:
-    def __init__(self, build_executor: ExecutorFactory, streams: Words) -> None:
+    """A `BatchBrain` with a planner and an executor for each row, behind a speed governor."""
+
+    def __init__(self, build_executor: type[ActionExecutor], streams: Words) -> None:
         self._build_executor = build_executor
-        self._seats: list[tuple[Planner[Any, Any], object]] = []
+        self._players: list[tuple[Planner[Any, Any], object]] = []
         self._executors: dict[int, ActionExecutor] = {}
         self._governor = Governor(len(streams))
         self.done: set[int] = set()
         self.completed_actions: dict[int, object] = {}
-        """By row, what bodies have completed. The referee takes them out."""
+        """What executors have completed, by row. The referee empties it each tick."""
 
-    def seat(self, planner: Planner[Any, Any], rules: object) -> None:
-        """Give the next row its planner."""
-        self._seats.append((planner, rules))
+    def add_player(self, planner: Planner[Any, Any], rules: object) -> None:
+        """Give the next row its planner, and the rules of its game."""
+        self._players.append((planner, rules))
 
     def configure(self, settings: Sequence[Settings]) -> None:
         self._settings = settings
@@ -56,7 +70,7 @@ class GameBrain:
 
     def decide(self, percept: PerceptBatch, due: Bools, requests: Floats) -> None:
         for row in due.nonzero()[0].tolist():
-            senses, (planner, rules) = AnimatPercept.of(percept, row), self._seats[row]
+            senses, (planner, rules) = AnimatPercept.of(percept, row), self._players[row]
             if row not in self._executors:
                 self._executors[row] = self._build_executor(planner, rules, self._settings[row], senses)
             executor = self._executors[row]
@@ -75,5 +89,6 @@ class GameBrain:
 
 
 def _idle(planner: Planner[Any, Any]) -> None:
+    """Let a planner work ahead for a moment while its body is on the way."""
     deadline = time.perf_counter() + _IDLE_SECONDS
     planner.idle(lambda: time.perf_counter() > deadline)

@@ -1,9 +1,10 @@
-"""A belief planner with a body. The pilot takes it from room to room over the occupancy grid."""
+"""The executor of the hunt, and the drawing of a belief about the prey."""
 
 import math
 from typing import TYPE_CHECKING
 
 from animats import body
+from animats.executors.base import ActionExecutor
 from animats.navigation.navigator import Navigator
 from animats.navigation.pilot import AnimatPercept
 from planners.base import Planner
@@ -22,7 +23,9 @@ _ARRIVED = 3  # radii from the middle of a room
 _PAUSE = 1.0  # seconds that an action within a room takes
 
 
-class HuntExecutor:
+class HuntExecutor(ActionExecutor):
+    """An executor that drives to the middle of the next room, or pauses for an action within the room."""
+
     game_parameters = PARAMETERS  # they give the plan of the house, which the model tells anyway
 
     def __init__(
@@ -34,7 +37,6 @@ class HuntExecutor:
         self._navigator = Navigator(settings, senses, self._middle_of(self._room), retry=True)
         self._action: int | None = None
         self._pause = 0.0
-        self.completed_action: object = None
 
     def configure(self, settings: Settings) -> None:
         self._navigator.configure(settings)
@@ -53,7 +55,7 @@ class HuntExecutor:
 
     def status(self) -> BrainStatus:
         reason = f"heard: {self._hunt.cue_of(self._visible)}. {self._planner.reason}"
-        if not ((planner := as_believer(self._planner)) and planner.source):
+        if not ((planner := as_belief_planner(self._planner)) and planner.source):
             return BrainStatus(reason=reason)
         steps, firing = tuple(_SOURCES.values()), list(_SOURCES).index(planner.source)
         return BrainStatus(steps, firing, heading="How it decided", reason=reason, values=planner.values)
@@ -76,8 +78,8 @@ class HuntExecutor:
         return x * self._radius, y * self._radius, self._radius
 
 
-def as_believer(planner: object) -> "BeliefPlanner | None":
-    """The planner, if it is one of ours, which keep a belief."""
+def as_belief_planner(planner: object) -> "BeliefPlanner | None":
+    """The planner if it is a built-in one, which keeps a belief, and otherwise None."""
     from planners.lookahead.planner import BeliefPlanner  # slow to import, and other games do not need it
 
     return planner if isinstance(planner, BeliefPlanner) else None
@@ -85,10 +87,10 @@ def as_believer(planner: object) -> "BeliefPlanner | None":
 
 def prey_chances(planner: object, hunt: Hunt, radius: float) -> tuple[Prop, ...]:
     """The planner's belief over rooms, in metres."""
-    if not (believer := as_believer(planner)):
+    if not (built_in := as_belief_planner(planner)):
         return ()
     props = []
-    for hidden, chance in enumerate(believer.belief.tolist()):
-        x, y = centre_of(hunt.prey_room(believer.visible, hidden), hunt.columns)
+    for hidden, chance in enumerate(built_in.belief.tolist()):
+        x, y = centre_of(hunt.prey_room(built_in.visible, hidden), hunt.columns)
         props.append(Prop(Thing.PREY, x * radius, y * radius, ROOM * radius, chance))
     return tuple(prop for prop in props if prop.chance > 0)

@@ -1,8 +1,9 @@
-"""A tile planner with a body. The game stays the referee: the body commits each action on arrival."""
+"""The executor of the tile games."""
 
 import math
 
 from animats import body
+from animats.executors.base import ActionExecutor
 from animats.navigation.pilot import AnimatPercept, MotionLimits
 from planners.base import Planner
 from planners.mapping.occupancy import RESOLUTION, OccupancyGrid
@@ -16,7 +17,9 @@ _FACING = 0.25  # radians
 _ACTION_NAMES = ("move", "turn left", "turn right", "grab", "stop", "shoot")
 
 
-class TileExecutor:
+class TileExecutor(ActionExecutor):
+    """An executor that drives from the centre of one tile to the next, and reports each action on arrival."""
+
     def __init__(
         self,
         planner: Planner[TilePercept, TileAction],
@@ -30,20 +33,19 @@ class TileExecutor:
         self._start = self._centre = self._last_centre = senses.x, senses.y
         self._heading = round(senses.heading / (math.pi / 2)) % 4
         self._action: TileAction | None = None
-        self._cue = TilePercept()
-        self.completed_action: object = None
+        self._game_percept = TilePercept()
         self.configure(settings)
 
     def configure(self, settings: Settings) -> None:
         self._limits = MotionLimits.of(settings)
 
-    def decide(self, senses: AnimatPercept, cue: TilePercept) -> tuple[float, float]:
+    def decide(self, senses: AnimatPercept, game_percept: TilePercept) -> tuple[float, float]:
         self._grid.add_scan(*senses[:6])
         if self._action is None or self.completed_action is not None:
-            self._begin_action(cue)
+            self._begin_action(game_percept)
         moving, limits = self._action is TileAction.MOVE, self._limits
         distance = math.dist(self._centre, (senses.x, senses.y))
-        # A wall is tried with the whiskers, not with the body. The referee has the last word on it.
+        # A wall is tried with the whiskers, not with the body. The game decides whether it is there.
         blocked = moving and (senses.bumped or self._sees_wall_ahead())
         askew = math.remainder(self._heading * math.pi / 2 - senses.heading, math.tau)
         if blocked or distance < _CENTRED * self._tile:
@@ -55,15 +57,17 @@ class TileExecutor:
 
     def status(self) -> BrainStatus:
         firing = -1 if self._action is None else self._action.value
-        return BrainStatus(_ACTION_NAMES, firing, self._cue._asdict(), (), "Action", self._planner.reason)
+        return BrainStatus(
+            _ACTION_NAMES, firing, self._game_percept._asdict(), (), "Action", self._planner.reason
+        )
 
     def overlay(self) -> Overlay:
         return self._planner.overlay().placed(*self._start, self._tile)
 
-    def _begin_action(self, cue: TilePercept) -> None:
-        if cue.bump:
+    def _begin_action(self, game_percept: TilePercept) -> None:
+        if game_percept.bump:
             self._centre = self._last_centre
-        self._cue, self._action = cue, self._planner.decide(cue)
+        self._game_percept, self._action = game_percept, self._planner.decide(game_percept)
         self._heading, self._last_centre = heading_after(self._action, self._heading), self._centre
         if self._action is TileAction.MOVE:
             up, across = OFFSETS[self._heading]

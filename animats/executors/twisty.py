@@ -1,4 +1,4 @@
-"""A token-maze planner with a body. It maps each chamber afresh, since it cannot tell them apart."""
+"""The executor of the token maze. It maps each chamber afresh, since it cannot tell them apart."""
 
 import math
 from dataclasses import replace
@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from animats import body
+from animats.executors.base import ActionExecutor
 from animats.navigation.navigator import Navigator
 from animats.navigation.pilot import AnimatPercept
 from planners.base import Planner
@@ -32,7 +33,9 @@ _TO_STAND, _LOOKING, _LEAVING = range(3)
 _PAST_THE_WALL = 1.2  # radii; floor that is felt this far out belongs to a doorway
 
 
-class TwistyExecutor:
+class TwistyExecutor(ActionExecutor):
+    """An executor that visits the token stand if need be, finds the doorway, and drives through."""
+
     def __init__(
         self,
         planner: Planner[TwistyPercept, TwistyMove],
@@ -51,9 +54,9 @@ class TwistyExecutor:
         self._settings = settings
         self._navigator.configure(settings)
 
-    def decide(self, senses: AnimatPercept, cue: TwistyPercept) -> tuple[float, float]:
+    def decide(self, senses: AnimatPercept, game_percept: TwistyPercept) -> tuple[float, float]:
         if isinstance(self.completed_action, LeaveRoom):
-            self._enter(senses, cue)
+            self._enter(senses, game_percept)
         self.completed_action = None
         self._navigator.observe(senses)
         x, y = (senses.x - self._centre[0]) / self._radius, (senses.y - self._centre[1]) / self._radius
@@ -93,8 +96,8 @@ class TwistyExecutor:
         route = self._navigator.pilot.route
         return replace(self._planner.overlay(), route=route, props=found)
 
-    def _enter(self, senses: AnimatPercept, cue: TwistyPercept) -> None:
-        self._move = self._planner.decide(cue)
+    def _enter(self, senses: AnimatPercept, game_percept: TwistyPercept) -> None:
+        self._move = self._planner.decide(game_percept)
         self._step = _TO_STAND if self._move.take or self._move.drop is not None else _LOOKING
         self._navigator = Navigator(self._settings, senses, self._goal_at(TOKEN_SPOT), retry=True)
         self._turned = 0.0

@@ -36,6 +36,8 @@ COMMON_PARAMETERS: tuple[Parameter[Value], ...] = (
 
 @dataclass(frozen=True, eq=False)
 class Scene:
+    """All that defines a run but its seed: a world or a game, a brain, settings and what to measure."""
+
     name: str
     brain: BrainFactory
     spec: str
@@ -60,13 +62,14 @@ class Scene:
 
     @property
     def parameters(self) -> tuple[Parameter[Value], ...]:
+        """All that can be set: the brain's, the body's, and the game's or else the world's."""
         if self.game:
             return (*self.brain.parameters, *population.PARAMETERS, *GAMES[self.game].parameters)
         return (*self.brain.parameters, *COMMON_PARAMETERS)
 
     @property
     def values(self) -> dict[str, Value]:
-        """Every parameter's, by key."""
+        """Every parameter's value, by key."""
         return {parameter.key: self.settings[parameter] for parameter in self.parameters}
 
     @property
@@ -113,7 +116,7 @@ class Scene:
         return None
 
     def _generated(self, seed: int) -> Terrain:
-        """A generator knows nothing of the layout, so its own start may be in the way."""
+        """A generated terrain under the layout, without any of the generator's starts that it blocks."""
         terrain = self._laid_out(generators.generate(self.settings, seed))
         if not self.layout.model_fields_set or self.layout.starts or self.layout.start_lattice:
             return terrain
@@ -128,6 +131,7 @@ _CELLS_NEEDED = 2  # for each cell of the world, since a grid grows in steps and
 
 
 def sized_for_world(scene: Scene) -> Scene:
+    """The scene with its tick limit, grid resolution and batch size fitted to the size of its world."""
     keeps_fine_grid = RESOLUTION in scene.parameters
     if not (scene.ticks_per_square_metre or keeps_fine_grid) or scene.game:
         return scene

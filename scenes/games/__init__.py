@@ -11,7 +11,7 @@ from world.core.lazy import LazyTable
 
 if TYPE_CHECKING:
     from planners.base import PlannerFactory
-    from scenes.games.base import GameKind
+    from scenes.games.base import GamePlugin
 
 
 class GameEntry(NamedTuple):
@@ -36,7 +36,7 @@ REGISTRY = {
     "hunt": GameEntry("scenes.games.hunt:HUNT", "planners.lookahead:BELIEF_PLANNERS", "hunt", 300),
 }
 
-GAMES: "LazyTable[GameKind[Any]]" = LazyTable(**{name: entry.plugin for name, entry in REGISTRY.items()})
+GAMES: "LazyTable[GamePlugin[Any]]" = LazyTable(**{name: entry.plugin for name, entry in REGISTRY.items()})
 GAME_PLANNERS: "LazyTable[Mapping[str, PlannerFactory[Any, Any]]]" = LazyTable(
     **{name: entry.planners for name, entry in REGISTRY.items()}
 )

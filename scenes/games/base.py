@@ -1,11 +1,12 @@
-"""What joins a game's rules to scenes and bodies."""
+"""The base class of a game's plug-in."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from numbers import Integral
 from typing import Any, Generic, TypeVar
 
-from animats.executors.base import ExecutorFactory
+from animats.executors.base import ActionExecutor
+from planners.base import Planner
 from scenes.measures.info import MeasureInfo
 from world.core.errors import UserError, unknown
 from world.formats.map_file import MapFile
@@ -14,34 +15,104 @@ from world.overlays import Overlay
 from world.parameters import Parameter, Settings, Value
 
 Measured = Mapping[str, float | bool | None]
+"""The values of measures, by name."""
 Played = TypeVar("Played", bound=Game[Any, Any])
 
 
-@dataclass(frozen=True)
-class GameKind(Generic[Played]):
-    parameters: tuple[Parameter[Value], ...]
-    start: Callable[[Settings, int, MapFile | None], Played]
-    """A new game, by seed."""
-    embodiment: Callable[[Played, Settings], Embodiment]
-    executor: ExecutorFactory
-    overlay_of: Callable[[Any, Settings, float, float], Overlay]
-    """A planner's beliefs in metres when it has no walker to draw them, given x and y of the start."""
-    action_from: Callable[[Played, Any], object]
-    """The action that a user's code or a remote agent means, if it is legal now. Raises UserError if not."""
-    name_of: Callable[[Played, Any], str]
-    """An action in words."""
-    measures: Callable[[Played, Any], Measured]
-    """What a result holds beside the actions and the score, given the game and its planner."""
-    measure_info: Mapping[str, MeasureInfo]
-    """Of those measures."""
-    lowest_score: Callable[[Settings, MapFile | None, int], float]
-    """A score that no game of this many actions falls below. A failed run counts as this."""
-    action_values: Callable[[Any], dict[str, float]] = field(default=lambda planner: {})
-    """What a planner expects from each action, when it has no walker to tell of that."""
-    shortfall: Callable[[Played], str] = field(default=lambda game: "")
-    """One sentence on what a game that ended as done has left undone, or "" if its score says it all."""
-    maps_have_floors: bool = True
+class GamePlugin(ABC, Generic[Played]):
+    """All that joins one game to scenes, bodies, measures, the socket and Gymnasium.
+
+    One instance serves every run, so it keeps no state. A `planner` may be one of the game's own, a user's
+    or an `ExternalPlanner`.
+    """
+
+    executor: type[ActionExecutor]
+    """What carries out the game's actions with a body."""
+    parameters: tuple[Parameter[Value], ...] = ()
+    measure_info: Mapping[str, MeasureInfo] = {}
+    """A description of each of `measures`."""
+    maps_have_floors = True
     """Whether a game from a map file can be played with a body."""
+
+    # Playing
+
+    @abstractmethod
+    def start(self, settings: Settings, seed: int, file: MapFile | None) -> Played:
+        """A new game, on the user's map if there is one."""
+
+    @abstractmethod
+    def embodiment(self, game: Played, settings: Settings) -> Embodiment:
+        """The game laid out for a body of the size in `settings`."""
+
+    @abstractmethod
+    def parse_action(self, game: Played, given: Any) -> object:
+        """The action that a user's code or a remote agent means. Raises UserError if it is not legal now."""
+
+    @abstractmethod
+    def action_name(self, game: Played, action: Any) -> str:
+        """An action in words."""
+
+    # Showing a planner that has no body. With a body, the executor does this.
+
+    def overlay(self, planner: Planner[Any, Any], settings: Settings, x: float, y: float) -> Overlay:
+        """The planner's beliefs in metres, given that it started at x, y."""
+        return planner.overlay()
+
+    def action_values(self, planner: object) -> dict[str, float]:
+        """What the planner expects from each action, by name."""
+        return {}
+
+    # Measuring
+
+    def measures(self, game: Played, planner: object) -> Measured:
+        """What a result holds beside the actions and the score."""
+        return {}
+
+    @abstractmethod
+    def lowest_score(self, settings: Settings, file: MapFile | None, actions: int) -> float:
+        """A score that no game of this many actions falls below. A failed run counts as this."""
+
+    def shortfall(self, game: Played) -> str:
+        """One sentence on what a game that ended as done has left undone, or "" if its score says it all."""
+        return ""
+
+    # The socket. The server writes JSON values, and a client, which does not trust it, reads them.
+
+    @abstractmethod
+    def write_rules(self, rules: Any) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def read_rules(self, fields: dict[str, Any]) -> object:
+        """The inverse of `write_rules`. Raises UserError for anything that it could not have written."""
+
+    @abstractmethod
+    def write_percept(self, percept: Any) -> object: ...
+
+    @abstractmethod
+    def read_percept(self, rules: Any, given: Any) -> object:
+        """The inverse of `write_percept`. Raises UserError for anything that it could not have written."""
+
+    def report(self, planner: object) -> Mapping[str, object]:
+        """The fields of the `report` message, which tell the server what `measures` reads from a planner."""
+        return {}
+
+    # Gymnasium. These may use only the rules, the percept and what follows from the player's own actions.
+
+    @abstractmethod
+    def space_sizes(self, game: Played) -> tuple[int, int]:
+        """How many binary features an observation has, and how many actions there are, in any such game."""
+
+    @abstractmethod
+    def active_features(self, game: Played) -> list[int]:
+        """The numbers of the features that are 1 now."""
+
+    @abstractmethod
+    def unmasked_actions(self, game: Played) -> list[int]:
+        """The numbers of the actions that are legal now and may do something."""
+
+    def numbered_action(self, game: Played, number: int) -> object:
+        """What to give `parse_action` for an action's number. A legal action replaces an illegal one."""
+        return number
 
 
 def number_of(action: object, names: Sequence[str]) -> int:

@@ -1,12 +1,10 @@
-"""The tile games with dangers."""
+"""The plug-ins of the tile games that have pits and enemies."""
 
-from functools import partial
 from pathlib import Path
 
 from animats import body
-from animats.executors.tiles import TileExecutor
-from scenes.games.base import GameKind, Measured
-from scenes.games.tiles import TILES, action_from, name_of, overlay_of, read_floor
+from scenes.games.base import Measured
+from scenes.games.tiles import TilePlugin, read_floor
 from scenes.measures.info import NEITHER, MeasureInfo
 from world.core.errors import UserError, located
 from world.formats import is_wumpus_world
@@ -21,8 +19,32 @@ from world.tiles.floors import Floor
 from world.tiles.game import TileGame
 
 
-def _takes_any_map(cave: CaveGame) -> bool:
-    return cave.rules(Settings()).room is None
+class CavePlugin(TilePlugin):
+    """One of the cave games. Its actions and percepts are those of the tile game."""
+
+    measure_info = {**TilePlugin.measure_info, "kills": MeasureInfo(NEITHER, "Enemies shot", 0, kind="count")}
+
+    def __init__(self, cave: CaveGame) -> None:
+        self._cave = cave
+        self._takes_any_map = cave.rules(Settings()).room is None
+        self.parameters = (*cave.parameters, *(PIXEL_PARAMETERS if self._takes_any_map else ()))
+
+    def start(self, settings: Settings, seed: int, file: MapFile | None) -> TileGame:
+        if not file:
+            return self._cave.start(settings, seed)
+        layout = file.read(_read_layout, self._takes_any_map, PixelOptions.of(settings))
+        with located(file.path):
+            return self._cave.start(settings, seed, layout)
+
+    def embodiment(self, game: TileGame, settings: Settings) -> TileEmbodiment:
+        return TileEmbodiment(game, settings[body.RADIUS], secret=True)
+
+    def measures(self, game: TileGame, planner: object) -> Measured:
+        return {"items": game.items_grabbed, "kills": game.kills}
+
+    def shortfall(self, game: TileGame) -> str:
+        """Leaving without the gold can be the best play, so the score says it all."""
+        return ""
 
 
 def _read_layout(path: Path, any_map: bool, options: PixelOptions) -> WumpusWorld | Floor:
@@ -34,35 +56,4 @@ def _read_layout(path: Path, any_map: bool, options: PixelOptions) -> WumpusWorl
         raise UserError(f"this game takes only wumpus worlds as maps; `caves` takes any map; {FORMATS}")
 
 
-def _start(cave: CaveGame, settings: Settings, seed: int, file: MapFile | None) -> TileGame:
-    if not file:
-        return cave.start(settings, seed)
-    layout = file.read(_read_layout, _takes_any_map(cave), PixelOptions.of(settings))
-    with located(file.path):
-        return cave.start(settings, seed, layout)
-
-
-def _embodiment(game: TileGame, settings: Settings) -> TileEmbodiment:
-    return TileEmbodiment(game, settings[body.RADIUS], secret=True)
-
-
-def _measures(game: TileGame, planner: object) -> Measured:
-    return {"items": game.items_grabbed, "kills": game.kills}
-
-
-def _kind(cave: CaveGame) -> GameKind[TileGame]:
-    return GameKind(
-        (*cave.parameters, *(PIXEL_PARAMETERS if _takes_any_map(cave) else ())),
-        partial(_start, cave),
-        _embodiment,
-        TileExecutor,
-        overlay_of,
-        action_from,
-        name_of,
-        _measures,
-        {**TILES.measure_info, "kills": MeasureInfo(NEITHER, "Enemies shot", 0, kind="count")},
-        TILES.lowest_score,
-    )
-
-
-WUMPUS, CAVES, BOARD = (_kind(CAVE_GAMES[name]) for name in ("wumpus", "caves", "board"))
+WUMPUS, CAVES, BOARD = (CavePlugin(CAVE_GAMES[name]) for name in ("wumpus", "caves", "board"))

@@ -1,82 +1,119 @@
-"""The hunt, or any other model of a partly hidden world."""
+"""The plug-in of the hunt, and of any other POMDP that is given as a map.
+
+The readers of model files are slow to import, so they are imported where they are used.
+"""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from pydantic_core import from_json
 
 from animats import body
 from animats.brains.external import ExternalPlanner
-from animats.executors.hunt import HuntExecutor, as_believer, prey_chances
-from scenes.games.base import GameKind, Measured, number_of
+from animats.executors.hunt import HuntExecutor, as_belief_planner, prey_chances
+from scenes.games.base import GamePlugin, Measured, number_of
 from scenes.measures.info import NEITHER, MeasureInfo
 from world.beliefs.embodiment import House
 from world.beliefs.game import BeliefGame
 from world.beliefs.hunt import PARAMETERS, hunt_of
+from world.beliefs.model import Model
 from world.core.errors import UserError
 from world.formats.map_file import MapFile
 from world.overlays import Overlay
 from world.parameters import Settings
 
 
-def _start(settings: Settings, seed: int, file: MapFile | None) -> BeliefGame:
-    from world.formats.models import read_model  # slow to import, and other games do not need it
+class HuntPlugin(GamePlugin[BeliefGame]):
+    """A POMDP. Its rules are the model, a percept is a visible state's number, and so is a feature."""
 
-    return BeliefGame(file.read(read_model) if file else hunt_of(settings).model, seed)
+    executor = HuntExecutor
+    parameters = PARAMETERS
+    measure_info = {
+        "from_table": MeasureInfo(NEITHER, "Decisions taken from the table", 0, kind="count"),
+        "from_search": MeasureInfo(NEITHER, "Decisions made by search", 0, kind="count"),
+    }
+    maps_have_floors = False
+
+    def start(self, settings: Settings, seed: int, file: MapFile | None) -> BeliefGame:
+        from world.formats.models import read_model
+
+        return BeliefGame(file.read(read_model) if file else hunt_of(settings).model, seed)
+
+    def embodiment(self, game: BeliefGame, settings: Settings) -> House:
+        return House(game, hunt_of(settings), settings[body.RADIUS])
+
+    def parse_action(self, game: BeliefGame, given: object) -> int:
+        model = game.rules
+        if (action := number_of(given, model.actions)) not in model.legal[game.percept]:
+            legal = ", ".join(model.actions[each] for each in model.legal[game.percept])
+            raise UserError(f"at '{model.visible[game.percept]}' the legal actions are {legal}")
+        return action
+
+    def action_name(self, game: BeliefGame, action: int) -> str:
+        return game.rules.actions[action]
+
+    def overlay(self, planner: object, settings: Settings, x: float, y: float) -> Overlay:
+        return Overlay(props=prey_chances(planner, hunt_of(settings), settings[body.RADIUS]))
+
+    def action_values(self, planner: object) -> dict[str, float]:
+        return built_in.values if (built_in := as_belief_planner(planner)) else {}
+
+    def measures(self, game: BeliefGame, planner: object) -> Measured:
+        return _decision_counts(planner)
+
+    def lowest_score(self, settings: Settings, file: MapFile | None, actions: int) -> float:
+        model = self.start(settings, 0, file).rules
+        steps = actions if model.discount == 1 else (1 - model.discount**actions) / (1 - model.discount)
+        return float(model.payoffs.min(initial=0)) * steps
+
+    def write_rules(self, rules: Model) -> dict[str, Any]:
+        return _model_fields(rules)
+
+    def read_rules(self, fields: dict[str, Any]) -> Model:
+        from world.formats.models_json import model_in
+
+        return model_in({"model": fields.get("model")})
+
+    def write_percept(self, percept: int) -> int:
+        return int(percept)
+
+    def read_percept(self, rules: Model, given: object) -> int:
+        if not (isinstance(given, int) and 0 <= given < len(rules.visible) and rules.legal[given]):
+            raise UserError("should be the number of a visible state that has legal actions")
+        return given
+
+    def report(self, planner: object) -> Mapping[str, object]:
+        return _decision_counts(planner)
+
+    def space_sizes(self, game: BeliefGame) -> tuple[int, int]:
+        return len(game.rules.visible), len(game.rules.actions)
+
+    def active_features(self, game: BeliefGame) -> list[int]:
+        return [game.percept]
+
+    def unmasked_actions(self, game: BeliefGame) -> list[int]:
+        return list(game.rules.legal[game.percept])
+
+    def numbered_action(self, game: BeliefGame, number: int) -> int:
+        legal = self.unmasked_actions(game)
+        if number in legal:
+            return number
+        return next((action for action in legal if game.rules.actions[action] == "listen"), legal[0])
 
 
-def _embodiment(game: BeliefGame, settings: Settings) -> House:
-    return House(game, hunt_of(settings), settings[body.RADIUS])
-
-
-def _overlay_of(planner: object, settings: Settings, x: float, y: float) -> Overlay:
-    return Overlay(props=prey_chances(planner, hunt_of(settings), settings[body.RADIUS]))
-
-
-def _action_from(game: BeliefGame, given: object) -> int:
-    model = game.rules
-    if (action := number_of(given, model.actions)) not in model.legal[game.percept]:
-        legal = ", ".join(model.actions[each] for each in model.legal[game.percept])
-        raise UserError(f"at '{model.visible[game.percept]}' the legal actions are {legal}")
-    return action
-
-
-def _name_of(game: BeliefGame, action: int) -> str:
-    return game.rules.actions[action]
-
-
-def decision_counts(planner: object) -> Measured:
-    """A user's player has neither a table nor a search of ours."""
-    if counter := (planner if isinstance(planner, ExternalPlanner) else as_believer(planner)):
+def _decision_counts(planner: object) -> Measured:
+    """How many decisions came from the table and from search. Both are None for a user's player."""
+    if counter := (planner if isinstance(planner, ExternalPlanner) else as_belief_planner(planner)):
         return {"from_table": counter.from_table, "from_search": counter.from_search}
     return {"from_table": None, "from_search": None}
 
 
-def _measures(game: BeliefGame, planner: object) -> Measured:
-    return decision_counts(planner)
+@lru_cache(maxsize=1)  # a server sends one model to every agent
+def _model_fields(model: Model) -> dict[str, Any]:
+    from world.formats.models_json import document_text
+
+    return {"model": from_json(document_text(model))["model"]}
 
 
-def _action_values(planner: object) -> dict[str, float]:
-    return believer.values if (believer := as_believer(planner)) else {}
-
-
-def _lowest_score(settings: Settings, file: MapFile | None, actions: int) -> float:
-    model = _start(settings, 0, file).rules
-    steps = actions if model.discount == 1 else (1 - model.discount**actions) / (1 - model.discount)
-    return float(model.payoffs.min(initial=0)) * steps
-
-
-_MEASURE_INFO = {
-    "from_table": MeasureInfo(NEITHER, "Decisions taken from the table", 0, kind="count"),
-    "from_search": MeasureInfo(NEITHER, "Decisions made by search", 0, kind="count"),
-}
-
-HUNT = GameKind(
-    PARAMETERS,
-    _start,
-    _embodiment,
-    HuntExecutor,
-    _overlay_of,
-    _action_from,
-    _name_of,
-    _measures,
-    _MEASURE_INFO,
-    _lowest_score,
-    action_values=_action_values,
-    maps_have_floors=False,
-)
+HUNT = HuntPlugin()

@@ -1,91 +1,153 @@
-"""The explorers' game of walls, items and homes."""
+"""The plug-in of the explorers' tile game, which has walls, items and homes."""
 
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import Field
 
 from animats import body
 from animats.executors.tiles import TileExecutor
 from planners.base import Planner
-from scenes.games.base import GameKind, Measured, number_of
+from scenes.games.base import GamePlugin, Measured, number_of
 from scenes.measures.info import HIGHER, MeasureInfo
-from world.core.errors import located
+from world.core.errors import UserError, located
+from world.core.schema import Schema
 from world.formats import read_map
 from world.formats.map_file import MapFile, log_reading
 from world.formats.options import PIXEL_PARAMETERS, PixelOptions
 from world.overlays import Overlay
-from world.parameters import Settings
+from world.parameters import Parameter, Settings, Value
 from world.tiles import board, moves
 from world.tiles.embodiment import TileEmbodiment
 from world.tiles.floors import Floor, floor_of
 from world.tiles.game import TileGame
+from world.tiles.moves import Costs, TileAction, TilePercept
+from world.tiles.rules import MAX_CAVE_SIDE, MAX_ROOM_SIDE, PlacementPrior, Room, TileRules
 
-_ACTIONS = tuple(moves.TileAction)
+_ACTIONS = tuple(TileAction)
 _NAMES = tuple(action.name.lower() for action in _ACTIONS)
 
 
+class TilePlugin(GamePlugin[TileGame]):
+    """The tile game. Every action is always legal, and each part of a percept is one binary feature."""
+
+    executor = TileExecutor
+    parameters: tuple[Parameter[Value], ...] = (*board.PARAMETERS, *moves.PARAMETERS, *PIXEL_PARAMETERS)
+    measure_info = {"items": MeasureInfo(HIGHER, "Items grabbed", 0, kind="count")}
+
+    def start(self, settings: Settings, seed: int, file: MapFile | None) -> TileGame:
+        if not file:
+            return TileGame(board.generate_board(settings, seed), Costs.of(settings))
+        free, start = file.read(read_floor, PixelOptions.of(settings))
+        with located(file.path):
+            return TileGame(board.board_on(free, settings, seed, start), Costs.of(settings))
+
+    def embodiment(self, game: TileGame, settings: Settings) -> TileEmbodiment:
+        return TileEmbodiment(game, settings[body.RADIUS], secret=False)
+
+    def parse_action(self, game: TileGame, given: object) -> TileAction:
+        return _ACTIONS[number_of(given, _NAMES)]
+
+    def action_name(self, game: TileGame, action: TileAction) -> str:
+        return action.name.lower()
+
+    def overlay(self, planner: Planner[Any, Any], settings: Settings, x: float, y: float) -> Overlay:
+        return planner.overlay().placed(x, y, moves.TILE_IN_RADII * settings[body.RADIUS])
+
+    def measures(self, game: TileGame, planner: object) -> Measured:
+        return {"items": game.items_grabbed}
+
+    def lowest_score(self, settings: Settings, file: MapFile | None, actions: int) -> float:
+        costs = Costs.of(settings)
+        return -costs.death - actions * max(costs.move, costs.turn, costs.grab, costs.stop, costs.shot)
+
+    def shortfall(self, game: TileGame) -> str:
+        """The task is to grab every item that can be walked to."""
+        if not game.items.any():
+            return ""
+        from scipy import ndimage  # slow to import
+
+        regions = np.zeros(game.items.shape, np.int32)
+        ndimage.label(~game.board.walls, output=regions)
+        left = np.count_nonzero(game.items & (regions == regions[game.board.start]))
+        return f"It stopped with {left:,} of the reachable items still on the floor." if left else ""
+
+    def write_rules(self, rules: TileRules) -> dict[str, Any]:
+        room = rules.room and {name: (sides[0], sides[-1]) for name, sides in rules.room._asdict().items()}
+        return asdict(rules) | {"room": room}
+
+    def read_rules(self, fields: dict[str, Any]) -> TileRules:
+        given = _TileRulesSchema.parse(fields)
+        parts: dict[str, Any] = dict(given) | {"room": given.room.room() if given.room else None}
+        parts |= {name: PlacementPrior(**dict(parts[name])) for name in ("pits", "enemies", "items")}
+        return TileRules(**parts)
+
+    def write_percept(self, percept: TilePercept) -> object:
+        return percept._asdict()
+
+    def read_percept(self, rules: TileRules, given: Any) -> TilePercept:
+        try:
+            return TilePercept._make([given[name] is True for name in TilePercept._fields])
+        except (TypeError, KeyError):
+            raise UserError(f"should have the switches {', '.join(TilePercept._fields)}") from None
+
+    def space_sizes(self, game: TileGame) -> tuple[int, int]:
+        return len(TilePercept._fields), len(TileAction)
+
+    def active_features(self, game: TileGame) -> list[int]:
+        return [number for number, sensed in enumerate(game.percept) if sensed]
+
+    def unmasked_actions(self, game: TileGame) -> list[int]:
+        works = {
+            TileAction.GRAB: game.percept.item,
+            TileAction.STOP: game.percept.home or not game.rules.quest,
+            TileAction.SHOOT: game.arrows > 0,
+        }
+        return [action.value for action in TileAction if works.get(action, True)]
+
+
 def read_floor(path: Path, options: PixelOptions) -> Floor:
+    """Any map file, read as tiles."""
     terrain = read_map(path, options=options)
     log_reading(path, terrain, as_tiles=True)
     return floor_of(terrain)
 
 
-def _start(settings: Settings, seed: int, file: MapFile | None) -> TileGame:
-    if not file:
-        return TileGame(board.generate_board(settings, seed), moves.Costs.of(settings))
-    free, start = file.read(read_floor, PixelOptions.of(settings))
-    with located(file.path):
-        return TileGame(board.board_on(free, settings, seed, start), moves.Costs.of(settings))
+_Side = Annotated[int, Field(ge=1, le=MAX_ROOM_SIDE)]
+_Offset = Annotated[int, Field(ge=-MAX_CAVE_SIDE, le=MAX_CAVE_SIDE)]
+_Chance = Annotated[float, Field(ge=0, le=1)]
 
 
-def _embodiment(game: TileGame, settings: Settings) -> TileEmbodiment:
-    return TileEmbodiment(game, settings[body.RADIUS], secret=False)
+class _RoomSchema(Schema):
+    widths: tuple[_Side, _Side]
+    heights: tuple[_Side, _Side]
+
+    def room(self) -> Room:
+        return Room(*(range(least, most + 1) for least, most in (self.widths, self.heights)))
 
 
-def overlay_of(planner: Planner[Any, Any], settings: Settings, x: float, y: float) -> Overlay:
-    return planner.overlay().placed(x, y, moves.TILE_IN_RADII * settings[body.RADIUS])
+class _PriorSchema(Schema):
+    chance: _Chance
+    count: int | None = Field(ge=0, le=MAX_ROOM_SIDE**2)
 
 
-def action_from(game: TileGame, given: object) -> moves.TileAction:
-    return _ACTIONS[number_of(given, _NAMES)]
+class _TileRulesSchema(Schema):
+    costs: Costs
+    heading: int = Field(ge=0, le=3)
+    room: _RoomSchema | None
+    walls: _Chance
+    pits: _PriorSchema
+    enemies: _PriorSchema
+    items: _PriorSchema
+    safe: tuple[tuple[_Offset, _Offset], ...] = Field(max_length=100)
+    quest: bool
+    solvable: bool
+    glimmer: bool
+    arrows: int = Field(ge=0, le=1_000_000)
+    arrow_range: int = Field(ge=0, le=MAX_CAVE_SIDE)
+    dead_stink: bool
 
 
-def name_of(game: TileGame, action: moves.TileAction) -> str:
-    return action.name.lower()
-
-
-def _measures(game: TileGame, planner: object) -> Measured:
-    return {"items": game.items_grabbed}
-
-
-def _lowest_score(settings: Settings, file: MapFile | None, actions: int) -> float:
-    costs = moves.Costs.of(settings)
-    return -costs.death - actions * max(costs.move, costs.turn, costs.grab, costs.stop, costs.shot)
-
-
-def _shortfall(game: TileGame) -> str:
-    """The task is to grab every item that can be walked to."""
-    if not game.items.any():
-        return ""
-    from scipy import ndimage  # slow to import
-
-    regions = np.zeros(game.items.shape, np.int32)
-    ndimage.label(~game.board.walls, output=regions)
-    left = np.count_nonzero(game.items & (regions == regions[game.board.start]))
-    return f"It stopped with {left:,} of the reachable items still on the floor." if left else ""
-
-
-TILES = GameKind(
-    (*board.PARAMETERS, *moves.PARAMETERS, *PIXEL_PARAMETERS),
-    _start,
-    _embodiment,
-    TileExecutor,
-    overlay_of,
-    action_from,
-    name_of,
-    _measures,
-    {"items": MeasureInfo(HIGHER, "Items grabbed", 0, kind="count")},
-    _lowest_score,
-    shortfall=_shortfall,
-)
+TILES = TilePlugin()

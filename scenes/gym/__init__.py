@@ -1,5 +1,7 @@
 """Importing this registers the Gymnasium environments. See docs/gymnasium.md."""
 
+from scenes.games import REGISTRY
+
 try:
     import gymnasium
 except ModuleNotFoundError as error:
@@ -10,27 +12,20 @@ except ModuleNotFoundError as error:
         name=error.name,
     ) from None
 
-# A game's own tick limit is meant for planners that stop by themselves. A learner may never do so.
-_DEFAULTS: dict[str, dict[str, object]] = {
-    "Stalker": {"scene": "stalker"},
-    "Arena": {"scene": "arena"},
-    "Stairs": {"scene": "stairs"},
-    "Race": {"scene": "race"},
-    "Explore": {"scene": "explore"},
-    "Crowd": {"scene": "crowd"},
-    "Gunnar": {"scene": "gunnar", "steps": 20_000},
-    "Wumpus": {"scene": "wumpus", "steps": 200},
-    "Caves": {"scene": "caves", "steps": 5000},
-    "Board": {"scene": "board", "steps": 200},
-    "Twisty": {"scene": "twisty"},
-    "Hunt": {"scene": "hunt", "steps": 300},
-    "Scene": {},
-}
+_FREE_FORM_SCENES = ("stalker", "arena", "stairs", "race", "explore", "crowd")
 
-for _name, _options in _DEFAULTS.items():
+
+def _register(name: str, **options: object) -> None:
     gymnasium.register(
-        f"animats/{_name}-v0",
+        f"animats/{name.title()}-v0",
         entry_point="scenes.gym.single:SceneEnv",
         vector_entry_point="scenes.gym.vector:vector_env",
-        kwargs=_options,
+        kwargs=options,
     )
+
+
+for _scene in _FREE_FORM_SCENES:
+    _register(_scene, scene=_scene)
+for _game in REGISTRY.values():
+    _register(_game.scene, scene=_game.scene, **({"steps": _game.steps} if _game.steps else {}))
+_register("scene")

@@ -1,4 +1,4 @@
-"""A simulation that never ends, since each run that does hands its rows to a new one."""
+"""A simulation in which a run that has ended can be replaced by a new one, for vector environments."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from world.physics.index_pool import replace_zone_rows
 
 
 class AutoResetSimulation(Simulation):
-    """Its runs are of one free-form scene, with a puppet for a brain. Each goes as it would go alone."""
+    """Runs of one free-form scene with an external brain. Each has its own clock, and goes as if alone."""
 
     def __init__(self, runs: Sequence[RunSetup]) -> None:
         super().__init__(runs)
@@ -18,7 +18,8 @@ class AutoResetSimulation(Simulation):
 
     def tick(self) -> None:
         super().tick()
-        self._end(np.flatnonzero(self._began == self.ticks - self._lifetime).tolist(), "timeout")
+        for run in np.flatnonzero(self._began == self.ticks - self._lifetime).tolist():
+            self._end(run, "timeout")
 
     def age(self, run: int) -> int:
         return self.ticks - int(self._began[run])
@@ -29,7 +30,7 @@ class AutoResetSimulation(Simulation):
         rows = self.physics.reset_runs(numbers, fresh.bodies)
         animats = rows[: fresh.bodies.animats]
         self.animats.reset_rows(animats, fresh.animats)
-        self._goals = replace_zone_rows(self._goals, animats, fresh._goals)
+        self.judge.goals = replace_zone_rows(self.judge.goals, animats, fresh.judge.goals)
         for name, measure in self.measures.items():
             measure.reset_rows(numbers, rows, fresh.measures[name])
         self._began[numbers], self.goal_discs[numbers] = self.ticks, fresh.goal_discs

@@ -21,8 +21,10 @@ GAME_REWARDS = ("score", "final")
 
 @dataclass(frozen=True)
 class Task:
+    """A scene, a reward and a step limit, checked and ready for an environment to use."""
+
     scene: Scene
-    """Its brain is a puppet."""
+    """It has an external brain."""
     reward: str
     steps: int
     """An episode is cut off after this many, if the scene's tick limit has not come first."""
@@ -38,6 +40,7 @@ class Task:
         body: bool = False,
         reward: str | None = None,
     ) -> "Task":
+        """The task for the keyword arguments of `gymnasium.make`, which docs/gymnasium.md describes."""
         if scene is None:
             raise UserError("say which scene, as in gymnasium.make('animats/Scene-v0', scene='my.toml')")
         steps = MAX_TICKS if steps is None else whole_number("steps", steps, 1, MAX_TICKS)

@@ -1,4 +1,4 @@
-"""Finding the beliefs that play really reaches, and judging a table at them."""
+"""Rollouts of a model, to find the beliefs that play reaches and to audit a table at them."""
 
 import itertools
 from collections import Counter, defaultdict
@@ -13,10 +13,11 @@ from planners.lookahead.table import PolicyTable
 from world.beliefs.game import BeliefGame
 from world.beliefs.model import Model
 from world.core.arrays import Floats
+from world.game import play_turns
 
 _LONGEST_GAME = 50
 _FIRST_GATHERING_SEED = 1_000_000
-"""Rules come from other games than those that judge them."""
+"""A table is built from other games than those that audit it."""
 _DECIMALS = 9
 _MOST_BELIEFS_SEARCHED = 1_000_000
 
@@ -26,7 +27,7 @@ class Audit(NamedTuple):
 
     decisions: int
     from_table: float
-    """The share that were rules. The rest were searches that used the table further on."""
+    """The share that came straight from the table. The rest were searches that used the table further on."""
     agreement: float
     """The share in which no action was better."""
     mean_loss: float
@@ -40,8 +41,7 @@ def _turns(
     """The planner after each decision, in game after game."""
     for seed in itertools.count(first_seed) if model.legal[model.start] else ():
         game, planner = BeliefGame(model, seed), LookaheadPlanner(model, depth, table)
-        while not game.outcome and game.actions < _LONGEST_GAME:
-            game.act(planner.decide(game.percept))
+        for _ in play_turns(game, planner.decide, _LONGEST_GAME):
             yield planner
 
 

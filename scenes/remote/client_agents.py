@@ -7,10 +7,8 @@ import numpy as np
 
 from animats.brains.base import ticks_a_decision
 from animats.sensors import whiskers
-from scenes.games.hunt import decision_counts
-from scenes.games.twisty import believed_by
+from scenes.games import GAMES
 from scenes.remote.connection import Fields
-from scenes.remote.game_codecs import GAME_CODECS
 from scenes.remote.handshake import ClientSetup
 from scenes.remote.messages import Rules
 from scenes.remote.percept_codec import PerceptReader
@@ -18,7 +16,11 @@ from world.overlays import Overlay
 
 
 class ClientAgent(Protocol):
-    """Making one and `sense` only check what the server has sent. The brain runs from `start` on."""
+    """A local brain as a client drives it.
+
+    The constructor and `sense` only check what the server has sent, so their errors are the server's fault.
+    The brain's own code runs from `start` on.
+    """
 
     def start(self) -> None: ...
 
@@ -40,16 +42,16 @@ class ClientAgent(Protocol):
 class BodyAgent:
     """The brains of all the animats in a free-form world."""
 
-    def __init__(self, entrant: ClientSetup, told: Rules) -> None:
-        self._entrant, self._seeds, animats = entrant, told.seeds, len(told.seeds)
-        self._reader = PerceptReader(told.rules, animats, entrant.settings[whiskers.COUNT])
+    def __init__(self, setup: ClientSetup, rules: Rules) -> None:
+        self._setup, self._seeds, animats = setup, rules.seeds, len(rules.seeds)
+        self._reader = PerceptReader(rules.rules, animats, setup.settings[whiskers.COUNT])
         self.sense = self._reader.read
         self._requests, self._all = np.zeros((animats, 2)), np.ones(animats, bool)
-        self._ticks_between = ticks_a_decision(entrant.settings) - 1
+        self._ticks_between = ticks_a_decision(setup.settings) - 1
 
     def start(self) -> None:
-        self._brain = self._entrant.brain.build(np.array(self._seeds, np.uint64))
-        self._brain.configure([self._entrant.settings] * len(self._seeds))
+        self._brain = self._setup.brain.build(np.array(self._seeds, np.uint64))
+        self._brain.configure([self._setup.settings] * len(self._seeds))
 
     def decide(self) -> Fields:
         brain, percept = self._brain, self._reader.percept
@@ -78,17 +80,17 @@ class BodyAgent:
 class GameAgent:
     """The planner of a game."""
 
-    def __init__(self, entrant: ClientSetup, told: Rules, game: str) -> None:
-        self._entrant, self._seed, self._dialect = entrant, told.seeds[0], GAME_CODECS[game]
-        self._rules = self._dialect.read_rules(told.rules)
+    def __init__(self, setup: ClientSetup, rules: Rules, game: str) -> None:
+        self._setup, self._seed, self._plugin = setup, rules.seeds[0], GAMES[game]
+        self._rules = self._plugin.read_rules(rules.rules)
 
     def start(self) -> None:
-        _, brain, settings = self._entrant
+        _, brain, settings = self._setup
         assert brain.planner, "a game's brains have planners"
         self._planner = brain.planner(self._rules, settings, self._seed)
 
     def sense(self, percept: object) -> None:
-        self._percept = self._dialect.read_percept(self._rules, percept)
+        self._percept = self._plugin.read_percept(self._rules, percept)
 
     def decide(self) -> Fields:
         return {"type": "action", "action": self._planner.decide(self._percept)}
@@ -103,5 +105,4 @@ class GameAgent:
         return self._planner.overlay()
 
     def report(self) -> Fields:
-        counts, believed = decision_counts(self._planner), believed_by(self._planner)
-        return {**counts, "maze": believed and {"kinds": believed.kinds, "exits": believed.exits}}
+        return {"from_table": None, "from_search": None, "maze": None, **self._plugin.report(self._planner)}

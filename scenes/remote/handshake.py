@@ -24,7 +24,7 @@ def _is_playable(name: str, game: str) -> bool:
 
 
 def welcome_to(scene: Scene, limits: Limits) -> Fields:
-    """It holds no tick limit, since that can follow from the size of the world."""
+    """The `welcome` message. It holds no tick limit, since that can reveal the size of the world."""
     told = [each for each in scene.brain.parameters if not each.names_file]
     if not scene.game:
         told.append(RESOLUTION)
@@ -47,13 +47,18 @@ def welcome_to(scene: Scene, limits: Limits) -> Fields:
 
 
 class ClientSetup(NamedTuple):
+    """The brain that a client plays with: its spec as typed, its factory and its settings."""
+
     spec: str
     brain: BrainFactory
     settings: Settings
 
 
 def client_setup(welcome: Welcome, spec: str | None) -> ClientSetup:
-    """The server's word picks only among the built-in brains, and sets only numbers, switches and choices."""
+    """The brain of `spec`, or else the server's choice, with the server's settings under the user's.
+
+    The server can pick only among the built-in brains, and set only numbers, switches and choices.
+    """
     game = welcome.game
     if game and game not in GAMES:
         raise UserError(

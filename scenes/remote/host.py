@@ -14,7 +14,7 @@ from scenes.definition.scene import Scene
 from scenes.recording.recorder import Recorder
 from scenes.remote.connection import Connection, encoded, sanitized
 from scenes.remote.handshake import welcome_to
-from scenes.remote.hosted_run import FROM_REPORTS, HostedRun
+from scenes.remote.hosted_run import FROM_REPORTS, hosted_run
 from scenes.remote.limits import Limits
 from scenes.remote.messages import Join
 from scenes.remote.spectator import SpectatorFeed
@@ -109,7 +109,7 @@ class Host:
                 episode.seeds = [stream_seed(0, "agent", animat) for animat in range(episode.session.animats)]
             if spectator := self._spectator if self._spectator and self._spectator.claim() else None:
                 stack.callback(spectator.release)
-            result = HostedRun(episode, connection, join.reports, recorder, spectator).play()
+            result = hosted_run(episode, connection, join.reports, recorder, spectator).play()
             for key in FROM_REPORTS:  # a recording's result holds only what verifying can reproduce
                 episode.session.stop().pop(key, None)
         return result, recorder.path if recorder else None

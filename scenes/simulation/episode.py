@@ -1,16 +1,16 @@
 """A run whose decisions are made outside, one step at a time."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 from animats.brains.base import ticks_a_decision
 from animats.brains.external import ExternalBrain, ExternalPlanner
-from animats.custom.base import Percept
 from animats.custom.percepts import COMMAND_HINT, PerceptSplitter, as_command, body_of
 from scenes.definition.brains import external_brain_for
 from scenes.definition.scene import Scene
-from scenes.games import GAMES
 from scenes.scene_file import FilePath, scene_and_seed
+from scenes.simulation.game_runner import GameRunner
 from scenes.simulation.results import Result
 from scenes.simulation.session import EmbodiedSession, Session
 from world.core.errors import UserError
@@ -18,21 +18,19 @@ from world.core.rng import stream_seed
 
 
 def with_external_brain(scene: Scene, name: str = "outside") -> Scene:
-    """The scene with its brain taken out. Results give `name` as their brain."""
+    """The scene with an external brain in place of its own. Results give `name` as their brain."""
     if scene.brain.origin == "outside" and scene.spec == name:
         return scene  # a copy would have to build its terrain again
     return replace(scene, brain=external_brain_for(name, scene.game), spec=name)
 
 
 def external_brain_of(session: Session) -> ExternalBrain | ExternalPlanner:
-    if session.runner:
-        return cast(ExternalPlanner, session.runner.planner)
-    assert isinstance(session, EmbodiedSession)
-    return cast(ExternalBrain, session.simulation.animats.brain)
+    """What takes the decisions in a session of a scene from `with_external_brain`."""
+    return _control_of(session).external
 
 
 class Episode:
-    """Read `percept`, call `step`, and repeat until there is a `result`.
+    """One run that a program drives: read `percept`, call `step`, and repeat until there is a `result`.
 
     It shows what a brain would be shown and no more, and the same decisions give the same result as in `run`.
     """
@@ -40,18 +38,18 @@ class Episode:
     def __init__(self, scene: FilePath | Scene, seed: int | None = None, name: str = "outside") -> None:
         scene, seed = scene_and_seed(scene, seed)
         self.session = Session.of(with_external_brain(scene, name), seed)
-        self.external = external_brain_of(self.session)
+        self._control = _control_of(self.session)
+        self.external = self._control.external
         self.seeds = [
             stream_seed(self.session.seed, "brain", animat) for animat in range(self.session.animats)
         ]
         """What each animat's brain would seed its own random stream with."""
         self._due_at = 0
-        self._splitter: tuple[Scene, PerceptSplitter] | None = None
 
     @property
     def rules(self) -> Any:
         """A game's rules, or else the `Body`."""
-        return self.session.runner.game.rules if self.session.runner else body_of(self.session.scene.settings)
+        return self._control.rules()
 
     @property
     def percept(self) -> Any:
@@ -61,10 +59,7 @@ class Episode:
     @property
     def percepts(self) -> list[Any]:
         """One for each animat."""
-        session = self.session
-        return (
-            [session.runner.game.percept] if session.runner else self._sensed(cast(EmbodiedSession, session))
-        )
+        return self._control.percepts()
 
     @property
     def result(self) -> Result | None:
@@ -79,43 +74,75 @@ class Episode:
 
     def command(self, *commands: object) -> None:
         """The first half of `step`, for callers that tick `session` itself. A bad command changes nothing."""
-        session, external = self.session, self.external
+        session = self.session
         if session.result:
             raise UserError("the run has ended")
         if len(commands) != session.animats:
             raise UserError(
                 f"give one command for each of the {session.animats} animats, not {len(commands)}"
             )
-        if session.runner:
-            action = GAMES[session.scene.game].action_from(session.runner.game, commands[0])
-            cast(ExternalPlanner, external).choose, self._due_at = (
-                (lambda: action),
-                session.runner.game.actions + 1,
-            )
-            return
-        checked = [as_command(command) for command in commands]
-        if None in checked:
-            raise UserError(f"{COMMAND_HINT}, not {commands[checked.index(None)]!r:.80}")
-        period = ticks_a_decision(session.scene.settings)
-        cast(ExternalBrain, external).commands[:], self._due_at = (
-            checked,
-            (session.ticks // period + 1) * period,
-        )
+        self._due_at = self._control.command(commands)
 
     @property
     def is_busy(self) -> bool:
         """Whether the last command is still being carried out."""
-        session = self.session
-        return (
-            not session.result
-            and (session.runner.game.actions if session.runner else session.ticks) < self._due_at
-        )
+        return not self.session.result and self._control.clock() < self._due_at
 
-    def _sensed(self, session: EmbodiedSession) -> list[Percept]:
-        percept = session.simulation.animats.percept
-        if not self._splitter or self._splitter[0] is not session.scene:
-            self._splitter = (
-                session.scene,
-                PerceptSplitter([session.scene.settings] * session.animats, percept),
-            )
-        return self._splitter[1].rows(session.ticks)
+
+class _BodyControl:
+    """How an episode reads and commands the bodies of a free-form world. Its clock counts ticks."""
+
+    def __init__(self, session: Session) -> None:
+        assert isinstance(session, EmbodiedSession)
+        brain = session.simulation.animats.brain
+        assert isinstance(brain, ExternalBrain)
+        self._session, self._simulation, self.external = session, session.simulation, brain
+        self._splitter: tuple[Scene, PerceptSplitter] | None = None
+
+    def clock(self) -> int:
+        return self._simulation.ticks
+
+    def rules(self) -> object:
+        return body_of(self._session.scene.settings)
+
+    def percepts(self) -> list[Any]:
+        session = self._session
+        if not self._splitter or self._splitter[0] is not session.scene:  # it may have been retuned
+            settings = [session.scene.settings] * session.animats
+            self._splitter = session.scene, PerceptSplitter(settings, self._simulation.animats.percept)
+        return self._splitter[1].rows(self._simulation.ticks)
+
+    def command(self, commands: Sequence[object]) -> int:
+        """Check and hand over the commands. Returns the clock's time at the next decision."""
+        checked = [as_command(command) for command in commands]
+        if None in checked:
+            raise UserError(f"{COMMAND_HINT}, not {commands[checked.index(None)]!r:.80}")
+        self.external.commands[:] = checked
+        period = ticks_a_decision(self._session.scene.settings)
+        return (self._simulation.ticks // period + 1) * period
+
+
+class _GameControl:
+    """The same for a game's player, with a body or without. Its clock counts actions."""
+
+    def __init__(self, runner: GameRunner) -> None:
+        assert isinstance(runner.planner, ExternalPlanner)
+        self._game, self._plugin, self.external = runner.game, runner.plugin, runner.planner
+
+    def clock(self) -> int:
+        return self._game.actions
+
+    def rules(self) -> object:
+        return self._game.rules
+
+    def percepts(self) -> list[Any]:
+        return [self._game.percept]
+
+    def command(self, commands: Sequence[object]) -> int:
+        action = self._plugin.parse_action(self._game, commands[0])
+        self.external.choose = lambda: action
+        return self._game.actions + 1
+
+
+def _control_of(session: Session) -> _BodyControl | _GameControl:
+    return _GameControl(session.runner) if session.runner else _BodyControl(session)

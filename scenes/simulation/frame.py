@@ -17,25 +17,27 @@ from world.physics.bodies import COS, HEADING, SIN, VX, VY, X, Y
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """Arrays have one row an animat, unless they are about crates. None changes later."""
+    """The state of one run after a tick. Its arrays are copies, and all but `crates` have a row an animat."""
 
     tick: int
     poses: Floats
+    """x, y and heading."""
     radius: float
     crates: Floats
     """A row of x, y, heading and side for each crate that has not fallen."""
     readings: Readings
     """Every recorded channel of every sensor."""
     requests: Floats
+    """The forward speed and turn rate that each brain asked for."""
     commands: Floats
     """The requests after smoothing."""
     speeds: Floats
     """The true forward speed."""
     selected: int
     status: BrainStatus
-    """What the selected animat had in mind when it last decided."""
+    """The status of the selected animat's brain after its last decision."""
     props: tuple[Prop, ...] = ()
-    """What truly lies about in a game."""
+    """The things in a game's true world."""
     graph: Graph | None = None
     """The true maze, in a game that has one."""
     carried: bool = False
@@ -60,14 +62,14 @@ class Frame:
             status=animats.brain.status(selected),
             props=embodiment.props() if embodiment else (),
             graph=embodiment.graph() if embodiment else None,
-            carried=simulation.carried_at == simulation.ticks,
+            carried=simulation.referee.teleported if simulation.referee else False,
         )
 
     @classmethod
     def bodiless(
         cls, tick: int, embodiment: Embodiment | None, radius: float, status: BrainStatus
     ) -> "Frame":
-        """A game's player, drawn where the game has it. With no venue it is nowhere: its pose is NaN."""
+        """The frame of a game without a body. The pose is the player's, or NaN with no embodiment."""
         still = np.zeros((1, 2))
         return cls(
             tick=tick,
@@ -101,6 +103,7 @@ class Frame:
         return self.readings["bumped"]
 
     def without_whiskers(self) -> "Frame":
+        """A copy with no whiskers to draw."""
         none = {each.name: each.absent(len(self.poses)) for each in recorded_channels() if each.per_whisker}
         return replace(self, readings=self.readings | none)
 

@@ -1,4 +1,4 @@
-"""A scene's game together with the planner that plays it."""
+"""A scene's game together with the planner that plays it, and a whole game without a body."""
 
 from collections.abc import Callable
 from functools import cached_property, partial
@@ -12,11 +12,11 @@ from scenes.games.base import Measured
 from scenes.simulation.results import Result, result_of
 from world.core.errors import UserError
 from world.core.rng import stream_seed
-from world.game import Embodiment, Outcome
+from world.game import Embodiment, Outcome, play_turns
 
 
-class _Checked:
-    """A planner whose actions are checked as soon as they are chosen, before a body sets out on one."""
+class CheckedPlanner:
+    """A wrapper that checks a planner's actions as they are chosen, before a body sets out on one."""
 
     def __init__(self, planner: Planner[Any, Any], name: str, check: Callable[[object], object]) -> None:
         self._planner, self._name, self._check = planner, name, check
@@ -38,55 +38,54 @@ class _Checked:
 
 
 class GameRunner:
-    """It goes the same way with a body as without."""
+    """One run's game, with its plug-in and its planner. All three are the same with a body as without."""
 
     def __init__(self, scene: Scene, seed: int) -> None:
         assert scene.brain.planner, "a game's brains have planners"
-        self._kind, self._settings = GAMES[scene.game], scene.settings
         self._scene, self._seed = scene, seed
+        self.plugin = GAMES[scene.game]
         self.game = scene.start(seed)
         self.planner = scene.brain.planner(self.game.rules, scene.settings, stream_seed(seed, "brain"))
-        self.checked: _Checked | None = None
-        """If the decisions come from outside animats, what stands between them and the game."""
+        self.checked: CheckedPlanner | None = None
+        """The planner behind a check, if it is a user's or an external one."""
         if scene.brain.is_foreign:
-            self.checked = _Checked(
-                self.planner, scene.brain.name, partial(self._kind.action_from, self.game)
-            )
+            check = partial(self.plugin.parse_action, self.game)
+            self.checked = CheckedPlanner(self.planner, scene.brain.name, check)
         self.player: Planner[Any, Any] = self.checked or self.planner
         """What to ask for actions."""
         self._last_action: object = None
 
     @cached_property
     def embodiment(self) -> Embodiment:
-        return self._kind.embodiment(self.game, self._settings)
+        return self.plugin.embodiment(self.game, self._scene.settings)
 
-    def act(self, action: object) -> None:
-        self.game.act(action)
+    def note_action(self, action: object) -> None:
+        """Remember an action that the game has taken, for `last_action`."""
         self._last_action = action
 
     @property
     def last_action(self) -> str:
-        """In words."""
-        return self._kind.name_of(self.game, self._last_action)
+        """The name of the latest action. There must have been one."""
+        return self.plugin.action_name(self.game, self._last_action)
 
-    def standing(self, costly: bool = True) -> Measured:
-        own = self._kind.measures(self.game, self.planner) if costly else {}
+    def measures(self, costly: bool = True) -> Measured:
+        """The actions and the score so far, and the game's own measures if `costly`."""
+        own = self.plugin.measures(self.game, self.planner) if costly else {}
         return {"actions": self.game.actions, "score": self.game.score, **own}
 
     def shortfall(self) -> str:
         """What a player that has ended the game as done has left undone, if anything."""
-        return self._kind.shortfall(self.game) if self.game.outcome == "done" else ""
+        return self.plugin.shortfall(self.game) if self.game.outcome == "done" else ""
 
     def result(self, otherwise: Outcome) -> Result:
-        """Of play without a body. It has the outcome `otherwise` if the game is not over."""
+        """The result of play without a body. Its outcome is `otherwise` if the game is not over."""
         outcome, actions = self.game.outcome or otherwise, self.game.actions
-        return result_of(self._scene, self._seed, outcome, actions, self.standing(), self.shortfall())
+        return result_of(self._scene, self._seed, outcome, actions, self.measures(), self.shortfall())
 
 
 def play(scene: Scene, seed: int) -> Result:
-    """Without a body. The tick limit counts actions."""
+    """Play a whole game without a body. The scene's tick limit counts actions."""
     runner = GameRunner(scene, seed)
-    game, planner = runner.game, runner.player
-    while not game.outcome and game.actions < scene.ticks:
-        game.act(planner.decide(game.percept))
+    for _ in play_turns(runner.game, runner.player.decide, scene.ticks):
+        pass
     return runner.result("timeout")

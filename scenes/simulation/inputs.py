@@ -1,4 +1,4 @@
-"""What a watcher can do to a run. A run is a function of its scene, its seed and these."""
+"""What a user can do to a run while watching it. A run is a function of its scene, its seed and these."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -8,6 +8,8 @@ from world.parameters import Value, show
 
 @dataclass(frozen=True)
 class Retune:
+    """New values for live parameters, by key."""
+
     values: dict[str, Value]
     kind: Literal["retune"] = "retune"
 
@@ -17,6 +19,8 @@ class Retune:
 
 @dataclass(frozen=True)
 class Drag:
+    """An animat moved by hand to x, y."""
+
     animat: int
     x: float
     y: float
@@ -28,7 +32,7 @@ class Drag:
 
 @dataclass(frozen=True)
 class Steer:
-    """Shares of the top rates, from -1 to 1, for the human brain."""
+    """A command for the human brain, as shares of the top rates from -1 to 1."""
 
     animat: int
     forward: float

@@ -1,4 +1,4 @@
-"""What a run comes to."""
+"""A run's result: one flat row of names, outcome and measures."""
 
 from scenes.definition.scene import Scene
 from scenes.games.base import Measured
@@ -8,14 +8,14 @@ Result = dict[str, str | int | float | None]
 
 
 def names_of(scene: Scene) -> Result:
-    """As the user typed them."""
+    """The scene, map and brain of a result, as the user typed them."""
     return {"scene": scene.name, "map": scene.map_name, "brain": scene.spec}
 
 
 def result_of(
     scene: Scene, seed: int, outcome: Outcome, ticks: int, measured: Measured, shortfall: str = ""
 ) -> Result:
-    """A run with a `shortfall`, which says what it left undone, ends as blocked for that reason."""
+    """A run's result. With a `shortfall`, which says what was left undone, its outcome is blocked."""
     ending = {"outcome": "blocked", "reason": shortfall} if shortfall else {"outcome": outcome}
     return {**names_of(scene), "seed": seed, **ending, "ticks": ticks, **measured}
 

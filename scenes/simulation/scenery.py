@@ -26,6 +26,8 @@ _GAME_ENDINGS = _ENDINGS | {"goal": "Won", "dead": "Dead"}
 
 
 class Scenery(NamedTuple):
+    """The fixed world of a run: its terrain, its goal and where the animats started."""
+
     terrain: Terrain
     goal: BaseGeometry
     starts: Floats
@@ -39,7 +41,7 @@ class Scenery(NamedTuple):
 
 @dataclass(frozen=True)
 class RunInfo:
-    """What a run is called. The names are as the user typed them."""
+    """A run's metadata, with names as the user typed them. Recordings store its fields as `billing`."""
 
     scene: str
     about: str
@@ -58,7 +60,7 @@ class RunInfo:
 
     @property
     def short_brain(self) -> str:
-        """Without the folder of a brain's file."""
+        """The brain's spec without the folder of its file."""
         name = brain_name(self.brain)
         return Path(name).name + self.brain.strip().removeprefix(name)
 
@@ -83,7 +85,9 @@ class RunInfo:
         return not self.game
 
     def clock(self, tick: int) -> str:
+        """The time of a tick in words."""
         return f"action {tick}" if self.abstract else f"{tick * TICK:.1f} s"
 
     def ending(self, outcome: str) -> str:
+        """An outcome in words."""
         return (_GAME_ENDINGS if self.game else _ENDINGS).get(outcome, outcome)

@@ -1,4 +1,4 @@
-"""One run that is stepped and looked at, by the viewer, the recorder or a program."""
+"""Sessions, through which the viewer, the recorder or a program steps and inspects one run."""
 
 from abc import ABC, abstractmethod
 
@@ -7,7 +7,6 @@ import numpy as np
 from animats import body
 from animats.brains.human import HumanBrain
 from scenes.definition.scene import Scene
-from scenes.games import GAMES
 from scenes.games.base import Measured
 from scenes.simulation.frame import Frame
 from scenes.simulation.game_runner import GameRunner
@@ -17,16 +16,17 @@ from scenes.simulation.results import Result
 from scenes.simulation.scenery import RunInfo, Scenery
 from world.core.arrays import Ints
 from world.core.percepts import BrainStatus
-from world.game import Outcome
+from world.game import Outcome, play_turns
 from world.geometry.free_space import fits
 from world.overlays import Overlay
 from world.physics.bodies import X, Y
 
 
 class Session(ABC):
-    """Looking at it never changes how it goes."""
+    """One run that can be stepped and inspected. Inspecting it has no effect on the run."""
 
     runner: GameRunner | None
+    """None in a free-form world."""
     scenery: Scenery | None
     """None for a model that has no floor."""
     animats = 1
@@ -35,7 +35,7 @@ class Session(ABC):
         self.scene = self.opening_scene = scene
         self.seed, self.info = seed, RunInfo.of(scene, seed)
         self.inputs: list[tuple[int, Input]] = []
-        """Each with the number of ticks that came before it."""
+        """What the user has done to the run, each with the number of ticks that came before it."""
 
     @staticmethod
     def of(scene: Scene, seed: int) -> "Session":
@@ -51,24 +51,27 @@ class Session(ABC):
         """None until the run has ended."""
 
     @abstractmethod
-    def tick(self) -> None: ...
+    def tick(self) -> None:
+        """Advance by one tick. The run must not have ended."""
 
     @abstractmethod
     def stop(self, outcome: Outcome = "interrupted") -> Result:
         """End the run here, unless it has ended."""
 
     @abstractmethod
-    def frame(self, selected: int = 0) -> Frame: ...
+    def frame(self, selected: int = 0) -> Frame:
+        """A snapshot, with the status of the `selected` animat's brain."""
 
     @abstractmethod
     def status(self, animat: int) -> BrainStatus: ...
 
     @abstractmethod
-    def overlay(self, animat: int) -> Overlay | None: ...
+    def overlay(self, animat: int) -> Overlay | None:
+        """An animat's map and route in metres, if it keeps any. This may take milliseconds."""
 
     @abstractmethod
     def measures(self, costly: bool = True) -> Measured:
-        """So far. Those that may take milliseconds are left out unless `costly`."""
+        """The measures so far. Those that may take milliseconds are left out unless `costly`."""
 
     @property
     def actions(self) -> int:
@@ -86,11 +89,13 @@ class Session(ABC):
         return self.runner.checked.latest if self.runner and self.runner.checked else None
 
     def collisions(self) -> Ints:
-        """So far, by animat."""
+        """Each animat's collisions so far."""
         return np.zeros(self.animats, np.int64)
 
 
 class EmbodiedSession(Session):
+    """A run with bodies, in a free-form world or a game. It is a `Simulation` of one run."""
+
     scenery: Scenery
 
     def __init__(self, scene: Scene, seed: int) -> None:
@@ -141,6 +146,7 @@ class EmbodiedSession(Session):
         )
 
     def apply(self, given: Input) -> None:
+        """Carry out a user's input, and add it to `inputs`."""
         simulation = self.simulation
         match given:
             case Retune(values):
@@ -155,9 +161,10 @@ class EmbodiedSession(Session):
 
 
 class DiscreteSession(Session):
-    """A tick is an action. The next one is already chosen, so that pictures show the reason for it.
+    """A game without a body, in which a tick is one action.
 
-    A puppet alone is asked at the last moment, since whoever drives it must first see the percept.
+    The planner chooses each action a tick ahead, so that pictures show the reason for it. An external planner
+    is asked only when the action is due, since its driver must first see the percept.
     """
 
     runner: GameRunner
@@ -168,7 +175,8 @@ class DiscreteSession(Session):
         self._embodiment = self.runner.embodiment if scene.has_floor else None
         self.scenery = Scenery.of(self._embodiment.placement) if self._embodiment else None
         self._result: Result | None = None
-        self._choose()
+        self._chooses_ahead = scene.brain.origin != "outside"
+        self._prepare_turn()
 
     @property
     def ticks(self) -> int:
@@ -179,12 +187,12 @@ class DiscreteSession(Session):
         return self._result
 
     def tick(self) -> None:
-        if self.scene.brain.origin == "outside":
-            self._action = self.runner.player.decide(self.runner.game.percept)
-        self.runner.act(self._action)
-        if self._embodiment:
-            self._embodiment.follow(self._action)
-        self._choose()
+        runner = self.runner
+        for action in play_turns(runner.game, self._decide, runner.game.actions + 1):
+            runner.note_action(action)
+            if self._embodiment:
+                self._embodiment.follow(action)
+        self._prepare_turn()
 
     def stop(self, outcome: Outcome = "interrupted") -> Result:
         if not self._result:
@@ -196,19 +204,23 @@ class DiscreteSession(Session):
 
     def status(self, animat: int) -> BrainStatus:
         planner = self.runner.planner
-        return BrainStatus(reason=planner.reason, values=GAMES[self.scene.game].action_values(planner))
+        return BrainStatus(reason=planner.reason, values=self.runner.plugin.action_values(planner))
 
     def overlay(self, animat: int) -> Overlay | None:
         if not self.scenery:
             return None
         x, y, _ = self.scenery.starts[0].tolist()
-        return GAMES[self.scene.game].overlay_of(self.runner.planner, self.scene.settings, x, y)
+        return self.runner.plugin.overlay(self.runner.planner, self.scene.settings, x, y)
 
     def measures(self, costly: bool = True) -> Measured:
-        return self.runner.standing(costly)
+        return self.runner.measures(costly)
 
-    def _choose(self) -> None:
+    def _prepare_turn(self) -> None:
+        """End the run if it is over, and otherwise have the next action chosen."""
         if self.runner.game.outcome or self.ticks >= self.scene.ticks:
             self.stop("timeout")
-        elif self.scene.brain.origin != "outside":
-            self._action = self.runner.player.decide(self.runner.game.percept)
+        elif self._chooses_ahead:
+            self._next_action = self.runner.player.decide(self.runner.game.percept)
+
+    def _decide(self, percept: object) -> object:
+        return self._next_action if self._chooses_ahead else self.runner.player.decide(percept)

@@ -61,12 +61,12 @@ def test_every_chamber_is_entered_alike_and_its_open_doorways_are_found():
     session = Session.of(load_scene("twisty", "random", values={"maze.turns": 150, "maze.rooms": 3}), 0)
     game, arrivals, kinds = session.runner.game, set(), set()
     while not session.result:
-        kind, walkers = game.percept.room, session.simulation.animats.brain._executors
+        kind, executors = game.percept.room, session.simulation.animats.brain._executors
         session.tick()
         if session.frame().carried:
             arrivals.add(tuple(session.frame().poses[0].round(9)))
-            assert isinstance(walkers[0], TwistyExecutor)
-            assert walkers[0].open_doorways() == list(range(kind.exits))
+            assert isinstance(executors[0], TwistyExecutor)
+            assert executors[0].open_doorways() == list(range(kind.exits))
             kinds.add(kind)
     assert len(arrivals) == 1 and kinds == set(RoomKind)
 

@@ -113,7 +113,7 @@ def test_floor_swept_later_is_what_the_measure_sweeps_at_once(monkeypatch, longe
     )
     assert [run["reason"] for run in later.finish()] == [run["reason"] for run in at_once.finish()]
     for run in (0, 1):
-        assert (later._deferred.catch_up().swept(run) == at_once.measures["coverage"].swept(run)).all()
+        assert (later.judge.coverage().swept(run) == at_once.measures["coverage"].swept(run)).all()
 
 
 @pytest.mark.parametrize("abstract", [False, True])

@@ -4,10 +4,10 @@ import socket
 
 import pytest
 
+from scenes.games import GAMES
 from scenes.remote import client
 from scenes.remote.client import parse_address, play
 from scenes.remote.connection import encoded
-from scenes.remote.game_codecs import GAME_CODECS
 from scenes.scene_file import load_scene
 from tests.scenes.remote.loopback import next_report, scripted, serving
 from world.core.errors import UserError
@@ -23,11 +23,7 @@ def welcome(game="", brain="stalker", settings=None, **more):
 
 
 def rules(game="", **changes):
-    told = (
-        GAME_CODECS[game].write_rules(load_scene(game).start(0).rules)
-        if game
-        else {"angles": [0], "goal": None}
-    )
+    told = GAMES[game].write_rules(load_scene(game).start(0).rules) if game else {"angles": [0], "goal": None}
     return encoded({"type": "rules", "rules": told | changes, "seeds": ["1"], "watched": False})
 
 

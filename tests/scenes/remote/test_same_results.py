@@ -5,12 +5,11 @@ from pathlib import Path
 import pytest
 
 from scenes.definition.brains import brains_of
-from scenes.games import GAME_PLANNERS
+from scenes.games import GAMES
 from scenes.recording.reader import Recording
 from scenes.recording.verify import first_difference
 from scenes.remote.client import play
 from scenes.remote.connection import decoded, encoded
-from scenes.remote.game_codecs import GAME_CODECS
 from scenes.scene_file import load_scene
 from tests.scenes.remote.loopback import locally, next_report, serving
 
@@ -23,12 +22,7 @@ SMALL = {
     "twisty": ("twisty", {"maze.rooms": 4}),
     "hunt": ("hunt", {}),
 }
-PAIRS = [
-    (game, brain)
-    for game in GAME_PLANNERS
-    for brain in GAME_PLANNERS[game]
-    if (game, brain) != ("caves", "board-robot")
-]
+PAIRS = [(game, brain) for game in SMALL for brain in brains_of(game)]
 SMALL_ROOM = {"world.generator": "empty", "world.width": 5, "world.height": 4}
 
 
@@ -108,10 +102,10 @@ def test_a_model_from_a_file():
     assert result["from_search"] == result["actions"] > 1
 
 
-@pytest.mark.parametrize("game", GAME_PLANNERS)
+@pytest.mark.parametrize("game", SMALL)
 def test_rules_and_percepts_come_back_as_they_were(game):
     (name, values), ranged = SMALL[game], {"cave.height": [4, 6]} if game == "board" else {}
-    played, codec = load_scene(name, values=values | ranged).start(1), GAME_CODECS[game]
+    played, codec = load_scene(name, values=values | ranged).start(1), GAMES[game]
     written = {"rules": codec.write_rules(played.rules), "percept": codec.write_percept(played.percept)}
     message = decoded(encoded({"type": "both", **written}))
     assert codec.read_rules(message["rules"]) == played.rules

@@ -1,0 +1,92 @@
+"""Deciding which runs have ended and how, from the true state of the world."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from animats.population import Population
+from scenes.measures.base import Measure
+from scenes.measures.completion import shortfall
+from scenes.measures.coverage import Coverage, DeferredCoverage
+from scenes.simulation.referee import Referee
+from world.core.arrays import Bools, Floats
+from world.core.kernels import allocating_kernel
+from world.game import Outcome
+from world.geometry.placement import Placement
+from world.geometry.zones import Zones, meets_zone
+from world.parameters import Settings
+from world.physics.bodies import Bodies, X, Y
+
+
+class Judge:
+    """The judge of a simulation's outcomes, and of a brain's claim to be done. Time limits are not its job.
+
+    `explores` says that the brain's task, where there is no goal, is to cover the floor.
+    """
+
+    def __init__(
+        self,
+        placements: Sequence[Placement],
+        bodies: Bodies,
+        animats: Population,
+        measures: Mapping[str, Measure],
+        referee: Referee | None,
+        explores: bool,
+    ) -> None:
+        self._bodies, self._brain, self._referee = bodies, animats.brain, referee
+        self.goals = Zones.of([placements[run].goal for run in bodies.run[: bodies.animats]])
+        """Each animat's goal."""
+        self._runs = bodies.run[: bodies.animats]
+        firsts = np.searchsorted(self._runs, range(len(placements) + 1)).tolist()
+        self.rows = [range(first, end) for first, end in pairwise(firsts)]
+        """The rows of each run's animats."""
+        self._coverage = coverage if isinstance(coverage := measures.get("coverage"), Coverage) else None
+        needs_coverage = explores and not self._coverage and any(each.goal.is_empty for each in placements)
+        self._deferred = DeferredCoverage(bodies, animats) if needs_coverage else None
+
+    def outcomes(self, something_fell: bool) -> list[tuple[int, Outcome]]:
+        """The runs that end with this tick, each with its outcome. Call it once after every tick.
+
+        A run may be listed again, in this tick or a later one, and only its first outcome counts.
+        """
+        bodies = self._bodies
+        if self._deferred:
+            self._deferred.update()
+        ended: list[tuple[int, Outcome]] = []
+        if something_fell:
+            ended += [(run, "dead") for run in self._runs[bodies.fallen[: bodies.animats]].tolist()]
+        if len(self.goals.edges) and (
+            arrived := _arrived(self.goals, bodies.active, bodies.previous_state, bodies.state)
+        ):
+            ended += [(run, "goal") for run in self._runs[arrived].tolist()]
+        if self._referee:
+            ended += self._referee.outcomes
+        if done := self._brain.done:
+            ended += [(run, "done") for run, rows in enumerate(self.rows) if done.issuperset(rows)]
+        return ended
+
+    def coverage(self) -> Coverage | None:
+        """The floor swept so far, or None if covering it is no part of the task.
+
+        Call it before any setting changes, since deferred sweeps depend on the whiskers' layout.
+        """
+        return self._deferred.catch_up() if self._deferred else self._coverage
+
+    def shortfall(self, run: int, placement: Placement, settings: Settings) -> str:
+        """What a free-form run that claims to be done has left undone, or "" if nothing."""
+        if not placement.goal.is_empty:
+            return shortfall(self._bodies, run, placement, settings, None)
+        if coverage := self.coverage():
+            return shortfall(self._bodies, run, placement, settings, coverage.swept(run))
+        return ""  # the scene sets no task, so only the brain knows what it set out to do
+
+
+@allocating_kernel
+def _arrived(goals: Zones, active: Bools, before: Floats, state: Floats) -> list[int]:
+    return [
+        row
+        for row in range(len(goals.spans))
+        if active[row]
+        and meets_zone(goals, row, before[row, X], before[row, Y], state[row, X], state[row, Y])
+    ]

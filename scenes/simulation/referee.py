@@ -1,0 +1,57 @@
+"""The referee, which passes actions and percepts between bodies and the games that they play."""
+
+from collections.abc import Sequence
+
+from animats.executors.base import GameBrain
+from animats.population import Population
+from scenes.simulation.game_runner import GameRunner
+from world.game import Outcome
+from world.physics.bodies import Bodies, X, Y
+from world.physics.engine import Physics
+
+
+class Referee:
+    """The link between a simulation's bodies and their games. Only a game decides what an action does.
+
+    A game has one player, so runs and the rows of animats are numbered alike.
+    """
+
+    def __init__(
+        self,
+        runners: Sequence[GameRunner],
+        brain: GameBrain,
+        animats: Population,
+        bodies: Bodies,
+        physics: Physics,
+    ) -> None:
+        self._runners, self._brain, self._animats = runners, brain, animats
+        self._bodies, self._physics = bodies, physics
+        self.outcomes: list[tuple[int, Outcome]] = []
+        """The runs whose games ended in the latest `update`, each with its outcome."""
+        self.teleported = False
+        """Whether the latest `update` put a body down somewhere else."""
+        for runner in runners:
+            brain.add_player(runner.player, runner.game.rules)
+            animats.game_percepts.append(runner.game.percept)
+
+    def update(self) -> None:
+        """Let each game take the action that its body has just completed, and pass on its next percept."""
+        self.outcomes, self.teleported = [], False
+        completed_actions = self._brain.completed_actions
+        while completed_actions:
+            run, completed = completed_actions.popitem()
+            x, y = self._bodies.state[run, X : Y + 1].tolist()
+            action = self._runners[run].embodiment.action_for(completed, x, y)
+            if action is not None:
+                self._take(run, action)
+
+    def _take(self, run: int, action: object) -> None:
+        runner = self._runners[run]
+        runner.game.act(action)
+        runner.note_action(action)
+        if terrain := runner.embodiment.follow(action):
+            self._physics.change_terrain(run, terrain, *runner.embodiment.pose())
+            self._animats.smoothing.commands[run], self.teleported = 0, True
+        self._animats.game_percepts[run] = runner.game.percept
+        if outcome := runner.game.outcome:
+            self.outcomes.append((run, outcome))
