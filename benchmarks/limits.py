@@ -22,9 +22,9 @@ from benchmarks import limit_files as files
 from scenes.definition.layout import LATTICE_STARTS, MAX_ITEMS
 from world.beliefs.model import MAX_ROWS
 from world.core.files import MAX_SETTINGS_BYTES
-from world.formats import ascii_art, micromouse, models_json, pomdp, scenarios, twisty
-from world.formats.lines import MAX_TEXT_BYTES
-from world.formats.sizing import MAX_SIDE
+from world.formats import ascii_art, micromouse, models_json, movingai, pomdp, twisty
+from world.formats.options import MAX_SIDE
+from world.formats.text import MAX_TEXT_BYTES
 from world.geometry.terrain import MAX_EDGES
 from world.tiles.rules import MAX_CAVE_SIDE, MAX_ROOM_SIDE
 from world.twisty.maze import MAX_ROOMS
@@ -70,10 +70,10 @@ CASES = [
     Case("ASCII map, drops", ascii_art.MAX_MARKS, ON_MAP, ".txt", partial(files.text_map, 1000, "!")),
     Case("ASCII map, crates", ascii_art.MAX_CRATES, ON_MAP, ".txt", partial(files.text_map, 300, "C")),
     Case("Moving AI map, side", MAX_SIDE, ON_MAP, ".map", files.moving_ai),
-    Case("scenarios, rows", scenarios.MAX_ROWS, ROUTES, ".scen", files.scenarios),
+    Case("scenarios, rows", movingai.MAX_SCENARIO_ROWS, ROUTES, ".scen", files.scenarios),
     Case(
         "scenarios, bytes",
-        scenarios.MAX_BYTES,
+        movingai.MAX_SCENARIO_BYTES,
         ROUTES,
         ".scen",
         partial(files.spaced_out, files.scenarios, 100),

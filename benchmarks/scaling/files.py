@@ -15,7 +15,7 @@ from planners.lookahead.table_file import read_table
 from scenes.definition.brains import brain_for
 from world.formats import read_map
 from world.formats.models import read_model, write_model
-from world.formats.scenarios import read_scenarios
+from world.formats.movingai import read_scenarios
 from world.formats.twisty import maze_text, read_maze
 from world.formats.wumpus import read_wumpus
 from world.parameters import Settings

@@ -10,7 +10,7 @@ from typing import TextIO, cast
 
 from world.core.errors import UserError
 from world.core.files import check_writable
-from world.formats.map_file import READING_LOG
+from world.formats import READING_LOG
 
 _kept_stdout: list[TextIO] = []
 

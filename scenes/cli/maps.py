@@ -34,8 +34,7 @@ def describe_map(
 ) -> None:
     """Give a map's size and cell counts, draw it, or find shortest routes on it."""
     from animats.body import RADIUS
-    from world.formats import map_paths, read_map
-    from world.formats.map_file import log_reading
+    from world.formats import log_reading, map_paths, read_map
     from world.formats.options import PIXEL_PARAMETERS, SCALE, PixelOptions
     from world.geometry.grid import Cell
     from world.parameters import Settings, check_values
@@ -109,7 +108,7 @@ def _solve_scenarios(path: Path, grid: "Grid", with_lengths: bool) -> dict[str, 
     import numpy as np
 
     from planners.routes import route_lengths
-    from world.formats.scenarios import read_scenarios
+    from world.formats.movingai import read_scenarios
 
     height, width = grid.cells.shape
     scenarios = read_scenarios(path, width, height)

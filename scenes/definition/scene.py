@@ -17,7 +17,7 @@ from scenes.definition.limits import MAX_TICKS
 from scenes.games import GAMES
 from world import formats, generators
 from world.core.errors import UserError, located
-from world.formats.map_file import MapFile, Readings, log_reading
+from world.formats import MapCache, MapFile, log_reading
 from world.formats.options import PIXEL_PARAMETERS, SCALE, PixelOptions
 from world.game import Game
 from world.geometry import placement
@@ -58,7 +58,7 @@ class Scene:
     map: Path | None = None
     layout: Layout = field(default_factory=Layout)
     settings: Settings = field(default_factory=Settings)
-    readings: Readings = field(default_factory=dict, repr=False)
+    readings: MapCache = field(default_factory=dict, repr=False)
 
     @property
     def parameters(self) -> tuple[Parameter[Value], ...]:

@@ -9,7 +9,7 @@ from animats.executors.base import ActionExecutor
 from planners.base import Planner
 from scenes.measures.info import MeasureInfo
 from world.core.errors import UserError, unknown
-from world.formats.map_file import MapFile
+from world.formats import MapFile
 from world.game import Embodiment, Game
 from world.overlays import Overlay
 from world.parameters import Parameter, Settings, Value

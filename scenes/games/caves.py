@@ -7,8 +7,7 @@ from scenes.games.base import Measured
 from scenes.games.tiles import TilePlugin, read_floor
 from scenes.measures.info import NEITHER, MeasureInfo
 from world.core.errors import UserError, located
-from world.formats import is_wumpus_world
-from world.formats.map_file import MapFile
+from world.formats import MapFile, is_wumpus_world
 from world.formats.options import PIXEL_PARAMETERS, PixelOptions
 from world.formats.wumpus import FORMATS, read_wumpus
 from world.parameters import Settings

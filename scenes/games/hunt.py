@@ -19,7 +19,7 @@ from world.beliefs.game import BeliefGame
 from world.beliefs.hunt import PARAMETERS, hunt_of
 from world.beliefs.model import Model
 from world.core.errors import UserError
-from world.formats.map_file import MapFile
+from world.formats import MapFile
 from world.overlays import Overlay
 from world.parameters import Settings
 

@@ -14,8 +14,7 @@ from scenes.games.base import GamePlugin, Measured, number_of
 from scenes.measures.info import HIGHER, MeasureInfo
 from world.core.errors import UserError, located
 from world.core.schema import Schema
-from world.formats import read_map
-from world.formats.map_file import MapFile, log_reading
+from world.formats import MapFile, log_reading, read_map
 from world.formats.options import PIXEL_PARAMETERS, PixelOptions
 from world.overlays import Overlay
 from world.parameters import Parameter, Settings, Value

@@ -16,7 +16,7 @@ from scenes.games.base import GamePlugin, Measured
 from scenes.measures.info import HIGHER, MeasureInfo
 from world.core.errors import UserError
 from world.core.schema import Schema
-from world.formats.map_file import MapFile
+from world.formats import MapFile
 from world.formats.twisty import read_maze
 from world.parameters import Settings
 from world.twisty.embodiment import Chamber

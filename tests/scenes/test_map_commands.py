@@ -63,5 +63,5 @@ def test_verify_says_when_a_recorded_map_is_read_in_another_way(write, tmp_path,
     path, recording = write(*saved(on_white(np.pad(ROOM, 30)))), tmp_path / "run.mcap"
     animats("run", "stalker", "--map", path, "--headless", "--ticks", 3, "--record", recording)
     assert "are identical" in animats("replay", recording, "--verify").stdout
-    monkeypatch.setattr("world.formats.image.interior", lambda free: None)  # the margin is larger
+    monkeypatch.setattr("world.formats.images.reader.interior", lambda free: None)  # the margin is larger
     assert "its map now gives another start" in animats("replay", recording, "--verify").stdout

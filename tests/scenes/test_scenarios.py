@@ -6,7 +6,7 @@ import pytest
 
 from tests.scenes.test_cli import animats
 from world.core.errors import UserError
-from world.formats import scenarios
+from world.formats import movingai
 
 LOPSIDED = "type octile\nheight 3\nwidth 5\nmap\n...@.\n.@.@.\n.@@@W\n"
 ROW = "0 a.map 5 3 0 0 2 1 3"
@@ -68,6 +68,6 @@ def test_untidy_files_are_read_and_summarised(solve):
     ],
 )
 def test_mistakes_name_the_file_the_line_and_the_cause(solve, monkeypatch, text, message):
-    monkeypatch.setattr(scenarios, "MAX_ROWS", 3)
+    monkeypatch.setattr(movingai, "MAX_SCENARIO_ROWS", 3)
     with pytest.raises(UserError, match=rf"\.scen: {message}"):
         solve(text)

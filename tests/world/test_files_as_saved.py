@@ -9,7 +9,7 @@ from tests import samples
 from world.core.errors import UserError
 from world.formats import read_map
 from world.formats.models import read_model
-from world.formats.scenarios import read_scenarios
+from world.formats.movingai import read_scenarios
 from world.formats.twisty import read_maze
 from world.formats.wumpus import read_wumpus
 

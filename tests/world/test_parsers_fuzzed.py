@@ -15,7 +15,7 @@ from world.core.errors import located
 from world.formats import read_map
 from world.formats.models import read_model
 from world.formats.models_json import document_text
-from world.formats.scenarios import read_scenarios
+from world.formats.movingai import read_scenarios
 
 
 @pytest.fixture(scope="module")

@@ -36,7 +36,7 @@ def read_text(path: Path, max_bytes: int = MAX_SETTINGS_BYTES) -> str:
         return path.read_text(encoding="utf-8-sig")
 
 
-def read_filled_text(path: Path, max_bytes: int = MAX_SETTINGS_BYTES) -> str:
+def read_nonempty_text(path: Path, max_bytes: int = MAX_SETTINGS_BYTES) -> str:
     """As `read_text`, but a file that is empty or blank raises a UserError."""
     text = read_text(path, max_bytes)
     if not text or text.isspace():
@@ -76,7 +76,7 @@ def syntax_error(language: str, cause: object, text: str, line: int, column: int
     return UserError(printable(message))
 
 
-def composed(text: str) -> str:
+def to_nfc(text: str) -> str:
     """The text in Unicode's form NFC, so that names which look equal compare equal."""
     return unicodedata.normalize("NFC", text)
 
@@ -127,7 +127,7 @@ def _lower_keys(value: Any) -> Any:
         return value
     lowered = {}
     for key, item in value.items():
-        if (plain := composed(key.lower())) in lowered:
+        if (plain := to_nfc(key.lower())) in lowered:
             raise UserError(f"the key {key!r} is given twice, in different letter case")
         lowered[plain] = _lower_keys(item)
     return lowered

@@ -1,20 +1,35 @@
-"""Readers for other people's map files."""
+"""Readers and writers of other programs' file formats, and of models.
 
+This module reads any map file: `read_map` picks the reader by the file's ending and, for text, its content.
+"""
+
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple, TypeVar, cast
 
 from world.core.errors import UserError, located
 from world.core.files import is_file, reading
-from world.formats import ascii_art, image, micromouse, movingai, ros, wumpus
-from world.formats.lines import UnknownMarkError, text_lines
-from world.formats.options import AUTOMATIC, PixelOptions
-from world.formats.sizing import Scale
+from world.formats import ascii_art, micromouse, movingai, ros, wumpus
+from world.formats.images import reader as image_reader
+from world.formats.options import AUTOMATIC, PixelOptions, Scale
+from world.formats.text import UnknownMarkError, text_lines
 from world.geometry.terrain import Terrain
+
+READING_LOG = logging.getLogger("animats.maps")
+"""The log of how each map image was interpreted. The command prints it; a Python program must opt in."""
+
+Content = TypeVar("Content")
+MapCache = dict[tuple[object, ...], object]
+"""What has been read from map files, by path, reader and options."""
+
+_IMAGE_ENDINGS = (".png", ".pgm", ".pbm", ".ppm", ".bmp", ".gif", ".jpg", ".jpeg", ".tif", ".tiff", ".webp")
+_GAME_FILES = {".maze": ("a token maze", "twisty"), ".pomdp": ("a belief model", "hunt --abstract")}
 
 
 def _read_text_map(path: Path, scale: Scale, options: PixelOptions) -> Terrain:
-    """Several formats share their endings, so the first line decides."""
+    """Read any of the text formats. They share their endings, so the content decides."""
     lines = text_lines(path)
     if movingai.recognises(lines):
         return movingai.parse(lines, scale)
@@ -36,7 +51,7 @@ def _read_listed_maze(path: Path, scale: Scale, options: PixelOptions) -> Terrai
 
 
 def _read_binary_maze(path: Path, scale: Scale, options: PixelOptions) -> Terrain:
-    """Some collections give their drawn mazes this ending too."""
+    """Read a `.maz` file, which is binary, though some collections give text mazes this ending too."""
     with reading(), path.open("rb") as file:
         content = file.read(2 * micromouse.MAX_MAZE_SIDE**2)
     if b"---" in content[:16]:
@@ -45,21 +60,22 @@ def _read_binary_maze(path: Path, scale: Scale, options: PixelOptions) -> Terrai
 
 
 def _needs_scene(what: str, scene: str) -> UserError:
+    """The error for a file that belongs to a game, and is not a map."""
     return UserError(f"this is {what}; play it with `animats run {scene} --map FILE`")
 
 
-_IMAGE_ENDINGS = (".png", ".pgm", ".pbm", ".ppm", ".bmp", ".gif", ".jpg", ".jpeg", ".tif", ".tiff", ".webp")
 READERS: dict[str, Callable[[Path, Scale, PixelOptions], Terrain]] = {
     **dict.fromkeys((".yaml", ".yml"), ros.read),
     **dict.fromkeys((".map", ".txt"), _read_text_map),
     ".num": _read_listed_maze,
     ".maz": _read_binary_maze,
-    **dict.fromkeys(_IMAGE_ENDINGS, image.read),
+    **dict.fromkeys(_IMAGE_ENDINGS, image_reader.read),
 }
-_GAME_FILES = {".maze": ("a token maze", "twisty"), ".pomdp": ("a belief model", "hunt --abstract")}
+"""The map readers, by a file's ending in lower case."""
 
 
 def is_wumpus_world(path: Path) -> bool:
+    """Whether the file is text in one of the formats of wumpus worlds."""
     if READERS.get(path.suffix.lower(), _read_text_map) is not _read_text_map:
         return False
     with located(path):
@@ -95,7 +111,7 @@ def map_files(path: Path) -> dict[str, bytes]:
 
 
 def maps_at(path: Path) -> list[Path]:
-    """A file, or else the maps in a folder, without the images that its ROS maps describe."""
+    """The file itself, or the maps in a folder, leaving out the images that belong to its ROS maps."""
     if not path.is_dir():
         return [path]
     files = [file for file in sorted(path.iterdir()) if file.suffix.lower() in (*READERS, *_GAME_FILES)]
@@ -104,3 +120,25 @@ def maps_at(path: Path) -> list[Path]:
     if not maps:
         raise UserError(f"{path}: the folder holds no map")
     return maps
+
+
+def log_reading(path: Path, terrain: Terrain, as_tiles: bool = False) -> None:
+    """Log how a map image was interpreted, if that took any decisions."""
+    if terrain.reading and terrain.grid:
+        pixel = "a tile" if as_tiles else f"{terrain.grid.resolution:.3g} m"
+        READING_LOG.info("%s: %s; a pixel is %s", path.name, terrain.reading, pixel)
+
+
+class MapFile(NamedTuple):
+    """A scene's map file, which is read once however many runs are made on it."""
+
+    path: Path
+    cache: MapCache
+    """Shared by all variants of the scene."""
+
+    def read(self, reader: Callable[..., Content], *options: object) -> Content:
+        """The result of `reader(path, *options)`, cached."""
+        key = self.path, reader, *options
+        if key not in self.cache:
+            self.cache[key] = reader(self.path, *options)
+        return cast(Content, self.cache[key])

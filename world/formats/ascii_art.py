@@ -1,4 +1,4 @@
-"""Maps typed as text, one character a cell."""
+"""The reader of ASCII maps, which have one character a cell."""
 
 import math
 
@@ -7,13 +7,13 @@ from shapely.geometry.base import BaseGeometry
 
 from world.core.arrays import Floats
 from world.core.errors import UserError
-from world.formats.lines import Lines, characters, is_one_of
-from world.formats.sizing import Scale
+from world.formats.options import Scale
+from world.formats.text import Lines, characters, is_one_of
 from world.geometry.grid import Cell, Grid
 from world.geometry.terrain import NOWHERE, Terrain
 
 MAX_MARKS = 50_000
-"""Of one kind: starts, or stretches of drop, blurry zone or goal."""
+"""The limit for each of: starts, and stretches along a row of drop, blurry zone or goal."""
 MAX_CRATES = 5_000
 
 _WALLS = "#X*+-|"
@@ -21,7 +21,7 @@ _FLOOR, _UNKNOWN, _LEDGE, _BLURRY, _START, _GOAL, _CRATE = ".?!~SGC"
 
 
 def parse(lines: Lines, scale: Scale) -> Terrain:
-    """A space is floor too, and so is whatever a short line leaves out."""
+    """The terrain of an ASCII map. A space is floor, and so is whatever a short line leaves out."""
     marks = _WALLS + _FLOOR + _UNKNOWN + _LEDGE + _BLURRY + _START + _GOAL + _CRATE
     codes = characters([(number, line.upper()) for number, line in lines], marks + " ")
     codes = codes[:, (codes != ord(" ")).any(axis=0).argmax() :]  # a common indent is no part of the map

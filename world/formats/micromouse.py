@@ -1,4 +1,4 @@
-"""Micromouse mazes: drawn in text, listed cell by cell (`.num`), or a byte a cell (`.maz`)."""
+"""Readers of micromouse mazes: drawn in text, listed cell by cell (`.num`), or a byte a cell (`.maz`)."""
 
 import math
 import re
@@ -7,9 +7,8 @@ import numpy as np
 
 from world.core.arrays import Bools
 from world.core.errors import UserError
-from world.formats.fields import fields_of, whole_number
-from world.formats.lines import Lines
-from world.formats.sizing import Scale
+from world.formats.options import Scale
+from world.formats.text import Lines, fields_of, whole_number
 from world.geometry.lattice_maze import LatticeMaze
 from world.geometry.terrain import Terrain
 
@@ -22,7 +21,10 @@ _CAPTION = re.compile(r"(?!.*(?:\||--)).*(?:[^\W_OXSGC]|:).*", re.IGNORECASE)  #
 
 
 def recognises(lines: Lines) -> bool:
-    """Whether the lines begin as only a maze does, or are a maze throughout. ASCII art has the same marks."""
+    """Whether the lines are a drawn maze, and not an ASCII map, which can have the same characters.
+
+    They are if they begin as only a maze does, or follow a maze's pattern throughout.
+    """
     drawing = _without_captions(lines)
     if not drawing:
         return False
@@ -66,7 +68,7 @@ def _lattice(lines: Lines) -> tuple[list[str], int]:
 
 
 def parse(lines: Lines, scale: Scale) -> Terrain:
-    """A drawing has two lines a cell, and as many characters as lie between its first two posts."""
+    """The terrain of a drawn maze. A cell is two lines high, and as wide as its first two posts are apart."""
     rows, pitch = _lattice(_without_captions(lines))
     text = np.array([list(row) for row in reversed(rows)])
     marks = text[1::2, :-1].reshape(len(rows) // 2, -1, pitch)
@@ -79,11 +81,15 @@ def parse(lines: Lines, scale: Scale) -> Terrain:
 
 
 def lists_cells(lines: Lines) -> bool:
+    """Whether the first line has the form that `parse_list` reads."""
     return _cell_in(lines[0][1]) is not None
 
 
 def parse_list(lines: Lines, scale: Scale) -> Terrain:
-    """Each line is `x y north east south west`, with 1 for a wall, and (0, 0) at the bottom left."""
+    """The terrain of a `.num` file.
+
+    Each line is `x y north east south west`, with 1 for a wall, and (0, 0) at the bottom left.
+    """
     cells: dict[tuple[int, int], list[int]] = {}
     for number, line in lines:
         if (numbers := _cell_in(line)) is None:
@@ -102,13 +108,17 @@ def parse_list(lines: Lines, scale: Scale) -> Terrain:
 
 
 def _cell_in(line: str) -> list[int] | None:
+    """The six numbers of a line of a `.num` file, or None if it is not such a line."""
     fields = fields_of(line[:200])
     numbers = [number for number in map(whole_number, fields) if number is not None and number >= 0]
     return numbers if len(numbers) == len(fields) == 6 and max(numbers[2:]) <= 1 else None
 
 
 def parse_bytes(content: bytes, scale: Scale) -> Terrain:
-    """Column by column from the bottom left. A byte's lowest bits are north, east, south and west."""
+    """The terrain of a binary `.maz` file.
+
+    Cells come column by column from the bottom left. A byte's lowest bits are north, east, south and west.
+    """
     side = math.isqrt(len(content))
     _check_side(side)
     if not content or side**2 != len(content):
@@ -124,7 +134,10 @@ def parse_bytes(content: bytes, scale: Scale) -> Terrain:
 
 
 def _of_sides(sides: Bools, scale: Scale) -> Terrain:
-    """`sides[row, column]` is north, east, south and west. A wall stands if either of its cells has it."""
+    """The terrain whose cells have the walls `sides[row, column]`: north, east, south and west.
+
+    A wall stands if either of its cells has it.
+    """
     north, east, south, west = np.moveaxis(sides, 2, 0)
     below = np.pad(south, ((0, 1), (0, 0))) | np.pad(north, ((1, 0), (0, 0)))
     beside = np.pad(west, ((0, 0), (0, 1))) | np.pad(east, ((0, 0), (1, 0)))
@@ -132,7 +145,7 @@ def _of_sides(sides: Bools, scale: Scale) -> Terrain:
 
 
 def _terrain(below: Bools, beside: Bools, scale: Scale, goals: Bools, start: tuple[int, int]) -> Terrain:
-    """If no goal is marked, it is the centre: two cells along an even side, and one along an odd one."""
+    """The maze's terrain. If no goal is marked, it is the central cell, or the central two or four."""
     if not goals.any():
         goals[tuple(slice((side - 1) // 2, side // 2 + 1) for side in goals.shape)] = True
     return LatticeMaze(below, beside, goals, start).terrain(scale.for_passages(1, _PITCH_IN_RADII))

@@ -1,4 +1,4 @@
-"""Reading and writing the models of partly hidden worlds."""
+"""Reading and writing POMDP models, in any of their formats."""
 
 from collections.abc import Callable
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Models spelled out in JSON, state by state. This is how a table file holds its model."""
+"""The JSON format of POMDP models, which lists every state. Precalculated tables hold their models in it."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -9,7 +9,7 @@ import numpy as np
 
 from world.beliefs.model import Model, Names, SparseRows, check_chances, check_discount, check_size
 from world.core.errors import UserError, located
-from world.core.files import check_version, composed, read_filled_text, syntax_error
+from world.core.files import check_version, read_nonempty_text, syntax_error, to_nfc
 from world.core.schema import Schema
 
 FORMAT = 1
@@ -17,12 +17,16 @@ MAX_BYTES = 200_000_000
 
 
 class _Visible(Schema):
+    """A visible state and the actions that are legal in it."""
+
     name: str
     legal: list[str]
     goal: bool = False
 
 
 class _Row(Schema):
+    """A probability distribution for one state and action, over next states or visible states."""
+
     state: str
     action: str
     to: list[str]
@@ -37,6 +41,8 @@ Row = TypeVar("Row", bound=_Row)
 
 
 class _Model(Schema):
+    """The structure of a file's `model`."""
+
     discount: float
     actions: list[str]
     states: list[str]
@@ -48,9 +54,9 @@ class _Model(Schema):
 
 
 def read_document(path: Path) -> dict[str, Any]:
-    """A JSON file of ours, with its `format` version checked and removed."""
+    """The content of a model or table file, with its `format` version checked and removed."""
     try:
-        document = json.loads(composed(read_filled_text(path, MAX_BYTES)))
+        document = json.loads(to_nfc(read_nonempty_text(path, MAX_BYTES)))
     except json.JSONDecodeError as error:
         raise syntax_error("JSON", error.msg, error.doc, error.lineno, error.colno) from None
     except ValueError as error:
@@ -64,19 +70,23 @@ def read_document(path: Path) -> dict[str, Any]:
 
 
 def document_text(model: Model, **more: object) -> str:
-    """A file that holds a model and any more keys, with a line for each row or rule."""
-    text = _text({"format": FORMAT, **more, "model": _spelled_out(model)}) + "\n"
+    """The text of a file that holds a model and the keys `more`, with a line for each row or rule."""
+    text = _json_text({"format": FORMAT, **more, "model": _model_table(model)}) + "\n"
     if len(text) > MAX_BYTES:
         raise UserError(f"the file would be larger than the limit of {MAX_BYTES / 1e6:g} MB")
     return text
 
 
-def _text(value: object, indent: str = "") -> str:
+def _json_text(value: object, indent: str = "") -> str:
+    """JSON in which a list of tables has one of them a line."""
     inner = indent + " "
     if _is_rows(value) and isinstance(value, list):
-        lines, brackets = [_text(item, inner) for item in value], "[]"
+        lines, brackets = [_json_text(item, inner) for item in value], "[]"
     elif isinstance(value, dict) and (not indent or any(map(_is_rows, value.values()))):
-        lines, brackets = [f"{json.dumps(key)}: {_text(item, inner)}" for key, item in value.items()], "{}"
+        lines, brackets = (
+            [f"{json.dumps(key)}: {_json_text(item, inner)}" for key, item in value.items()],
+            "{}",
+        )
     else:
         return json.dumps(value)
     return f"{brackets[0]}\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}{brackets[1]}"
@@ -86,7 +96,7 @@ def _is_rows(value: object) -> bool:
     return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
 
 
-def _spelled_out(model: Model) -> dict[str, object]:
+def _model_table(model: Model) -> dict[str, object]:
     def rows(table: SparseRows, names: tuple[str, ...], **more: Any) -> Iterable[dict[str, object]]:
         for row in np.flatnonzero(np.diff(table.starts)).tolist():
             (state, action), span = divmod(row, len(model.actions)), table.span(row)
@@ -119,6 +129,7 @@ def _spelled_out(model: Model) -> dict[str, object]:
 
 
 def model_in(document: Mapping[str, Any]) -> Model:
+    """The model in a document from `read_document`, checked for consistency and completeness."""
     with located("model"):
         file = _Model.parse(document["model"])
         states, actions = Names("state", file.states), Names("action", file.actions)
@@ -146,6 +157,7 @@ def model_in(document: Mapping[str, Any]) -> Model:
 
 
 def _by_row(key: str, rows: Iterable[Row], states: Names, actions: Names) -> list[Row | None]:
+    """The rows in a model's order, by state and then action, with None for those not given."""
     placed: list[Row | None] = [None] * (len(states) * len(actions))
     for number, row in enumerate(rows, 1):
         with located(f"{key}, item {number}"):
@@ -178,7 +190,7 @@ def _payoffs(step: _Transition) -> list[float]:
 
 
 def _check_complete(model: Model) -> None:
-    """Each legal action must lead to a state, and then to a visible state."""
+    """Raise a UserError unless each legal action leads to a state, and then to a visible state."""
     count = len(model.actions)
     taken = [
         np.add.outer(states * count, np.array(actions, np.int64)).ravel()

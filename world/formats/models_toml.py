@@ -1,4 +1,4 @@
-"""Models in TOML: named variables, and rules that change them."""
+"""The TOML format of POMDP models: named variables, and rules that change them."""
 
 import itertools
 import math
@@ -11,17 +11,17 @@ from pydantic import BeforeValidator, Field
 from world.beliefs.model import MAX_ENTRIES, MAX_ROWS, Model, Names, check_chances
 from world.beliefs.modelling import Changes, Description, Effect, Ending, State, Variables
 from world.core.errors import UserError, located
-from world.core.files import composed, read_toml
+from world.core.files import read_toml, to_nfc
 from world.core.schema import Schema
 
 FORMAT = 1
 
 
 def _word(given: object) -> str:
-    """Keys are read in lower case, and a value can be a key."""
+    """A value as a word in lower case, since it may also be used as a key, and keys are read so."""
     if not isinstance(given, str | int | float):
         raise ValueError("should be a word or a number")
-    return composed(str(given).strip().lower())
+    return to_nfc(str(given).strip().lower())
 
 
 def _listed(given: object) -> object:
@@ -29,56 +29,69 @@ def _listed(given: object) -> object:
 
 
 def _change(given: object) -> object:
+    """A change as a distribution over values. A list means each of its items with equal chance."""
     if isinstance(given, dict):
         return given
     words = [_word(item) for item in (given if isinstance(given, list) else [given])]
     return {word: words.count(word) / len(words) for word in words}
 
 
-_Words = Annotated[list[Annotated[str, BeforeValidator(_word)]], BeforeValidator(_listed)]
+_WordList = Annotated[list[Annotated[str, BeforeValidator(_word)]], BeforeValidator(_listed)]
 _Changes = dict[str, Annotated[dict[str, float], BeforeValidator(_change)]]
 
 
 class _Case(Schema):
-    """It applies to any of its actions, where each of its variables has one of the values listed."""
+    """A condition: one of the actions is taken, and each variable of `if` has one of its listed values."""
 
-    action: _Words | None = None
-    condition: dict[str, _Words] = Field({}, alias="if")
+    action: _WordList | None = None
+    condition: dict[str, _WordList] = Field({}, alias="if")
 
 
-class _Way(Schema):
+class _Branch(Schema):
+    """Changes that happen together, with a probability."""
+
     chance: float
     then: _Changes = {}
 
 
-class _Outcome(_Way):
+class _Outcome(_Branch):
+    """One of a rule's random outcomes."""
+
     payoff: float = 0
 
 
 class _Rule(_Case):
+    """An entry of [[rules]]: the changes and payoff of a step."""
+
     then: _Changes = {}
     payoff: float = 0
     outcomes: list[_Outcome] = Field(default_factory=lambda: [_Outcome(chance=1)])
 
 
 class _Sense(_Case):
+    """An entry of [[senses]]: the cues that are observed after a step."""
+
     then: _Changes
 
 
 class _Ending(Schema):
-    condition: dict[str, _Words] = Field(alias="if")
+    """An entry of [[endings]]: visible states in which the game is over."""
+
+    condition: dict[str, _WordList] = Field(alias="if")
     goal: bool = False
 
 
 class _File(Schema):
+    """The structure of a whole file."""
+
     about: str = ""
     discount: float = 1
-    actions: _Words
-    visible: dict[str, _Words] = {}
-    hidden: dict[str, _Words] = {}
-    cues: dict[str, _Words] = {}
+    actions: _WordList
+    visible: dict[str, _WordList] = {}
+    hidden: dict[str, _WordList] = {}
+    cues: dict[str, _WordList] = {}
     start: _Changes = {}
-    starts: list[_Way] = []
+    starts: list[_Branch] = []
     rules: list[_Rule] = []
     senses: list[_Sense] = []
     forbidden: list[_Case] = []
@@ -86,13 +99,13 @@ class _File(Schema):
 
 
 class _Matcher:
-    """Finds the cases that apply without trying each: every value has a bit for each case that allows it."""
+    """An index of the cases that apply to a state: each value has a bit set of the cases that allow it."""
 
     def __init__(
         self, key: str, cases: Sequence[_Case | _Ending], actions: Names, variables: Variables
     ) -> None:
         self._all = (1 << len(cases)) - 1
-        self._indifferent: dict[str | None, int] = {}
+        self._unconstrained: dict[str | None, int] = {}
         self._allowing: dict[tuple[str | None, str], int] = {}
         for number, case in enumerate(cases):
             with located(f"{key}, item {number + 1}"):
@@ -104,27 +117,28 @@ class _Matcher:
                     self._require(number, None, case.action, actions)
 
     def _require(self, number: int, name: str | None, words: list[str], known: Names) -> None:
-        """The name None stands for the action."""
-        self._indifferent[name] = self._indifferent.get(name, self._all) & ~(1 << number)
+        """Restrict a case to these values of a variable. The name None stands for the action."""
+        self._unconstrained[name] = self._unconstrained.get(name, self._all) & ~(1 << number)
         for word in words:
             known.index(word)
             self._allowing[name, word] = self._allowing.get((name, word), 0) | 1 << number
 
     def matches(self, state: State, action: str = "") -> Iterator[int]:
+        """The indices of the cases that apply, in order."""
         bits = self._all
-        for name, indifferent in self._indifferent.items():
-            bits &= indifferent | self._allowing.get((name, action if name is None else state[name]), 0)
+        for name, unconstrained in self._unconstrained.items():
+            bits &= unconstrained | self._allowing.get((name, action if name is None else state[name]), 0)
         while bits:
             yield (bits & -bits).bit_length() - 1
             bits &= bits - 1
 
 
-class _World:
+class _Dynamics:
     """A file's rules as the functions of a `Description`."""
 
     def __init__(self, file: _File) -> None:
         self._file = file
-        self._ways_in_all = 0
+        self._branches_in_all = 0
         Names("variable", [*file.visible, *file.hidden])  # refuses one that is both
         actions, visible = Names("action", file.actions), Variables(file.visible, "visible variable")
         variables, cues = Variables(file.visible | file.hidden), Variables(file.cues, "cue")
@@ -143,9 +157,9 @@ class _World:
 
     def step(self, state: State, action: str) -> Iterator[Effect]:
         rules = [self._file.rules[number] for number in self._rules.matches(state, action)]
-        ways = math.prod(len(rule.outcomes) for rule in rules)
-        self._ways_in_all += ways
-        if ways > MAX_ROWS or self._ways_in_all > MAX_ENTRIES:
+        branches = math.prod(len(rule.outcomes) for rule in rules)
+        self._branches_in_all += branches
+        if branches > MAX_ROWS or self._branches_in_all > MAX_ENTRIES:
             limit = f"{MAX_ROWS:,} ways for one action, or {MAX_ENTRIES:,} in all"
             raise UserError(f"the rules' outcomes combine in more than the limit of {limit}")
         total = math.prod(sum(outcome.chance for outcome in rule.outcomes) for rule in rules)
@@ -177,18 +191,23 @@ def _check(all_changes: Sequence[Changes], variables: Variables) -> None:
 
 
 def _first_wins(all_changes: Sequence[Changes]) -> Changes:
+    """The changes merged. Where several set one variable, the first counts."""
     return {name: change for changes in reversed(all_changes) for name, change in changes.items()}
 
 
 def _start(file: _File) -> list[Effect]:
-    """A hidden variable that is not given has any of its values, each as likely."""
+    """The distribution of start states. A hidden variable that is not given is uniform over its values."""
     given: Mapping[str, Any] = file.hidden | file.start
-    return [Effect({**given, **way.then}, chance=way.chance) for way in file.starts or [_Way(chance=1)]]
+    return [
+        Effect({**given, **branch.then}, chance=branch.chance)
+        for branch in file.starts or [_Branch(chance=1)]
+    ]
 
 
 def read(path: Path) -> Model:
+    """The model in a TOML file."""
     file = _File.parse(read_toml(path, FORMAT))
-    world = _World(file)
+    dynamics = _Dynamics(file)
     return Description(
         actions=file.actions,
         visible=file.visible,
@@ -196,8 +215,8 @@ def read(path: Path) -> Model:
         cues=file.cues,
         discount=file.discount,
         start=_start(file),
-        step=world.step,
-        sense=world.sense,
-        legal=world.legal,
-        ending=world.ending,
+        step=dynamics.step,
+        sense=dynamics.sense,
+        legal=dynamics.legal,
+        ending=dynamics.ending,
     ).build()

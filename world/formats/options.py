@@ -1,8 +1,12 @@
-"""The settings that say how a map file is to be read."""
+"""The options for reading a map file, and the limit on its size."""
 
+from dataclasses import dataclass
 from typing import NamedTuple, Self
 
+from world.core.errors import UserError
 from world.parameters import Parameter, Settings
+
+MAX_SIDE = 8192
 
 SCALE = Parameter(
     "world.scale",
@@ -60,3 +64,22 @@ class PixelOptions(NamedTuple):
 
 
 AUTOMATIC = PixelOptions()
+
+
+@dataclass(frozen=True)
+class Scale:
+    """How to size a map's cells: as the user has chosen, or else so that a body of `radius` fits."""
+
+    chosen: float
+    """Metres a cell, or 0 if the user has not chosen."""
+    radius: float
+
+    def for_passages(self, cells: float, radii: float = 5) -> float:
+        """Metres a cell: `chosen`, or else such that a passage `cells` wide measures `radii` body radii."""
+        return self.chosen or radii * self.radius / cells
+
+
+def check_size(width: int, height: int) -> None:
+    """Raise a UserError if a map has more than `MAX_SIDE` cells a side."""
+    if max(width, height) > MAX_SIDE:
+        raise UserError(f"the map is {width:,} × {height:,} cells; the limit is {MAX_SIDE:,} a side")

@@ -1,4 +1,4 @@
-"""ROS map_server and nav2 maps: a YAML file beside an image."""
+"""The reader of ROS map_server and nav2 maps: a YAML file beside an image."""
 
 import re
 from difflib import get_close_matches
@@ -10,12 +10,11 @@ from pydantic import BeforeValidator, ConfigDict, Field
 
 from world.core.arrays import Bytes, Floats
 from world.core.errors import UserError, located, unknown
-from world.core.files import is_file, read_filled_text, syntax_error
+from world.core.files import is_file, read_nonempty_text, syntax_error
 from world.core.schema import Schema
-from world.formats.interior import interior
-from world.formats.options import AUTOMATIC, ROS_LITERAL, PixelOptions
-from world.formats.pixels import read_pixels
-from world.formats.sizing import Scale
+from world.formats.images.interior import interior
+from world.formats.images.pixels import read_pixels
+from world.formats.options import AUTOMATIC, ROS_LITERAL, PixelOptions, Scale
 from world.geometry.grid import Cell, Grid
 from world.geometry.terrain import Terrain
 
@@ -23,8 +22,8 @@ _Share = Annotated[float, Field(ge=0, le=1)]
 _Coordinate = Annotated[float, Field(ge=-1e7, le=1e7)]  # room for UTM coordinates
 
 _SAVED_UNKNOWN = 205
-_SAVED_FREE = [254, 255]  # the saver's own, and the white that people mend its maps with
-_LEAST_SAVED_SHARE = 0.95
+_SAVED_FREE = [254, 255]  # map_saver's own grey, and the white that people retouch maps with
+_MIN_SAVED_SHARE = 0.95
 
 
 def _lowered(given: object) -> object:
@@ -32,12 +31,14 @@ def _lowered(given: object) -> object:
 
 
 def _zero_for_nan(given: object) -> object:
-    """Savers write a yaw of `-nan` for a map whose orientation was never set."""
+    """0 for NaN, since savers write a yaw of `-nan` for a map whose orientation was never set."""
     is_nan = isinstance(given, str) and re.fullmatch(r"[-+]?\.?nan(\(ind\))?", given.lower())
     return 0.0 if is_nan else given
 
 
-class _Description(Schema):
+class _MapYaml(Schema):
+    """The keys of a map's YAML file."""
+
     model_config = ConfigDict(extra="ignore")  # other tools add keys of their own
 
     image: str
@@ -49,6 +50,7 @@ class _Description(Schema):
     mode: Annotated[Literal["trinary", "scale", "raw"], BeforeValidator(_lowered)] = "trinary"
 
     def classify(self, grey: Floats) -> Bytes:
+        """The `Cell` for each grey level, by map_server's rules for the mode."""
         if self.mode == "raw":
             percent = grey.round()
             tests, between = [percent == 100, percent == 0, percent > 100], Cell.GRADED
@@ -61,24 +63,25 @@ class _Description(Schema):
 
 
 def read(path: Path, scale: Scale, options: PixelOptions = AUTOMATIC) -> Terrain:
-    description = _Description.parse(_read_yaml(path))
-    image = _find_image(path, description.image)
+    """The terrain of a ROS map, in the map's own frame and, unless a scale is chosen, its own resolution."""
+    metadata = _MapYaml.parse(_read_yaml(path))
+    image = _find_image(path, metadata.image)
     with located(f"image {image}"):
         (greys,), alpha, _ = read_pixels(image, grey=True)
     remarks = []
-    if image != path.parent / description.image:
-        remarks.append(f"took the image {image} for {description.image}")
-    cell_of = description.classify(np.arange(256.0))
-    hides_unknown = description.mode == "trinary" and cell_of[_SAVED_UNKNOWN] == Cell.FREE
+    if image != path.parent / metadata.image:
+        remarks.append(f"took the image {image} for {metadata.image}")
+    cell_of = metadata.classify(np.arange(256.0))
+    hides_unknown = metadata.mode == "trinary" and cell_of[_SAVED_UNKNOWN] == Cell.FREE
     if hides_unknown and not options.ros_literal and _has_savers_greys(greys):
         cell_of[_SAVED_UNKNOWN] = Cell.UNKNOWN
         remarks.append(f"grey 205 is unknown, as its saver meant ({ROS_LITERAL.key}=true makes it free)")
     cells = cell_of[greys[::-1]]
     if alpha is not None:
         cells[alpha[::-1] < 255] = Cell.UNKNOWN
-    x, y, yaw = description.origin
-    grid = Grid(cells, scale.chosen or description.resolution, (x, y), yaw)
-    inside = interior(grid.free, _first_position(Grid(cells, description.resolution, (x, y), yaw)))
+    x, y, yaw = metadata.origin
+    grid = Grid(cells, scale.chosen or metadata.resolution, (x, y), yaw)
+    inside = interior(grid.free, _first_position(Grid(cells, metadata.resolution, (x, y), yaw)))
     return Terrain(grid, start_cells=inside, reading="; ".join(remarks))
 
 
@@ -94,35 +97,38 @@ def _first_position(grid: Grid) -> tuple[int, int] | None:
 def _has_savers_greys(greys: Bytes) -> bool:
     """Whether an image has the saver's three greys, and no more of others than retouching leaves."""
     unknown, occupied, *free = (np.count_nonzero(greys == grey) for grey in (_SAVED_UNKNOWN, 0, *_SAVED_FREE))
-    return bool(unknown and any(free) and unknown + occupied + sum(free) >= _LEAST_SAVED_SHARE * greys.size)
+    return bool(unknown and any(free) and unknown + occupied + sum(free) >= _MIN_SAVED_SHARE * greys.size)
 
 
 def image_of(path: Path) -> Path:
     """The image that a YAML file describes."""
-    return _find_image(path, _Description.parse(_read_yaml(path)).image)
+    return _find_image(path, _MapYaml.parse(_read_yaml(path)).image)
 
 
 def _find_image(path: Path, written: str) -> Path:
-    """A map that was moved still names its image's old place, so one of that name beside it will do."""
+    """The image's path: as written, or with `~` expanded, or else that name beside the YAML file.
+
+    The last serves a map that was moved and still names its image's old place.
+    """
     named, beside = path.parent / written, path.parent / PureWindowsPath(written).name
     at_home = path.parent / (Path.home() / written[2:] if written.startswith("~/") else written)
     return next(filter(is_file, (named, at_home, beside)), named)
 
 
 def files(path: Path) -> dict[str, bytes]:
-    """The YAML and its image by name, to be put side by side wherever the image is now."""
+    """The YAML file and its image by name, with the YAML rewritten to expect the image beside it."""
     import yaml
 
-    description = _Description.parse(_read_yaml(path))
-    image = _find_image(path, description.image)
-    text = yaml.safe_dump(description.model_dump(mode="json") | {"image": image.name})
+    metadata = _MapYaml.parse(_read_yaml(path))
+    image = _find_image(path, metadata.image)
+    text = yaml.safe_dump(metadata.model_dump(mode="json") | {"image": image.name})
     return {path.name: text.encode(), image.name: image.read_bytes()}
 
 
 def _read_yaml(path: Path) -> object:
     import yaml
 
-    text = read_filled_text(path).expandtabs()  # ROS accepts tabs where PyYAML does not
+    text = read_nonempty_text(path).expandtabs()  # ROS accepts tabs where PyYAML does not
     text = text.replace(":\N{NO-BREAK SPACE}", ": ")  # or the key would swallow its value
     try:
         loader = yaml.BaseLoader(text)  # which builds only text, lists and tables
@@ -141,11 +147,15 @@ def _read_yaml(path: Path) -> object:
 
 
 def _table_of(entries: list[tuple[str, object, int]]) -> dict[str, object]:
-    """Keys, values and lines as a table. Other tools' keys pass, but not a slip that would change the map."""
+    """The table of (key, value, line) entries.
+
+    Other tools' keys are accepted. A conflicting duplicate, or a likely misspelling of an optional key, is
+    refused, since it would silently change the map.
+    """
     table: dict[str, object] = {}
     absent = {"negate", "mode"} - {key for key, _, _ in entries}
     for key, value, line in entries:
-        if table.setdefault(key, value) != value and key in _Description.model_fields:
+        if table.setdefault(key, value) != value and key in _MapYaml.model_fields:
             raise UserError(f"line {line}: '{key}' is given twice, with different values")
         if key != "model" and get_close_matches(key[:20], absent, cutoff=0.8):
             raise UserError(f"line {line}: {unknown('key', key, absent)}")

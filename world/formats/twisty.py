@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from world.core.errors import UserError, located
 from world.core.files import read_text
-from world.formats.fields import fields_of, whole_number
+from world.formats.text import fields_of, whole_number
 from world.twisty.families import TURNS_A_ROOM
 from world.twisty.maze import MAX_ROOMS, MAX_TURNS, Maze
 from world.twisty.moves import EXITS, BelievedMap, RoomKind
@@ -15,11 +15,14 @@ MAX_BYTES = 20_000_000
 
 
 class _MazeRow(NamedTuple):
+    """A line of a `.maze` file: the header, or a room's number and the rooms that its exits lead to."""
+
     line: int
     numbers: list[int]
 
 
 def read_maze(path: Path) -> Maze:
+    """Read a `.maze` file, whose first room is the start and whose last is the treasure room."""
     with located(path):
         header, *rows = _rows(read_text(path, MAX_BYTES))
         with located(f"line {header.line}"):
@@ -73,6 +76,7 @@ def _check_rooms(rows: list[_MazeRow]) -> None:
 
 
 def _check_passages(rows: list[_MazeRow]) -> None:
+    """Raise a UserError unless every exit leads to a listed room that has a matching exit back."""
     exits_of = {room: exits for _, (room, *exits) in rows}
     for line, (room, *exits) in rows:
         for to, count in Counter(exits).items():
@@ -92,7 +96,7 @@ def maze_text(maze: Maze) -> str:
 
 
 def believed_text(believed: BelievedMap, suffix: str) -> str:
-    """The text of a file with this ending: `.dot` for any map, or `.maze` for a complete one."""
+    """A believed map as the text of a file: `.dot` for any map, or `.maze` for a complete one."""
     match suffix.lower():
         case ".dot":
             return _dot_text(believed)
@@ -102,6 +106,7 @@ def believed_text(believed: BelievedMap, suffix: str) -> str:
 
 
 def _as_maze(believed: BelievedMap) -> Maze:
+    """The believed map as a maze. If it is not complete, a UserError says what it lacks."""
     listed = Counter((room, to) for room, exits in enumerate(believed.exits) for to in exits)
     if unknown := sum(count for (_, to), count in listed.items() if to is None):
         gap = f"{unknown} of its exits are unexplored"
@@ -118,7 +123,7 @@ def _as_maze(believed: BelievedMap) -> Maze:
 
 
 def _dot_text(believed: BelievedMap) -> str:
-    """One arrow for all the known exits from one room to another, labelled with their numbers."""
+    """The map in Graphviz's language. One arrow stands for all known exits from one room to another."""
     lines = []
     for room, (label, exits) in enumerate(zip(believed.graph().labels, believed.exits, strict=True)):
         style = "dashed" if room in believed.doubted else "solid"

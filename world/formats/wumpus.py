@@ -1,10 +1,9 @@
-"""Wumpus worlds as the simulators of Washington State University and of UC Irvine save them."""
+"""The reader of wumpus worlds, as the simulators of Washington State University and UC Irvine save them."""
 
 from pathlib import Path
 
 from world.core.errors import UserError, located, unknown
-from world.formats.fields import fields_of, whole_number
-from world.formats.lines import Lines, text_lines
+from world.formats.text import Lines, fields_of, text_lines, whole_number
 from world.tiles.board import Place, WumpusWorld
 from world.tiles.rules import MAX_ROOM_SIDE
 
@@ -15,15 +14,17 @@ FORMATS = (
     "a wumpus world is read in Washington State's format (lines 'size N', 'wumpus X Y', 'gold X Y' and "
     "'pit X Y') or UC Irvine's (lines of numbers: columns and rows, wumpus, gold, pit count, pits)"
 )
+"""A description of both formats, for messages."""
 
 _KEYWORDS = ("size", "wumpus", "gold", "pit")
 
 
 class _MisplacedError(UserError):
-    """A fault in the world of a file whose format is right."""
+    """A thing is misplaced in a file whose format is right, so the message need not list `FORMATS`."""
 
 
 def recognises(lines: Lines) -> bool:
+    """Whether the first word is a keyword of Washington's format, or a number as in Irvine's."""
     first = next((word for _, line in lines for word in _words(line)), "")
     return first in _KEYWORDS or (first[:1].isdecimal() and whole_number(first) is not None)
 
@@ -76,7 +77,10 @@ def _parse_irvine(rows: list[_Row]) -> WumpusWorld:
 
 
 def _fits_only_transposed(pit: _Row, width: int, height: int) -> bool:
-    """Irvine's generator writes a pit's row first, and its simulator skips the pits that so fall outside."""
+    """Whether a pit lies in the world only with x and y swapped.
+
+    Irvine's generator writes a pit's row first, and its simulator skips the pits that therefore fall outside.
+    """
     x, y = _numbers(*pit, 2, "a pit")
     return 0 <= x < height and 0 <= y < width and not (x < width and y < height)
 
@@ -89,6 +93,8 @@ def _world(
     gold: _Row,
     pits: list[_Row],
 ) -> WumpusWorld:
+    """The world with things at these places, whose coordinates count from `first`."""
+
     def place(what: str, number: int, words: list[str]) -> Place:
         x, y = _numbers(number, words, 2, what)
         if not (0 <= x - first < width and 0 <= y - first < height):

@@ -1,4 +1,4 @@
-"""Where a run's animats, crates and goal are put."""
+"""The starting places of a run's animats, crates and goal: given by the scene or map, or drawn by seed."""
 
 import math
 from bisect import bisect_left, bisect_right
@@ -13,7 +13,6 @@ from world.core.arrays import Bools, Floats, Ints
 from world.core.errors import UserError
 from world.core.rng import stream
 from world.geometry.free_space import Lattice, fits, regions
-from world.geometry.goals import NO_GOAL, Disc, disc_within, far_goal
 from world.geometry.terrain import NOWHERE, Terrain, covers
 from world.parameters import Numbers, Parameter, Settings
 
@@ -36,7 +35,15 @@ GOAL = Parameter(
 )
 PARAMETERS = (ANIMATS, CRATES, CRATE_SIZE, START, GOAL)
 
-_ELBOW_ROOM = 1.1  # a body put down by seed touches nothing
+_SPACING = 1.1  # times its radius that a randomly placed body keeps clear
+
+Disc = tuple[float, float, float]
+"""x, y and radius."""
+NO_GOAL: Disc = 0.0, 0.0, 0.0
+
+_FAR_GOAL_RADIUS = 0.6  # metres
+_GOAL_CLEARANCES = 2.2, 1.4, 1.0  # radii, tried in this order
+_SAMPLES_A_SIDE = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,15 +54,20 @@ class Placement:
     poses: Floats
     """A row of x, y, heading for each animat."""
     crates: Floats
+    """A row of x, y for each crate."""
     goal: BaseGeometry
     goal_disc: Disc = NO_GOAL
-    """What brains are told of the goal."""
+    """A disc within the goal, which is all that brains are told of it."""
     variants: tuple[Terrain, ...] = ()
-    """If a game changes the terrain in mid-run, all that it may be. Pictures show the first throughout."""
+    """Every form that a game may give the terrain in mid-run. Pictures show the first throughout."""
 
 
 def place(terrain: Terrain, settings: Settings, radius: float, seed: int) -> Placement:
-    """Use the starts that the scene or map gives, and draw the rest by seed on the same stretch of floor."""
+    """Place everything for one run. A body that does not fit raises a UserError.
+
+    The starts that the scene or map gives are used first. The rest are drawn by seed, on floor that the first
+    animat can reach.
+    """
     poses, crates = _given_starts(terrain, settings, seed), terrain.crates
     half_side = settings[CRATE_SIZE] / 2
     for x, y, _ in poses:
@@ -68,7 +80,7 @@ def place(terrain: Terrain, settings: Settings, radius: float, seed: int) -> Pla
     needs_goal = settings[GOAL] and goal.is_empty
     if len(poses) < settings[ANIMATS] or settings[CRATES] or needs_goal:
         random = stream(seed, "placement")
-        region = _region(terrain, radius, poses)
+        region = _start_region(terrain, radius, poses)
         crate_reach = half_side * math.sqrt(2)
         taken = [(x, y, radius) for x, y, _ in poses] + [(x, y, crate_reach) for x, y in crates]
         more = _scatter(terrain, region, taken, settings[ANIMATS] - len(poses), radius, random)
@@ -76,8 +88,8 @@ def place(terrain: Terrain, settings: Settings, radius: float, seed: int) -> Pla
         poses = np.vstack([poses, np.hstack([more, headings])])
         crates = np.vstack([crates, _scatter(terrain, region, taken, settings[CRATES], crate_reach, random)])
         if needs_goal:
-            goal = far_goal(terrain, region, poses[0, :2], radius)
-    return Placement(terrain, poses, crates, goal, _told_of(goal, terrain, radius, poses))
+            goal = _far_goal(terrain, region, poses[0, :2], radius)
+    return Placement(terrain, poses, crates, goal, _goal_disc(goal, terrain, radius, poses))
 
 
 def without_blocked_starts(terrain: Terrain, settings: Settings, radius: float) -> Terrain:
@@ -90,19 +102,19 @@ def without_blocked_starts(terrain: Terrain, settings: Settings, radius: float) 
     return terrain if all(usable) else replace(terrain, starts=terrain.starts[usable])
 
 
-def _told_of(goal: BaseGeometry, terrain: Terrain, radius: float, poses: Floats) -> Disc:
-    """Of several goals, brains are told of the nearest that can be reached, if any can."""
+def _goal_disc(goal: BaseGeometry, terrain: Terrain, radius: float, poses: Floats) -> Disc:
+    """The disc that brains are told of. Of several goals it is in the nearest reachable one, if any."""
     if goal.is_empty:
         return NO_GOAL
     parts = sorted(shapely.get_parts(goal), key=shapely.Point(poses[0, :2]).distance)
     if len(parts) > 1:
-        region = _region(terrain, radius, poses)
-        parts = [next((part for part in parts if _meets(part.buffer(radius / 2), region)), parts[0])]
-    return disc_within(parts[0], terrain, radius)
+        region = _start_region(terrain, radius, poses)
+        parts = [next((part for part in parts if _covers_any(part.buffer(radius / 2), region)), parts[0])]
+    return _disc_within(parts[0], terrain, radius)
 
 
-def _meets(area: BaseGeometry, spots: Floats) -> bool:
-    """The spots are in order of y."""
+def _covers_any(area: BaseGeometry, spots: Floats) -> bool:
+    """Whether the area holds any of the points, which must be sorted by y."""
     left, bottom, right, top = area.bounds
     ys = spots[:, 1]
     x, y = spots[bisect_left(ys, bottom) : bisect_right(ys, top)].T  # numpy's search would copy all of ys
@@ -111,6 +123,7 @@ def _meets(area: BaseGeometry, spots: Floats) -> bool:
 
 
 def check_fits(terrain: Terrain, x: float, y: float, radius: float, what: str) -> None:
+    """Raise a UserError that says why, unless a disc fits at (x, y). The message calls the disc `what`."""
     xs, ys = np.array([x]), np.array([y])
     if fits(terrain, xs, ys, radius)[0]:
         return
@@ -124,7 +137,7 @@ def check_fits(terrain: Terrain, x: float, y: float, radius: float, what: str) -
 
 
 def _given_starts(terrain: Terrain, settings: Settings, seed: int) -> Floats:
-    """If there are more starts than animats, successive seeds take successive ones."""
+    """The poses that the settings and map give. With starts to spare, successive seeds use different ones."""
     count, listed = settings[ANIMATS], len(terrain.starts)
     first = seed * count % listed if listed > count else 0
     poses = terrain.starts.take(range(first, first + min(count, listed)), axis=0, mode="wrap")
@@ -141,7 +154,10 @@ def _overlapping(centres: Floats, radii: Floats | float, centre: Floats, radius:
 
 
 def _check_apart(centres: Floats, radii: Floats) -> None:
-    """A crate counts as the disc inside it. If only its corner is caught, the physics eases it free."""
+    """Raise a UserError if two discs overlap.
+
+    A crate counts as the disc inside it: if only its corner overlaps, the physics pushes it free.
+    """
     for number in range(1, len(centres)):
         earlier = centres[:number]
         for x, y in earlier[_overlapping(earlier, radii[:number], centres[number], radii[number])]:
@@ -151,17 +167,18 @@ def _check_apart(centres: Floats, radii: Floats) -> None:
 
 
 @lru_cache(maxsize=4)
-def _standing_spots(terrain: Terrain, radius: float) -> tuple[Floats, Ints, Bools]:
-    """Lattice points where a body can stand, the number of each one's region, and which are inside."""
+def _free_points(terrain: Terrain, radius: float) -> tuple[Floats, Ints, Bools]:
+    """Lattice points where a body fits, each one's connected region, and whether it is in the start area."""
     lattice = Lattice.over(terrain, radius / 2)
-    numbers = regions(terrain, lattice, radius * _ELBOW_ROOM)
+    numbers = regions(terrain, lattice, radius * _SPACING)
     spots = lattice.points(numbers > 0)
-    return spots, numbers[numbers > 0].astype(np.int64), terrain.is_inside(spots[:, 0], spots[:, 1])
+    return spots, numbers[numbers > 0].astype(np.int64), terrain.in_start_area(spots[:, 0], spots[:, 1])
 
 
 @lru_cache(maxsize=4)
 def _largest_inner_region(terrain: Terrain, radius: float) -> Floats:
-    spots, numbers, inside = _standing_spots(terrain, radius)
+    """The free points of the start area that belong to the region with most of them."""
+    spots, numbers, inside = _free_points(terrain, radius)
     if not inside.any():
         where = " inside the map's walls" if len(spots) else ""
         raise UserError(
@@ -172,12 +189,12 @@ def _largest_inner_region(terrain: Terrain, radius: float) -> Floats:
     return largest
 
 
-def _region(terrain: Terrain, radius: float, poses: Floats) -> Floats:
-    """Standing spots that the first animat can reach or, if none is placed yet, the largest region.
+def _start_region(terrain: Terrain, radius: float, poses: Floats) -> Floats:
+    """The free points that the first animat can reach or, if none is placed yet, the largest region.
 
-    They are inside the plan, unless the first animat is not.
+    They are in the terrain's start area, unless the first animat is not.
     """
-    spots, numbers, inside = _standing_spots(terrain, radius)
+    spots, numbers, inside = _free_points(terrain, radius)
     if not (len(poses) and len(spots)):
         return _largest_inner_region(terrain, radius)
     nearest = np.square(spots - poses[0, :2]).sum(axis=1).argmin()
@@ -193,11 +210,11 @@ def _scatter(
     radius: float,
     random: np.random.Generator,
 ) -> Floats:
-    """`count` spots for discs that touch nothing, outside zones. They are added to `taken`."""
+    """Random centres for `count` discs that touch nothing, outside zones. They are added to `taken`."""
     spots = region[random.integers(len(region), size=64 * count)]
     x, y = spots.T
     in_zone = covers(terrain.blurry, x, y) | covers(terrain.goal, x, y)
-    spots = spots[fits(terrain, x, y, radius * _ELBOW_ROOM) & ~in_zone]
+    spots = spots[fits(terrain, x, y, radius * _SPACING) & ~in_zone]
     wanted = len(taken) + count
     for number in range(wanted):
         if number == len(taken):
@@ -206,5 +223,37 @@ def _scatter(
                 raise UserError(f"{cause}; use fewer bodies, or a larger world")
             taken.append((spots[0, 0], spots[0, 1], radius))
         taken_x, taken_y, taken_radius = taken[number]
-        spots = spots[np.hypot(*(spots - (taken_x, taken_y)).T) > (radius + taken_radius) * _ELBOW_ROOM]
+        spots = spots[np.hypot(*(spots - (taken_x, taken_y)).T) > (radius + taken_radius) * _SPACING]
     return np.array(taken[wanted - count :]).reshape(-1, 3)[:, :2]
+
+
+def _with_most_clearance(terrain: Terrain, spots: Floats, radius: float) -> Floats:
+    """The points that have the greatest of `_GOAL_CLEARANCES` that any has."""
+    for radii in _GOAL_CLEARANCES:
+        if (fitting := fits(terrain, spots[:, 0].copy(), spots[:, 1].copy(), radii * radius)).any():
+            return spots[fitting]
+    return spots[:0]
+
+
+def _far_goal(terrain: Terrain, region: Floats, start: Floats, radius: float) -> BaseGeometry:
+    """A goal for a map that has none: a disc on the point of `region` farthest from the start."""
+    spots = _with_most_clearance(terrain, region, radius)
+    return shapely.Point(spots[np.square(spots - start).sum(axis=1).argmax()]).buffer(
+        _FAR_GOAL_RADIUS, quad_segs=6
+    )
+
+
+def _disc_within(goal: BaseGeometry, terrain: Terrain, radius: float) -> Disc:
+    """x, y and radius of a disc that lies well inside one connected goal, centred where the body fits."""
+    x0, y0, x1, y1 = goal.bounds
+    shares = (np.arange(_SAMPLES_A_SIDE) + 0.5) / _SAMPLES_A_SIDE
+    spots = np.stack(np.meshgrid(x0 + shares * (x1 - x0), y0 + shares * (y1 - y0)), axis=2).reshape(-1, 2)
+    spots = np.vstack([spots[covers(goal, spots[:, 0], spots[:, 1])], goal.representative_point().coords[0]])
+    spots = _with_most_clearance(terrain, spots, radius)
+    if not len(spots):
+        raise UserError(
+            f"the goal at ({(x0 + x1) / 2:g}, {(y0 + y1) / 2:g}) has no floor on which the body fits"
+        )
+    depths = np.asarray(shapely.distance(goal.boundary, shapely.points(spots)))
+    best = (depths - 1e-3 * np.hypot(*(spots - spots.mean(axis=0)).T)).argmax()  # ties go to the middle
+    return spots[best, 0], spots[best, 1], max(depths[best] - 0.15, depths[best] / 2)

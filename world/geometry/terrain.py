@@ -45,7 +45,7 @@ class Terrain:
     start_cells: Bools | None = None
     """The cells of `grid` that are inside a drawn plan. If None, any floor will do for a start."""
     reading: str = ""
-    """What the reader of a map's image had to decide, in words."""
+    """How the map's image was interpreted, in words, for the log."""
 
     @cached_property
     def drops(self) -> BaseGeometry:
@@ -91,8 +91,8 @@ class Terrain:
         inside = self.grid.is_free(x, y) if self.grid else (x > 0) & (x < width) & (y > 0) & (y < height)
         return inside & ~covers(self.solids, x, y)
 
-    def is_inside(self, x: Floats, y: Floats) -> Bools:
-        """Whether points of the floor lie on `start_cells`, if there are any."""
+    def in_start_area(self, x: Floats, y: Floats) -> Bools:
+        """Whether points of the floor lie on `start_cells`. Without those, all do."""
         if self.start_cells is None or not self.grid:
             return np.ones(x.shape, bool)
         columns, rows = self.grid.to_cells(x, y)

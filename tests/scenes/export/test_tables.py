@@ -15,7 +15,7 @@ from scenes.simulation.session import Session
 from tests.scenes.export.conftest import HOSTILE
 from world.core.errors import UserError
 from world.formats import ros
-from world.formats.sizing import Scale
+from world.formats.options import Scale
 from world.geometry.grid import Cell
 from world.overlays import Mark
 

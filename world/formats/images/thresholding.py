@@ -1,4 +1,4 @@
-"""Separating what is drawn from the paper that it is drawn on, given roughly the paper's colour."""
+"""Adaptive thresholding: separating the ink (what is drawn) from the paper (the background)."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from world.core.arrays import Bools, Bytes, Floats
-from world.formats import masks
+from world.formats.images import masks
 
 CLEAR_CONTRAST = 20
 """Colours this far apart, in red, green or blue, clearly differ."""
@@ -16,22 +16,25 @@ _PATCHES_A_SIDE = 32
 _NOISE_SIGMAS = 4.5
 _RIPPLE_SHARE = 0.3  # of a line's contrast
 _RIPPLE_REACH = 7  # a JPEG block is 8 pixels wide
-_DUST_AREA, _SMUDGE_AREA = 6, 48
-_FEWEST_DUST = 50
+_DUST_AREA, _SMUDGE_AREA = 6, 48  # pixels
+_MIN_DUST_SPECKS = 50
 
 
 class Ink(NamedTuple):
-    """What differs from the paper."""
+    """The result of thresholding an image."""
 
     mask: Bools
+    """Whether each pixel is ink."""
     contrast: Bytes
-    """How far each pixel is from the paper."""
+    """Each pixel's greatest difference from the paper, in any channel."""
     paper: Floats
+    """The paper's median colour."""
     threshold: int
-    rough: bool
-    """Whether the image has noise or ripples."""
+    """The contrast from which a pixel is ink."""
+    has_noise: bool
+    """Whether the image has noise, or ripples: the ringing that lossy compression leaves beside lines."""
     specks: int = 0
-    """How many were left out of `mask`."""
+    """The number of small marks that were left out of `mask` as noise."""
 
 
 def sampled(array: NDArray[np.generic]) -> Floats:
@@ -43,8 +46,12 @@ def sampled(array: NDArray[np.generic]) -> Floats:
     return array[..., picks[0][:, None], picks[1]].astype(np.float64)
 
 
-def ink_on(colours: Bytes, paper: Floats, lossy: bool, threshold: int = 0) -> Ink:
-    """A `threshold` is applied as it is. Without one, noise, ripples and smudges are told from lines."""
+def threshold_ink(colours: Bytes, paper: Floats, lossy: bool, threshold: int = 0) -> Ink:
+    """Find the ink in an image, given roughly the paper's colour.
+
+    A `threshold` other than 0 is applied as it is. Otherwise one is chosen from the image's noise, and
+    ripples and smudges are removed.
+    """
     shades, noise = _fit_paper(sampled(colours), paper)
     contrast = _contrast(colours, shades)
     paper = np.median(shades, axis=(1, 2))
@@ -68,7 +75,7 @@ def ink_on(colours: Bytes, paper: Floats, lossy: bool, threshold: int = 0) -> In
 def _fit_paper(samples: Floats, paper: Floats) -> tuple[Floats, float]:
     """The paper's colour in each patch of the image, and the standard deviation of its noise.
 
-    The paper grows from the pixels of about its colour. It follows gradual shading, but crosses no edge.
+    This is region growing from the pixels near `paper`. It follows gradual shading, but crosses no edge.
     """
     from scipy import ndimage  # slow to import
 
@@ -99,6 +106,7 @@ def _fit_paper(samples: Floats, paper: Floats) -> tuple[Floats, float]:
 
 
 def _contrast(colours: Bytes, shades: Floats) -> Bytes:
+    """Each pixel's greatest difference in any channel from the paper, interpolated between its patches."""
     from PIL import Image
 
     contrast = np.zeros(colours.shape[1:], np.uint8)
@@ -120,8 +128,8 @@ def _blurred(channel: Bytes) -> Bytes:
     return np.asarray(Image.fromarray(channel).filter(ImageFilter.BoxBlur(1)))
 
 
-def _spread(array: Bytes, reach: int) -> Bytes:
-    """The largest value within a square of `reach` pixels round each."""
+def _max_filter(array: Bytes, reach: int) -> Bytes:
+    """The largest value within `reach` rows and columns of each pixel."""
     array, done = array.copy(), 0
     while step := min(done + 1, reach - done):
         for view in (array, array.T):
@@ -136,13 +144,17 @@ def has_ripples(ink: Ink) -> bool:
     faint = (ink.contrast > 3) & ~ink.mask
     if np.count_nonzero(faint) < 0.01 * faint.size:
         return False
-    beside = _spread(ink.mask.view(np.uint8), _RIPPLE_REACH) > _spread(ink.mask.view(np.uint8), 1)
+    beside = _max_filter(ink.mask.view(np.uint8), _RIPPLE_REACH) > _max_filter(ink.mask.view(np.uint8), 1)
     return bool(np.count_nonzero(faint & beside) > 0.1 * np.count_nonzero(beside))
 
 
 def _without_ripples(mask: Bools, contrast: Bytes, threshold: int) -> tuple[Bools, int]:
-    """Drop what is faint beside a strong line, and small smudges. A faint wall still joins a strong one."""
-    ripples = (np.arange(256) * _RIPPLE_SHARE).astype(np.uint8)[_spread(contrast, _RIPPLE_REACH)]
+    """The mask less ripples and small smudges, and the number of smudges.
+
+    A ripple is a faint mark beside a strong line. A faint wall that meets a strong one is kept up to the
+    joint.
+    """
+    ripples = (np.arange(256) * _RIPPLE_SHARE).astype(np.uint8)[_max_filter(contrast, _RIPPLE_REACH)]
     labels, areas = masks.labelled(mask & ((contrast >= ripples) | (ripples < threshold)), diagonals=True)
     real = areas > _SMUDGE_AREA
     real[labels[contrast > max(2 * threshold, contrast.max() // 2)]] = True
@@ -152,18 +164,21 @@ def _without_ripples(mask: Bools, contrast: Bytes, threshold: int) -> tuple[Bool
     faint = kept & (ripples < threshold)
     if faint.any():
         for _ in range(_RIPPLE_REACH + 2):
-            faint = mask & _spread(faint.view(np.uint8), 1).view(bool)
+            faint = mask & _max_filter(faint.view(np.uint8), 1).view(bool)
     return kept | faint, int(np.count_nonzero(~real[1:]))
 
 
 def without_dust(ink: Ink) -> Ink:
-    """Many tiny specks among bold lines are a scanner's dust. Without such lines they are obstacles."""
-    alone = np.count_nonzero(ink.mask & (masks.neighbours_in(ink.mask) == 0))
-    if not _FEWEST_DUST <= alone <= 0.8 * np.count_nonzero(ink.mask):
+    """Remove a scanner's dust: many tiny specks among bold lines. Without such lines they are obstacles."""
+    alone = np.count_nonzero(ink.mask & (masks.neighbour_counts(ink.mask) == 0))
+    if not _MIN_DUST_SPECKS <= alone <= 0.8 * np.count_nonzero(ink.mask):
         return ink
     labels, areas = masks.labelled(ink.mask, diagonals=True)
     dust = (areas > 0) & (areas <= _DUST_AREA)
-    if dust.sum() < _FEWEST_DUST or areas[areas > _SMUDGE_AREA].sum() < areas[areas > _DUST_AREA].sum() / 2:
+    if (
+        dust.sum() < _MIN_DUST_SPECKS
+        or areas[areas > _SMUDGE_AREA].sum() < areas[areas > _DUST_AREA].sum() / 2
+    ):
         return ink
     lines = ink.mask & ~dust[labels]
     del labels
@@ -173,7 +188,7 @@ def without_dust(ink: Ink) -> Ink:
 
 
 def without_thin_lines(ink: Ink, width: int) -> Ink:
-    """What remains of the ink holds a square of `width` pixels everywhere."""
+    """Remove all ink that is thinner than `width` pixels, by morphological opening."""
     from scipy import ndimage  # slow to import
 
     return ink._replace(mask=ndimage.grey_opening(ink.mask.view(np.uint8), (width, width)).view(bool))

@@ -1,4 +1,4 @@
-"""Measurements of the shapes in a mask of pixels."""
+"""Morphology and measurements on boolean images."""
 
 import numpy as np
 import shapely
@@ -13,7 +13,7 @@ Box = tuple[slice, slice]
 _MEASURED_SIDE = 1024
 
 
-def box_of(mask: Bools) -> Box:
+def bounding_box(mask: Bools) -> Box:
     """The rows and columns that hold all of a mask, or the whole array if the mask is empty."""
     rows, columns = np.asarray(mask.any(axis=1)), np.asarray(mask.any(axis=0))
     return (
@@ -22,8 +22,11 @@ def box_of(mask: Bools) -> Box:
     )
 
 
-def shrunk(mask: Bools) -> tuple[Bools, int]:
-    """A mask small enough to measure, and the side of its blocks. A block is set if all its pixels are."""
+def downsampled(mask: Bools) -> tuple[Bools, int]:
+    """The mask at a size that is quick to measure, and the side of its blocks in pixels.
+
+    A block is set only if all its pixels are.
+    """
     stride = -(-max(mask.shape) // _MEASURED_SIDE)
     for _ in range(2):
         blocks = mask[::stride].copy()
@@ -35,7 +38,7 @@ def shrunk(mask: Bools) -> tuple[Bools, int]:
 
 
 def labelled(mask: Bools, diagonals: bool = False) -> tuple[Labels, Ints]:
-    """The connected parts, numbered from 1, and the area of each. That of number 0 counts as 0."""
+    """The connected components, labelled from 1, and the area of each label. Label 0 is given the area 0."""
     from scipy import ndimage  # slow to import
 
     labels = np.zeros(mask.shape, np.int32)
@@ -46,34 +49,34 @@ def labelled(mask: Bools, diagonals: bool = False) -> tuple[Labels, Ints]:
     return labels, areas
 
 
-def largest_part(mask: Bools, diagonals: bool = False) -> Bools:
+def largest_component(mask: Bools, diagonals: bool = False) -> Bools:
     labels, areas = labelled(mask, diagonals)
     return mask & np.equal(labels, areas.argmax())
 
 
-def rim_of(array: NDArray[np.generic]) -> Ints:
-    """The values along the four edges."""
+def border_of(array: NDArray[np.generic]) -> Ints:
+    """The values along the four sides of an array."""
     return np.concatenate([array[0], array[-1], array[:, 0], array[:, -1]]).astype(np.int64)
 
 
-def reaching_rim(mask: Bools) -> Bools:
-    """The parts that touch an edge of the array."""
+def touching_border(mask: Bools) -> Bools:
+    """The connected components that touch a side of the array."""
     labels, areas = labelled(mask)
     touches = np.zeros(len(areas), bool)
-    touches[rim_of(labels)] = True
+    touches[border_of(labels)] = True
     return mask & touches[labels]
 
 
 def filled(mask: Bools) -> Bools:
-    """The mask with all that it encloses."""
-    return ~reaching_rim(~mask)
+    """The mask with its holes filled."""
+    return ~touching_border(~mask)
 
 
-def hull_of(mask: Bools) -> Bools:
-    """The smallest convex shape that holds a mask, which must not be empty."""
+def convex_hull(mask: Bools) -> Bools:
+    """The filled convex hull of a mask, which must not be empty."""
     from PIL import Image, ImageDraw
 
-    hull = shapely.LineString(np.argwhere(edge_of(mask))[:, ::-1].repeat(2, 0)).convex_hull.buffer(
+    hull = shapely.LineString(np.argwhere(boundary_of(mask))[:, ::-1].repeat(2, 0)).convex_hull.buffer(
         0.1, quad_segs=1
     )
     image = Image.new("1", mask.shape[::-1])
@@ -82,23 +85,25 @@ def hull_of(mask: Bools) -> Bools:
 
 
 def distances_to(mask: Bools) -> Floats:
+    """The Euclidean distance from each pixel to the nearest one of the mask."""
     from scipy import ndimage  # slow to import
 
     return np.asarray(ndimage.distance_transform_edt(~mask), np.float64)
 
 
-def edge_of(mask: Bools) -> Bools:
-    """The pixels of a mask that have a side on something else."""
-    return mask & (neighbours_in(mask) < 4)
+def boundary_of(mask: Bools) -> Bools:
+    """The pixels of a mask that share a side with one outside it."""
+    return mask & (neighbour_counts(mask) < 4)
 
 
-def neighbours_in(mask: Bools) -> Bytes:
+def neighbour_counts(mask: Bools) -> Bytes:
     """For each pixel, how many of the four beside it are set."""
     padded = np.pad(mask, 1).view(np.uint8)
     return padded[2:, 1:-1] + padded[:-2, 1:-1] + padded[1:-1, 2:] + padded[1:-1, :-2]
 
 
 def perimeter(mask: Bools) -> int:
+    """The number of pixel sides between the mask and what is outside it."""
     padded = np.pad(mask, 1)
     return int(
         np.count_nonzero(padded[1:] != padded[:-1]) + np.count_nonzero(padded[:, 1:] != padded[:, :-1])
@@ -106,22 +111,22 @@ def perimeter(mask: Bools) -> int:
 
 
 def is_rectilinear(mask: Bools, share: float = 0.6) -> bool:
-    """Whether this share of the outline runs in long, level or upright stretches, as a building's does."""
-    mask = np.pad(~shrunk(~mask[box_of(mask)])[0], 1)
+    """Whether this share of the outline runs in long horizontal or vertical lines, as a building's does."""
+    mask = np.pad(~downsampled(~mask[bounding_box(mask)])[0], 1)
     ends = np.concatenate([straight_runs(side[1:] != side[:-1]) for side in (mask, mask.T)])
     lengths = ends[:, 1, 0] - ends[:, 0, 0]
     return bool(lengths[lengths >= max(4, 0.02 * max(mask.shape))].sum() >= share * lengths.sum())
 
 
 def typical_width(mask: Bools) -> float:
-    """In pixels: a median along the lines midway between the mask's edges.
+    """The typical width of the mask's shapes in pixels: a weighted median along their medial axis.
 
-    Each point there counts by the area round it, so that specks and slivers count for little.
+    Each point of the axis counts by the area round it, so that specks and slivers count for little.
     """
     from scipy import ndimage  # slow to import
 
-    mask = mask[box_of(mask)]
-    blocks, stride = shrunk(mask)
+    mask = mask[bounding_box(mask)]
+    blocks, stride = downsampled(mask)
     if stride > 1 and np.count_nonzero(blocks) * stride**2 < np.count_nonzero(mask) / 2:
         return 2 * np.count_nonzero(mask) / perimeter(mask)  # too fine for blocks, so taken as one long strip
     to_edge = distances_to(~np.pad(blocks, 1))

@@ -1,4 +1,4 @@
-"""Image files as arrays of 8-bit pixels."""
+"""Decoding image files into arrays of 8-bit pixels."""
 
 import warnings
 from pathlib import Path
@@ -8,7 +8,7 @@ import numpy as np
 
 from world.core.arrays import Bytes
 from world.core.errors import UserError
-from world.formats.sizing import MAX_SIDE, check_size
+from world.formats.options import MAX_SIDE, check_size
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -28,7 +28,7 @@ class Pixels(NamedTuple):
 
 
 def read_pixels(path: Path, *, upright: bool = False, grey: bool = False) -> Pixels:
-    """`upright` applies the EXIF orientation, and `grey` turns colour into luma."""
+    """Decode a file. `upright` applies its EXIF orientation, and `grey` turns colour into luma."""
     from PIL import Image, ImageOps, UnidentifiedImageError
 
     try:
@@ -48,6 +48,7 @@ def read_pixels(path: Path, *, upright: bool = False, grey: bool = False) -> Pix
 
 
 def _channels(image: "Image", grey: bool) -> tuple[Bytes, Bytes | None]:
+    """The colours and alpha of an image with 8 bits a channel, or fewer."""
     alpha = None
     if image.has_transparency_data:
         image = image if image.mode in ("LA", "RGBA") else image.convert("RGBA")
@@ -62,7 +63,10 @@ def _channels(image: "Image", grey: bool) -> tuple[Bytes, Bytes | None]:
 
 
 def _deep_grey(image: "Image") -> tuple[Bytes, Bytes | None]:
-    """Pillow's own conversion would clip these greys. White is 1, 255 or 65,535: the first that fits."""
+    """The colours and alpha of an integer or floating-point grey image, which Pillow would clip.
+
+    White is the first of 1, 255 and 65,535 that no pixel exceeds.
+    """
     values = np.asarray(image)
     white = next((white for white in (1, 255) if values.max() <= white), 65535)
     greys = np.empty((1, *values.shape), np.uint8)

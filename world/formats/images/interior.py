@@ -1,9 +1,12 @@
-"""Telling the inside of a drawn plan or track from the paper round it and from its outlined obstacles."""
+"""Finding the interior of a drawn plan or track, as opposed to the margin round it and hollow obstacles.
+
+These are heuristics on the shapes of the free cells. They decide only where runs start, never what is wall.
+"""
 
 import numpy as np
 
 from world.core.arrays import Bools
-from world.formats import masks
+from world.formats.images import masks
 
 _DOORS = 0.2, 0.45  # the widths of gap that are tried as doors, as shares of the drawing's shorter side
 _BOLD_LINE, _THICKEST_WALL = 0.005, 0.04  # as shares of its longer side
@@ -11,24 +14,26 @@ _DIVIDED = 1.2  # inner walls make the outline of a floor at least this much lon
 
 
 def interior(free: Bools, known: tuple[int, int] | None = None) -> Bools | None:
-    """The free cells on which runs should start, or None if the largest stretch of floor will do.
+    """The free cells on which runs should start, or None if the largest connected floor will do.
 
     `known` is the row and column of a cell on which a robot probably stood.
     """
     if free.all() or not free.any():
         return None
-    box = masks.box_of(~free)
-    blocks, stride = masks.shrunk(free[box])
+    box = masks.bounding_box(~free)
+    blocks, stride = masks.downsampled(free[box])
     if np.count_nonzero(blocks) * stride**2 < 0.7 * np.count_nonzero(free[box]):
         return None  # its passages are too fine to survive shrinking
     around = np.pad(blocks, 1, constant_values=True)
-    has_margin = blocks.shape != masks.shrunk(free)[0].shape or masks.rim_of(blocks).any()
-    stood = np.zeros(free.shape, bool)
+    has_margin = blocks.shape != masks.downsampled(free)[0].shape or masks.border_of(blocks).any()
+    robot_cell = np.zeros(free.shape, bool)
     if known:
-        stood[known] = True
-    stood_on = np.pad(~masks.shrunk(~stood[box])[0], 1)
-    chosen = next((found for door in _DOORS if (found := _choose(around, stood_on, door)) is not None), None)
-    if chosen is None or not (has_margin or (chosen[1:-1, 1:-1] != masks.largest_part(blocks)).any()):
+        robot_cell[known] = True
+    robot_block = np.pad(~masks.downsampled(~robot_cell[box])[0], 1)
+    chosen = next(
+        (found for door in _DOORS if (found := _find_interior(around, robot_block, door)) is not None), None
+    )
+    if chosen is None or not (has_margin or (chosen[1:-1, 1:-1] != masks.largest_component(blocks)).any()):
         return None
     area = np.zeros(free.shape, bool)
     rows, columns = area[box].shape
@@ -42,61 +47,64 @@ def interior(free: Bools, known: tuple[int, int] | None = None) -> Bools | None:
 def _is_beside_obstacle(place: tuple[int, int], area: Bools) -> bool:
     """Whether a robot stood well within the map, and `area` is no more than a small, compact outline."""
     is_within = all(0.1 < index / side < 0.9 for index, side in zip(place, area.shape, strict=True))
-    return bool(is_within and area.mean() < 0.15 and area[masks.box_of(area)].mean() > 0.5)
+    return bool(is_within and area.mean() < 0.15 and area[masks.bounding_box(area)].mean() > 0.5)
 
 
-def _choose(free: Bools, stood: Bools, door: float) -> Bools | None:
-    """`free` has free cells all round its edge. None means that the floor is the open paper."""
-    outside = masks.reaching_rim(free)
-    envelope = _behind_doors(free, door)
+def _find_interior(free: Bools, robot_cell: Bools, door: float) -> Bools | None:
+    """The interior if gaps of the width `door` are doors, or None if the floor is the open paper.
+
+    `free` must have free cells all along its border.
+    """
+    outside = masks.touching_border(free)
+    envelope = _enclosed_with_doors_shut(free, door)
     labels, areas = masks.labelled(free & envelope)
     if not areas.any():
         return None
     main: Bools = labels == areas.argmax()
-    if (own := labels[stood].max(initial=0)) and areas[own] >= 0.02 * areas.max():
+    if (own := labels[robot_cell].max(initial=0)) and areas[own] >= 0.02 * areas.max():
         room: Bools = labels == own
         return room
     building = _within_bold_walls(free)
     if building is not None and building[main].mean() < 0.5:  # it lies between the plan and a thin frame
-        return masks.largest_part(free & building)
+        return masks.largest_component(free & building)
     if (main & outside).any():
         return main if _is_open_plan(main, envelope, free) else None
-    if not _is_the_drawing(main, ~outside, free):
+    if not _is_main_subject(main, ~outside, free):
         return None
     if (framed := _within_frame(main, free, door)) is not None:
         return framed
-    return _passage_round(main, labels * ~outside)
+    return _surrounding_passage(main, labels * ~outside)
 
 
-def _behind_doors(free: Bools, door: float) -> Bools:
+def _enclosed_with_doors_shut(free: Bools, door: float) -> Bools:
     """All that is enclosed, or would be if gaps of `door` times the shorter side were shut."""
     radius = int(door * min(free.shape) / 2) + 1
-    return free & ~masks.reaching_rim(free) | _envelope(_without_lettering(~free), radius)
+    return free & ~masks.touching_border(free) | _envelope(_without_lettering(~free), radius)
 
 
 def _within_bold_walls(free: Bools) -> Bools | None:
-    """The hull of a building whose walls are bolder than the frame, dimensions and grounds round it."""
+    """The hull of a building whose walls are bolder than the frame and notes round it, or None."""
     from scipy import ndimage  # slow to import
 
     ink = ~free[1:-1, 1:-1]
     side = max(3, round(_BOLD_LINE * max(ink.shape)))
     bold = ndimage.grey_opening(ink.view(np.uint8), (side, side)).view(bool)
-    walls = bold & ~masks.reaching_rim(bold)
+    walls = bold & ~masks.touching_border(bold)
     if walls.sum() < max(0.2 * ink.sum(), 0.5 * bold.sum()):
         return None
     walls = np.pad(_without_lettering(walls), 1)
-    hull = masks.hull_of(walls)
-    is_walled = (masks.distances_to(walls)[masks.edge_of(hull)] <= side).mean() >= 0.3
+    hull = masks.convex_hull(walls)
+    is_walled = (masks.distances_to(walls)[masks.boundary_of(hull)] <= side).mean() >= 0.3
     is_plan = masks.typical_width(walls) <= _THICKEST_WALL * max(ink.shape) and (hull & free).mean() >= 0.2
     return hull if is_walled and is_plan else None
 
 
 def _is_open_plan(hall: Bools, envelope: Bools, free: Bools) -> bool:
     """Whether `hall` is behind a building's open door, and not just the floor between obstacles."""
-    building = masks.largest_part(envelope, diagonals=True)
-    doorways = masks.edge_of(building) & free
-    is_walled = doorways.sum() <= 0.45 * masks.edge_of(building).sum()
-    is_walled &= (doorways & hall).sum() <= 0.15 * masks.edge_of(hall).sum()
+    building = masks.largest_component(envelope, diagonals=True)
+    doorways = masks.boundary_of(building) & free
+    is_walled = doorways.sum() <= 0.45 * masks.boundary_of(building).sum()
+    is_walled &= (doorways & hall).sum() <= 0.15 * masks.boundary_of(hall).sum()
     is_roomy = free[building].mean() >= 0.4 and hall.sum() >= 0.03 * building.sum()
     return bool(is_walled and is_roomy and building.sum() >= 0.4 * envelope.sum())
 
@@ -112,15 +120,15 @@ def _without_lettering(ink: Bools) -> Bools:
 
 
 def _envelope(ink: Bools, radius: int) -> Bools:
-    """What a disc cannot reach from outside."""
+    """All that a disc of `radius` cannot reach from outside: a morphological closing, with holes filled."""
     padded = np.pad(ink, radius + 1)
-    centres = masks.reaching_rim(masks.distances_to(padded) > radius)
+    centres = masks.touching_border(masks.distances_to(padded) > radius)
     inner = slice(radius + 1, -radius - 1)
     envelope: Bools = masks.distances_to(centres)[inner, inner] > radius
     return envelope
 
 
-def _is_the_drawing(room: Bools, enclosed: Bools, free: Bools) -> bool:
+def _is_main_subject(room: Bools, enclosed: Bools, free: Bools) -> bool:
     """Whether the outline round `room` is the picture's subject, and not one obstacle among others."""
     labels, areas = masks.labelled(enclosed, diagonals=True)
     number = labels[room][0]
@@ -134,6 +142,7 @@ def _is_the_drawing(room: Bools, enclosed: Bools, free: Bools) -> bool:
 
 
 def _is_divided(whole: Bools, free: Bools) -> bool:
+    """Whether an area has inner walls, judged by how much they lengthen the outline of its floor."""
     return masks.perimeter(whole & free) >= _DIVIDED * masks.perimeter(whole)
 
 
@@ -143,23 +152,23 @@ def _within_frame(main: Bools, free: Bools, door: float) -> Bools | None:
     is_page = sheet.mean() >= 0.7 or (free & ~sheet).sum() < 0.05 * sheet.sum()  # as on a dark table
     if not is_page or not (drawn := sheet & ~main).any():
         return None
-    plan = masks.largest_part(drawn, diagonals=True)
+    plan = masks.largest_component(drawn, diagonals=True)
     if free[plan].mean() < 0.5:  # it encloses little, but its door may be open
-        if _is_divided(masks.hull_of(sheet), sheet):
+        if _is_divided(masks.convex_hull(sheet), sheet):
             return None  # walls join it, so it is a building and no frame
-        drawn = _behind_doors(~drawn, door) & sheet
-        plan = masks.largest_part(drawn, diagonals=True)
-        if not _is_open_plan(masks.largest_part(free & plan), drawn, free):
+        drawn = _enclosed_with_doors_shut(~drawn, door) & sheet
+        plan = masks.largest_component(drawn, diagonals=True)
+        if not _is_open_plan(masks.largest_component(free & plan), drawn, free):
             return None
     is_subject = plan.sum() >= max(0.2 * sheet.sum(), 0.8 * drawn.sum())
     if not (is_subject and free[plan].mean() >= 0.5 and _is_divided(plan, free)):
         return None
     labels, areas = masks.labelled(free & plan)
-    return _passage_round(np.equal(labels, areas.argmax()), labels)
+    return _surrounding_passage(np.equal(labels, areas.argmax()), labels)
 
 
-def _passage_round(room: Bools, labels: masks.Labels) -> Bools:
-    """The passage that runs round `room` just across its wall, as a track round its infield; else `room`."""
+def _surrounding_passage(room: Bools, labels: masks.Labels) -> Bools:
+    """The passage just beyond the wall round `room`, as a track runs round its infield; else `room`."""
     from scipy import ndimage  # slow to import
 
     whole = masks.filled(room)
@@ -168,7 +177,7 @@ def _passage_round(room: Bools, labels: masks.Labels) -> Bools:
         return room
     thickest = max(4, _THICKEST_WALL * max(room.shape))
     nearest = ndimage.distance_transform_edt(~others, return_distances=False, return_indices=True)
-    edge = masks.edge_of(whole)
+    edge = masks.boundary_of(whole)
     rows, columns = nearest[:, edge]
     gaps = np.hypot(*(nearest[:, edge] - np.nonzero(edge)))
     near = gaps <= thickest

@@ -1,25 +1,25 @@
-"""Plain pictures as maps. The floor is the paper, and whatever clearly differs from it is not floor."""
+"""The reader of plain images as maps. Whatever clearly differs from the floor's colour is wall."""
 
 from pathlib import Path
 
 import numpy as np
 
 from world.core.arrays import Bools, Bytes, Floats
-from world.formats import masks
-from world.formats.ink import Ink, ink_on, sampled, without_dust, without_thin_lines
-from world.formats.interior import interior
-from world.formats.options import THINNEST_WALL, PixelOptions
-from world.formats.paper import UNKNOWN_GREYS, find_ink, floor_is_clear
-from world.formats.pixels import read_pixels
-from world.formats.sizing import Scale
+from world.formats.images import masks
+from world.formats.images.background import UNKNOWN_GREYS, find_ink, floor_is_clear
+from world.formats.images.interior import interior
+from world.formats.images.pixels import read_pixels
+from world.formats.images.thresholding import Ink, sampled, threshold_ink, without_dust, without_thin_lines
+from world.formats.options import THINNEST_WALL, PixelOptions, Scale
 from world.geometry.grid import Cell, Grid
 from world.geometry.terrain import Terrain
 
-_FINEST_SCALE = 0.05
-_LEAST_UNKNOWN_SHARE = 0.02
+_FINEST_SCALE = 0.05  # metres a pixel
+_MIN_UNKNOWN_SHARE = 0.02
 
 
 def read(path: Path, scale: Scale, options: PixelOptions) -> Terrain:
+    """The terrain in an image, a cell a pixel. Unless a scale is chosen, it is sized to fit the body."""
     cells, remarks = _read_cells(path, options)
     free = cells == Cell.FREE.value
     inside = interior(free)
@@ -38,7 +38,7 @@ def _read_cells(path: Path, options: PixelOptions) -> tuple[Bytes, list[str]]:
     unknown = None
     if floor_is_clear(pixels, options.floor):
         assert pixels.alpha is not None
-        ink = ink_on(pixels.alpha[None], np.zeros(1), False, options.contrast)
+        ink = threshold_ink(pixels.alpha[None], np.zeros(1), False, options.contrast)
         remarks = ["floor is the clear background, and wall is what is drawn on it"]
     else:
         ink = find_ink(pixels, options)
@@ -47,7 +47,7 @@ def _read_cells(path: Path, options: PixelOptions) -> tuple[Bytes, list[str]]:
             unknown = pixels.alpha < pixels.alpha.max() / 2
             remarks += ["clear is unknown"] if unknown.any() else []
         if (grey := _unknown_grey(pixels.colours, ink)) is not None:
-            blank = _painted(pixels.colours, grey, ink)
+            blank = _pixels_of_grey(pixels.colours, grey, ink)
             unknown = blank if unknown is None else unknown | blank
             remarks.append(f"grey {grey} is unknown")
     del pixels
@@ -65,23 +65,28 @@ def _read_cells(path: Path, options: PixelOptions) -> tuple[Bytes, list[str]]:
 
 
 def _unknown_grey(colours: Bytes, ink: Ink) -> int | None:
-    """The grey that stands for the unknown: one that SLAM tools use, beside darker walls or all round."""
+    """The grey that marks unexplored space, or None.
+
+    It is one that SLAM tools use, covers a broad area, and either borders the image or is beside darker
+    walls.
+    """
     samples, inked = sampled(colours), sampled(ink.mask) > 0
     for grey in UNKNOWN_GREYS:
         painted = inked & (samples == grey).all(axis=0)
-        is_broad = (painted[1:, 1:] & painted[:-1, :-1]).sum() > _LEAST_UNKNOWN_SHARE * painted.size
-        if is_broad and (masks.rim_of(painted).mean() > 0.25 or samples.min() < grey - 100):
+        is_broad = (painted[1:, 1:] & painted[:-1, :-1]).sum() > _MIN_UNKNOWN_SHARE * painted.size
+        if is_broad and (masks.border_of(painted).mean() > 0.25 or samples.min() < grey - 100):
             return grey
     return None
 
 
-def _painted(colours: Bytes, grey: int, ink: Ink) -> Bools:
-    spread = ink.threshold if ink.rough else 0
+def _pixels_of_grey(colours: Bytes, grey: int, ink: Ink) -> Bools:
+    spread = ink.threshold if ink.has_noise else 0
     near: Bools = (colours.min(axis=0) >= grey - spread) & (colours.max(axis=0) <= grey + spread)
     return ink.mask & near
 
 
 def _name_of(colour: Floats) -> str:
+    """A colour's name for messages."""
     if np.ptp(colour) > 2:
         return "#" + bytes(colour.round().astype(np.uint8)).hex()
     grey = round(float(colour.mean()))
