@@ -13,6 +13,7 @@ from pathlib import Path
 from animats.brains.spec import split_spec
 from animats.sensors import whiskers
 from scenes.definition.brains import brain_for, brains_of
+from scenes.definition.bundle import Bundle, extract
 from scenes.definition.layout import Layout
 from scenes.definition.limits import MAX_SEED, MAX_TICKS, whole_number
 from scenes.definition.scene import COMMON_PARAMETERS, Scene, sized_for_world
@@ -89,6 +90,16 @@ def load_scene(
 ) -> Scene:
     """`load_scenes` for one brain."""
     return load_scenes(name, [brain] if brain else [], map_file, values, ticks, abstract)[0]
+
+
+def load_bundle(
+    bundle: Bundle, folder: Path, abstract: bool = False, brain: str | type | None = None
+) -> Scene:
+    """Extract a bundle into an empty folder and load its scene.
+
+    The folder must last as long as the scene is in use. Code in the bundle runs only if `brain` names it.
+    """
+    return load_scene(str(extract(bundle, folder)), brain, abstract=abstract)
 
 
 def load_scenes(

@@ -1,1 +1,1 @@
-"""The interface that every brain has, the built-in brains, and finding one by name."""
+"""The interface and the speed governor that brains share, and the brains that are commanded from outside."""

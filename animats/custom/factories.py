@@ -6,12 +6,12 @@ from typing import NoReturn
 
 from animats.brains.base import BrainFactory
 from animats.brains.external import ExternalBrain, ExternalPlanner
-from animats.brains.factories import game_brain
 from animats.custom.adapters import BrainAdapter, PlayerAdapter, PopulationAdapter
 from animats.custom.base import Brain, Player
 from animats.custom.errors import BrainError
 from animats.custom.loading import BrainSource, declared_parameters, neighbours_of
 from animats.executors.base import ActionExecutor
+from animats.planning_brains import game_brain
 from world.core.errors import UserError, located
 
 

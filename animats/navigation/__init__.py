@@ -1,1 +1,1 @@
-"""Driving to a place: a navigator maps and plans, and a pilot follows its route."""
+"""A navigator that maps and plans, a pilot that follows its route, and the brains that explore with them."""

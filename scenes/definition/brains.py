@@ -36,7 +36,7 @@ BRAINS = {
         for name, path in RULE_SETS.items()
     },
     **{
-        name: BuiltInBrain(TILE_PLANNERS[name].about, "animats.brains.factories:exploration_brain")
+        name: BuiltInBrain(TILE_PLANNERS[name].about, "animats.planning_brains:exploration_brain")
         for name in ("explorer", "gunnar", "nearest")
     },
     "hybrid": BuiltInBrain(
@@ -103,7 +103,7 @@ def new_planner(game: str, name: str, rules: object, settings: Settings, seed: i
 
 
 def _planner_brain(game: str, name: str) -> BrainFactory:
-    from animats.brains.factories import game_brain
+    from animats.planning_brains import game_brain
 
     # A partial of names can be pickled, which a factory that holds a lambda cannot.
     planner = partial(new_planner, game, name)
@@ -121,7 +121,7 @@ def _rule_set(name: str) -> BrainFactory:
 
 
 def _hybrid(name: str) -> BrainFactory:
-    from animats.brains.factories import hybrid_brain
+    from animats.planning_brains import hybrid_brain
 
     return hybrid_brain(name, _rule_set("stalker"))
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from scenes.definition.scene import Scene
 from scenes.definition.toml import scene_text
-from scenes.scene_file import load_scene
 from world.core.errors import UserError
 from world.formats import map_files, map_paths
 
@@ -43,17 +42,12 @@ def bundle_of(scene: Scene) -> Bundle:
     return {SCENE_FILE: scene_text(scene, include).encode(), **files}
 
 
-def scene_from(
-    bundle: Bundle, folder: Path, abstract: bool = False, brain: str | type | None = None
-) -> Scene:
-    """Unpack a bundle into an empty folder and load its scene.
-
-    The folder must last as long as the scene is in use. Code in the bundle runs only if `brain` names it.
-    """
+def extract(bundle: Bundle, folder: Path) -> Path:
+    """Write a bundle's files into an empty folder, and return the path of its scene file."""
     for name, content in bundle.items():
         path = (folder / name).resolve()
         if not path.is_relative_to(folder.resolve()):
             raise UserError(f"the file name {name!r:.60} leads out of the bundle")
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
-    return load_scene(str(folder / SCENE_FILE), brain, abstract=abstract)
+    return folder / SCENE_FILE

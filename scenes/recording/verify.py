@@ -13,10 +13,10 @@ from pydantic_core import from_json
 from animats.brains.external import ExternalBrain, ExternalPlanner
 from animats.sensors import recorded_channels
 from scenes.definition.brains import default_brain
-from scenes.definition.bundle import scene_from
 from scenes.recording.codec import Fields, as_json, decode_fields
 from scenes.recording.reader import Recording
 from scenes.recording.recorder import tick_fields
+from scenes.scene_file import load_bundle
 from scenes.simulation.episode import external_brain_of, with_external_brain
 from scenes.simulation.inputs import Input, Retune
 from scenes.simulation.scenery import Scenery
@@ -61,10 +61,10 @@ def _session_of(recording: Recording, folder: Path) -> Session:
     """A new session of the recorded run. An external brain replays the decisions of foreign code."""
     info = recording.info
     if not recording.foreign:
-        return Session.of(scene_from(recording.bundle, folder, info.abstract), info.seed)
+        return Session.of(load_bundle(recording.bundle, folder, info.abstract), info.seed)
     if recording.first:
         raise UserError("it began in mid-run, so it lacks the earlier decisions of its brain")
-    scene = scene_from(recording.bundle, folder, info.abstract, default_brain(info.game))
+    scene = load_bundle(recording.bundle, folder, info.abstract, default_brain(info.game))
     session = Session.of(with_external_brain(scene), info.seed)
     if isinstance(external := external_brain_of(session), ExternalPlanner):
         external.choose = partial(next, _chosen_actions(recording), None)

@@ -15,9 +15,10 @@ from pathlib import Path
 
 from animats.custom.activity import ACTIVITY, LOADING
 from animats.custom.errors import BrainError, error_for_exception
-from scenes.definition.bundle import Bundle, bundle_of, scene_from
+from scenes.definition.bundle import Bundle, bundle_of
 from scenes.definition.scene import Scene
 from scenes.experiments.execution.jobs import ERROR, Job, JobReport, all_failed, run_job
+from scenes.scene_file import load_bundle
 from scenes.simulation.batching import dry_run
 from world.core.errors import UserError
 
@@ -122,7 +123,7 @@ def _unpacked(packed: PackedScene) -> tuple[Scene, object]:
     folder = tempfile.TemporaryDirectory(prefix="animats-")
     brain = packed.code.brain_in(packed.files, Path(folder.name)) if packed.code else None
     try:
-        scene = scene_from(packed.files, Path(folder.name), packed.abstract, brain)
+        scene = load_bundle(packed.files, Path(folder.name), packed.abstract, brain)
     except UserError as error:
         raise (
             BrainError(str(error)) if brain else UserError(f"a worker cannot load the scene: {error}")

@@ -37,7 +37,10 @@ def rows(folder):
 def test_a_stored_study_opens_whole_and_runs_nothing(name, animats, monkeypatch):
     folder = copy_of(name)
     Path("quitter.py").write_text("open('ran', 'w')")
-    for simulating in ("scenes.simulation.Simulation.__init__", "scenes.match.GameRunner.__init__"):
+    for simulating in (
+        "scenes.simulation.loop.Simulation.__init__",
+        "scenes.simulation.game_runner.GameRunner.__init__",
+    ):
         monkeypatch.delattr(simulating)
     before = {path.read_bytes() for path in folder.iterdir()}
     study = json.loads(animats("report", folder, "--json").stdout)

@@ -52,9 +52,9 @@ def test_two_workers_give_what_one_does_even_if_one_is_killed(scenes):
 
 def test_a_run_that_kills_every_worker_is_singled_out(tmp_path, monkeypatch):
     (tmp_path / "sitecustomize.py").write_text(
-        "import os, scenes.match\n"
-        "play = scenes.match.play\n"
-        "scenes.match.play = lambda scene, seed: os._exit(1) if seed == 5 else play(scene, seed)\n"
+        "import os, scenes.simulation.game_runner as runner\n"
+        "play = runner.play\n"
+        "runner.play = lambda scene, seed: os._exit(1) if seed == 5 else play(scene, seed)\n"
     )
     monkeypatch.syspath_prepend(tmp_path)
     comparison = compare([load_scene("gunnar", abstract=True, ticks=20)], 8, workers=2)

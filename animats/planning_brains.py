@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any
 
 from animats.brains.base import BrainFactory
-from animats.brains.exploration import PATIENCE, ExplorationBrain, HybridBrain
 from animats.executors.base import ActionExecutor, GameBrain
+from animats.navigation.exploration import PATIENCE, ExplorationBrain, HybridBrain
 from animats.navigation.pilot import LOOK_AHEAD
 from planners.base import Planner
 from planners.explorer import TILE_PLANNERS
