@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box, Discrete
 
+from animats.brains.base import ticks_a_decision
 from scenes.games import GAMES
 from scenes.gym.continuous_spaces import ContinuousSpaces, Observations
 from scenes.gym.rewards import REWARDS
@@ -14,6 +15,7 @@ from scenes.simulation.episode import Episode
 from scenes.simulation.loop import Simulation
 from scenes.simulation.session import EmbodiedSession
 from world.core.errors import UserError
+from world.core.percepts import TICK
 from world.game import Game
 
 
@@ -23,6 +25,7 @@ class BodyAdapter:
     def __init__(self, task: Task) -> None:
         self._spaces, self._reward = ContinuousSpaces(task.scene.settings), REWARDS[task.reward]
         self.spaces = self._spaces.observation_space, self._spaces.action_space
+        self.render_fps = 1 / (TICK * ticks_a_decision(task.scene.settings))
 
     def commands(self, episode: Episode, action: Any) -> Sequence[object]:
         """The arguments of `Episode.command` for an action."""
@@ -47,6 +50,7 @@ class GameAdapter:
         self._withholds_score = task.reward == "final"
         action_space: Discrete[np.int64] = Discrete(self._actions)
         self.spaces = Box(0, 1, (self._features,), np.float32), action_space
+        self.render_fps = 1 / TICK
 
     def commands(self, episode: Episode, action: Any) -> Sequence[object]:
         number = np.asarray(action)
@@ -64,6 +68,10 @@ class GameAdapter:
 
     def total_reward(self, episode: Episode) -> float:
         return 0.0 if self._withholds_score and not episode.result else float(_game_of(episode).score)
+
+
+def adapter_for(task: Task) -> BodyAdapter | GameAdapter:
+    return GameAdapter(task) if task.scene.game else BodyAdapter(task)
 
 
 def _simulation_of(episode: Episode) -> Simulation:

@@ -5,8 +5,7 @@ from typing import Any
 import gymnasium
 from gymnasium.error import ResetNeeded
 
-from animats.brains.base import ticks_a_decision
-from scenes.gym.adapters import BodyAdapter, GameAdapter
+from scenes.gym.adapters import adapter_for
 from scenes.gym.continuous_spaces import Observations
 from scenes.gym.rendering import RENDERERS, Renderer
 from scenes.gym.task import Task, world_seed
@@ -27,10 +26,9 @@ class SceneEnv(gymnasium.Env[Observations, Any]):
     def __init__(self, render_mode: str | None = None, **options: Any) -> None:
         self.task = Task.of(**options)
         scene = self.task.scene
-        self._adapter = GameAdapter(self.task) if scene.game else BodyAdapter(self.task)
+        self._adapter = adapter_for(self.task)
         self.observation_space, self.action_space = self._adapter.spaces
-        if not scene.game:
-            self.metadata = {**self.metadata, "render_fps": 1 / (TICK * ticks_a_decision(scene.settings))}
+        self.metadata = {**self.metadata, "render_fps": self._adapter.render_fps}
         if not scene.has_floor:
             self.metadata = {**self.metadata, "render_modes": []}
             if render_mode:

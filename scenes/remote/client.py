@@ -9,7 +9,7 @@ from typing import TypeVar
 from pydantic_core import PydanticSerializationError
 
 from scenes.remote import messages
-from scenes.remote.client_agents import BodyAgent, ClientAgent, GameAgent
+from scenes.remote.client_agents import ClientAgent, agent_for
 from scenes.remote.connection import Connection, Fields, address_text, encoded, sanitized
 from scenes.remote.handshake import ClientSetup, client_setup
 from scenes.remote.limits import CLIENT_TIMEOUT, MAX_SERVER_MESSAGE_BYTES, max_cells
@@ -69,7 +69,7 @@ class _Client:
         try:
             last = self._answer_percepts(agent, watched)
             if last["type"] == "debrief":
-                self._send({"type": "report", **agent.report()}, None if welcome.game else agent.overlay())
+                self._send(*agent.report())
                 last = self._next_message()
         except UserError as error:  # a brain's error may quote names from the server's rules
             raise type(error)("\n".join(sanitized(line, 1000) for line in str(error).split("\n"))) from None
@@ -143,7 +143,7 @@ def _read_rules(setup: ClientSetup, game: str, message: Fields) -> tuple[ClientA
     """The agent for the rules in a message, and whether the run is watched."""
     rules = Rules.read(message)
     with located("rules"):
-        return GameAgent(setup, rules, game) if game else BodyAgent(setup, rules), rules.watched
+        return agent_for(setup, rules, game), rules.watched
 
 
 def _read_result(message: Fields) -> Result:

@@ -35,8 +35,8 @@ class ClientAgent(Protocol):
 
     def overlay(self) -> Overlay | None: ...
 
-    def report(self) -> Fields:
-        """What some measures read from a local brain when its run has ended."""
+    def report(self) -> tuple[Fields, Overlay | None]:
+        """The `report` message and any marks for it: what measures read from a brain at the end."""
 
 
 class BodyAgent:
@@ -73,8 +73,8 @@ class BodyAgent:
     def overlay(self) -> Overlay | None:
         return self._brain.overlay(0)
 
-    def report(self) -> Fields:
-        return {}
+    def report(self) -> tuple[Fields, Overlay | None]:
+        return {"type": "report"}, self.overlay()
 
 
 class GameAgent:
@@ -104,5 +104,11 @@ class GameAgent:
     def overlay(self) -> Overlay:
         return self._planner.overlay()
 
-    def report(self) -> Fields:
-        return {"from_table": None, "from_search": None, "maze": None, **self._plugin.report(self._planner)}
+    def report(self) -> tuple[Fields, Overlay | None]:
+        blank = {"type": "report", "from_table": None, "from_search": None, "maze": None}
+        return {**blank, **self._plugin.report(self._planner)}, None
+
+
+def agent_for(setup: ClientSetup, rules: Rules, game: str) -> ClientAgent:
+    """The agent for the server's rules. Raises UserError if they are not valid."""
+    return GameAgent(setup, rules, game) if game else BodyAgent(setup, rules)
