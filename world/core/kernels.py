@@ -21,7 +21,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _ROOT = Path(__file__).parents[2]
 _OWN_IMPORT = re.compile(
-    rb"^from ((?:world|planners|animats|scenes)\b[\w.]*) import (\([^)]*|.*)", re.MULTILINE
+    r"^from ((?:world|planners|animats|scenes)\b[\w.]*) import (\([^)]*|.*)", re.MULTILINE
 )
 
 
@@ -30,11 +30,17 @@ def imported_files(source: bytes) -> Iterator[Path]:
 
     No other form of import is seen. A test holds every module that a kernel depends on to this one.
     """
-    for module, names in _OWN_IMPORT.findall(source):
-        parent = _ROOT.joinpath(*module.decode().split("."))
-        members = re.findall(r"\w+", names.decode()) if parent.is_dir() else []
-        for stem in (parent, *(parent / name for name in members)):
-            yield from filter(Path.is_file, (stem.with_suffix(".py"), stem / "__init__.py"))
+    for module, names in _OWN_IMPORT.findall(source.decode()):
+        if file := _file_of(module):
+            yield file
+            if file.name == "__init__.py":  # the names may be modules too
+                yield from filter(None, (_file_of(f"{module}.{name}") for name in re.findall(r"\w+", names)))
+
+
+@cache
+def _file_of(module: str) -> Path | None:
+    stem = _ROOT.joinpath(*module.split("."))
+    return next(filter(Path.is_file, (stem / "__init__.py", stem.with_suffix(".py"))), None)
 
 
 @cache
