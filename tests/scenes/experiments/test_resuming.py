@@ -52,8 +52,8 @@ def interrupt(scenes, seeds, **options):
 @pytest.mark.parametrize("out", [None, "out"])
 def test_the_same_call_resumes_with_nothing_lost(cache, out):
     done = interrupt(games(), 100, out=out)
-    [journal] = (Path(out) if out else cache).rglob("*.jsonl")
-    with journal.open("a") as file:
+    [study_file] = (Path(out) if out else cache).rglob("*.jsonl")
+    with study_file.open("a") as file:
         file.write(
             '\n{"format":2,"scene":0,"cpu_seconds":1,"runs":[{"seed":99,"outc'
         )  # as a kill may leave it
