@@ -48,7 +48,7 @@ class Frame:
         """The present state of a simulation that holds a single run."""
         bodies, animats = simulation.bodies, simulation.animats
         count, poses = bodies.animats, bodies.state[:, [X, Y, HEADING]]
-        embodiment = runner.embodiment if (runner := simulation.runs[0].runner) else None
+        embodiment = simulation.referee.embodiment(0)
         return cls(
             tick=simulation.ticks,
             poses=poses[:count],
@@ -62,7 +62,7 @@ class Frame:
             status=animats.brain.status(selected),
             props=embodiment.props() if embodiment else (),
             graph=embodiment.graph() if embodiment else None,
-            carried=simulation.referee.teleported if simulation.referee else False,
+            carried=simulation.referee.teleported,
         )
 
     @classmethod

@@ -31,7 +31,7 @@ class Judge:
         bodies: Bodies,
         animats: Population,
         measures: Mapping[str, Measure],
-        referee: Referee | None,
+        referee: Referee,
         explores: bool,
     ) -> None:
         self._bodies, self._brain, self._referee = bodies, animats.brain, referee
@@ -60,8 +60,7 @@ class Judge:
             arrived := _arrived(self.goals, bodies.active, bodies.previous_state, bodies.state)
         ):
             ended += [(run, "goal") for run in self._runs[arrived].tolist()]
-        if self._referee:
-            ended += self._referee.outcomes
+        ended += self._referee.outcomes
         if done := self._brain.done:
             ended += [(run, "done") for run, rows in enumerate(self.rows) if done.issuperset(rows)]
         return ended

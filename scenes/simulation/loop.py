@@ -14,7 +14,7 @@ from scenes.measures import COSTLY, MEASURES, PATH_EFFICIENCY
 from scenes.measures.efficiency import path_efficiency
 from scenes.simulation.game_runner import GameRunner
 from scenes.simulation.judge import Judge
-from scenes.simulation.referee import Referee
+from scenes.simulation.referee import GameReferee, Referee
 from scenes.simulation.results import Result, result_of
 from world.game import Outcome
 from world.geometry.placement import CRATE_SIZE, Placement
@@ -55,10 +55,10 @@ class Simulation:
         self.physics = Physics(bodies)
         self.goal_discs = goals = np.array([run.placement.goal_disc for run in runs])
         self.animats = Population(bodies, scene.brain, [run.seed for run in runs], settings, goals)
-        self.referee: Referee | None = None
+        self.referee = Referee()
         if isinstance(brain := self.animats.brain, GameBrain):
             runners = [run.runner for run in runs if run.runner]
-            self.referee = Referee(runners, brain, self.animats, bodies, self.physics)
+            self.referee = GameReferee(runners, brain, self.animats, bodies, self.physics)
         self.ticks = 0
         self.results: dict[int, Result] = {}
         """By run, as each one ends."""
@@ -78,8 +78,7 @@ class Simulation:
     def tick(self) -> None:
         """Advance every run by one tick: decide, move, sense, measure and judge."""
         self.animats.act(self.ticks)
-        if self.referee:
-            self.referee.update()
+        self.referee.update()
         something_fell = self.physics.advance()
         self.animats.sense()
         self.ticks += 1
@@ -113,14 +112,14 @@ class Simulation:
 
     def measured(self, run: int, costly: bool = True) -> Measured:
         """A run's measures so far. Those that may take milliseconds are left out unless `costly`."""
-        rows, runner = self.judge.rows[run], self.runs[run].runner
+        rows = self.judge.rows[run]
         animats = slice(rows.start, rows.stop)
         values = {
             name: measure.value(animats, max(self.age(run), 1))
             for name, measure in self.measures.items()
             if costly or name not in COSTLY
         }
-        return {**values, **runner.measures(costly)} if runner else values
+        return {**values, **self.referee.measures(run, costly)}
 
     def _end(self, run: int, outcome: Outcome) -> None:
         """Take a run's bodies out of the world and keep its result, unless it has ended already."""

@@ -4,14 +4,34 @@ from collections.abc import Sequence
 
 from animats.executors.base import GameBrain
 from animats.population import Population
+from scenes.games.base import Measured
 from scenes.simulation.game_runner import GameRunner
-from world.game import Outcome
+from world.game import Embodiment, Outcome
 from world.physics.bodies import Bodies, X, Y
 from world.physics.engine import Physics
 
 
 class Referee:
-    """The link between a simulation's bodies and their games. Only a game decides what an action does.
+    """The link between a simulation's bodies and their games. This base, for free-form worlds, has none."""
+
+    outcomes: Sequence[tuple[int, Outcome]] = ()
+    """The runs whose games ended in the latest `update`, each with its outcome."""
+    teleported = False
+    """Whether the latest `update` put a body down somewhere else."""
+
+    def update(self) -> None:
+        """Let each game take the action that its body has just completed, and pass on its next percept."""
+
+    def measures(self, run: int, costly: bool) -> Measured:
+        """The measures of a run's game so far."""
+        return {}
+
+    def embodiment(self, run: int) -> Embodiment | None:
+        return None
+
+
+class GameReferee(Referee):
+    """The referee of runs that each play a game. Only the game decides what an action does.
 
     A game has one player, so runs and the rows of animats are numbered alike.
     """
@@ -26,17 +46,12 @@ class Referee:
     ) -> None:
         self._runners, self._brain, self._animats = runners, brain, animats
         self._bodies, self._physics = bodies, physics
-        self.outcomes: list[tuple[int, Outcome]] = []
-        """The runs whose games ended in the latest `update`, each with its outcome."""
-        self.teleported = False
-        """Whether the latest `update` put a body down somewhere else."""
         for runner in runners:
             brain.add_player(runner.player, runner.game.rules)
             animats.game_percepts.append(runner.game.percept)
 
     def update(self) -> None:
-        """Let each game take the action that its body has just completed, and pass on its next percept."""
-        self.outcomes, self.teleported = [], False
+        self.outcomes, self.teleported = (), False
         completed_actions = self._brain.completed_actions
         while completed_actions:
             run, completed = completed_actions.popitem()
@@ -44,6 +59,12 @@ class Referee:
             action = self._runners[run].embodiment.action_for(completed, x, y)
             if action is not None:
                 self._take(run, action)
+
+    def measures(self, run: int, costly: bool) -> Measured:
+        return self._runners[run].measures(costly)
+
+    def embodiment(self, run: int) -> Embodiment:
+        return self._runners[run].embodiment
 
     def _take(self, run: int, action: object) -> None:
         runner = self._runners[run]
@@ -54,4 +75,4 @@ class Referee:
             self._animats.smoothing.commands[run], self.teleported = 0, True
         self._animats.game_percepts[run] = runner.game.percept
         if outcome := runner.game.outcome:
-            self.outcomes.append((run, outcome))
+            self.outcomes = (*self.outcomes, (run, outcome))
