@@ -66,6 +66,7 @@ class Simulation:
         self.measures = {
             name: MEASURES[name](bodies, self.animats) for name in scene.measures if name in MEASURES
         }
+        self._measure_updates = [measure.update for measure in self.measures.values()]
         placements = [run.placement for run in runs]
         self.judge = Judge(
             placements, bodies, self.animats, self.measures, self.referee, scene.brain.explores
@@ -82,8 +83,8 @@ class Simulation:
         something_fell = self.physics.advance()
         self.animats.sense()
         self.ticks += 1
-        for measure in self.measures.values():
-            measure.update()
+        for update in self._measure_updates:
+            update()
         for run, outcome in self.judge.outcomes(something_fell):
             self._end(run, outcome)
         if self.ticks == self._limit:
