@@ -276,7 +276,7 @@ def test_two_brains_share_a_clock_and_one_may_end_first(watching, brain):
     user.do("key", "plus", "space")
     user.wait(1)
     assert ticks()[0] == 11 and ticks()[1] in (31, 32) and not user.group.finished
-    assert {"interrupted at 1.1 s", "stalker", f"{ticks()[1] / 10} s of 90"} <= user.texts().keys()
+    assert {"timeout at 1.1 s", "stalker", f"{ticks()[1] / 10} s of 90"} <= user.texts().keys()
     user.do("key", "n")
     assert ticks() == [0, 0] and [playback.session.seed for playback in user.group.playbacks] == [1, 1]
 
