@@ -63,10 +63,8 @@ def of_runs(folder: Path) -> Iterator[tuple[str, object]]:
         run = scenes.record(scene, 1, folder / "run.mcap", overwrite=True)
         yield f"{label} recording", (folder / "run.mcap").read_bytes()
         for ending, options in EXPORTS.items():
-            yield (
-                f"{label} {ending}",
-                run.export(folder / f"out{ending}", overwrite=True, **options)[0].read_bytes(),
-            )
+            content = run.export(folder / f"out{ending}", overwrite=True, **options)[0].read_bytes()
+            yield f"{label} {ending}", content.partition(b"<script>\n")[0]  # a page, less its player's code
 
 
 def of_environments() -> Iterator[tuple[str, object]]:
