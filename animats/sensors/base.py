@@ -30,7 +30,7 @@ class Channel:
     unit: str = ""
     low: float = 0
     high: float = 1
-    """No reading lies outside `low` to `high`."""
+    """The sensor must keep its readings, noise included, from `low` to `high`."""
     _: KW_ONLY
     dtype: type[np.generic] = np.float64
     per_whisker: bool = False
@@ -61,10 +61,15 @@ class Sensor(ABC):
 
     channels: ClassVar[tuple[Channel, ...]]
     parameters: ClassVar[tuple[Parameter[Value], ...]] = ()
+    """Listing a parameter here makes it known to scenes, `--set`, sliders and tuning."""
+    stream_name: ClassVar[str] = ""
+    """The name of its random stream, if it draws noise. Use a name that nothing else does."""
 
     def __init__(self, bodies: "Bodies", streams: Callable[[str], Words]) -> None:
-        """`streams(name)` gives a random stream for each animat. Use a name that nothing else does."""
+        """`streams(name)` seeds a random stream for each animat."""
         self.bodies = bodies
+        self.streams = streams(self.stream_name) if self.stream_name else np.zeros(bodies.animats, np.uint64)
+        """The state of each animat's random stream, for the functions of `world.core.kernel_rng`."""
         self.readings: Readings = {
             channel.name: np.zeros(bodies.animats, channel.dtype) for channel in self.channels
         }
@@ -83,7 +88,11 @@ class Sensor(ABC):
         """Catch up with a body that was moved by hand. No time has passed, so draw and remember nothing."""
 
     def reset_rows(self, rows: Ints, fresh: Self) -> None:
-        """Replace these rows with those of `fresh`. A sensor that has state of its own extends this."""
+        """Replace these rows with those of `fresh`, when a vector environment starts new episodes in them.
+
+        A sensor that remembers anything besides `readings` and `streams`, such as drift, must extend this.
+        """
+        self.streams[rows] = fresh.streams
         for name, values in self.readings.items():
             values[rows] = fresh.readings[name]
 
@@ -93,6 +102,6 @@ class Sensor(ABC):
         return len(cls.channels)
 
     def write_features(self, out: Features) -> None:
-        """Write the readings as a learner's features. By default each is divided by its largest size."""
+        """Write the readings as Gymnasium features. By default each is divided by its largest magnitude."""
         for place, channel in enumerate(self.channels):
             out[:, place] = self.readings[channel.name] / max(channel.high, -channel.low)

@@ -25,10 +25,8 @@ class PoseSensor(Sensor):
 
     def __init__(self, bodies: Bodies, streams: Callable[[str], Words]) -> None:
         super().__init__(bodies, streams)
-        self._true, self._copy = (
-            bodies.state[: bodies.animats, HEADING : Y + 1].T,
-            np.zeros((3, bodies.animats)),
-        )
+        self._true = bodies.state[: bodies.animats, HEADING : Y + 1].T
+        self._copy = np.zeros((3, bodies.animats))
         self.readings.update(zip(("heading", "x", "y"), self._copy, strict=True))
 
     def step(self) -> None:

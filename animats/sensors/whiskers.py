@@ -63,6 +63,7 @@ class Whiskers(Sensor):
     """
 
     parameters = PARAMETERS
+    stream_name = "sensors"
     channels = (
         Channel(
             "angles",
@@ -99,7 +100,7 @@ class Whiskers(Sensor):
 
     def __init__(self, bodies: Bodies, streams: Callable[[str], Words]) -> None:
         super().__init__(bodies, streams)
-        self._caster, self._streams = RayCaster(bodies), streams("sensors")
+        self._caster = RayCaster(bodies)
         self._layout: Floats = np.empty(0)
 
     def configure(self, settings: Sequence[Settings]) -> None:
@@ -111,13 +112,10 @@ class Whiskers(Sensor):
         if np.array_equal(new, self._layout):
             return
         has_stepped, self._layout = bool(self._layout.size), new
-        self.fans, self._feels, self._lengths = (
-            Fans.of(angles, lengths),
-            np.zeros(angles.shape, bool),
-            lengths,
-        )
+        self.fans = Fans.of(angles, lengths)
+        self._feels, self._lengths = np.zeros(angles.shape, bool), lengths
         self.true_ranges = lengths.copy()
-        """How far each whisker truly gets, without blur, noise or dropout. Measures read it."""
+        """Each whisker's range without noise or dropout. Measures read it."""
         self.readings = {
             "angles": angles,
             "ranges": self.fans.ranges,
@@ -129,15 +127,15 @@ class Whiskers(Sensor):
 
     def step(self) -> None:
         self._caster.cast(self.fans)
-        _add_errors(*self.fans, self._errors, self._streams, self._feels, self.true_ranges)
+        _add_errors(*self.fans, self._errors, self.streams, self._feels, self.true_ranges)
 
     def refresh(self) -> None:
         self._caster.cast(self.fans)
-        _add_errors(*self.fans, np.zeros_like(self._errors), self._streams, self._feels, self.true_ranges)
+        _add_errors(*self.fans, np.zeros_like(self._errors), self.streams, self._feels, self.true_ranges)
 
     def reset_rows(self, rows: Ints, fresh: Self) -> None:
         super().reset_rows(rows, fresh)
-        self.true_ranges[rows], self._streams[rows] = fresh.true_ranges, fresh._streams
+        self.true_ranges[rows] = fresh.true_ranges
 
     @classmethod
     def feature_count(cls, settings: Settings) -> int:

@@ -11,9 +11,9 @@ from tests.test_docs import example
 
 TRIAL = """
 from animats.sensors import SENSORS
-SENSORS._homes["compass"] = "compass:Compass"  # the one line
+SENSORS._locations["compass"] = "compass:Compass"  # the one line
 
-import csv, json, gymnasium, scenes, scenes.gym
+import csv, json, gymnasium, numpy as np, scenes, scenes.gym
 from scenes.remote.client import play
 from tests.scenes.remote.loopback import serving
 
@@ -29,7 +29,22 @@ rows = list(csv.DictReader(open("run.csv")))
 with serving(scenes.load("arena", ticks=5), seed=0) as server:
     remote = play(server.address, "northward.py:Northward")
 local = scenes.run(scenes.load("arena", "northward.py:Northward", ticks=5), 0)
+
+def after_one_restart(mode):
+    envs = gymnasium.make_vec("animats/Arena-v0", 3, mode, settings={"compass.noise": 20})
+    envs.reset(seed=0)
+    envs.reset(seed=[None, 7, None], options={"reset_mask": np.array([False, True, False])})
+    return envs.step(np.zeros((3, 2), np.float32))[0][:, -1].tolist()
+
+still = scenes.Episode(scenes.load("arena", settings={"compass.noise": 5}), 0)
+noisy = []
+for _ in range(400):
+    still.step((0, 0))
+    noisy.append(still.percept.bearing)
 print(json.dumps({
+    "batched": after_one_restart("vector_entry_point"),
+    "alone": after_one_restart("sync"),
+    "noisy": noisy,
     "felt": felt,
     "exported": [float(row["bearing"]) for row in rows],
     "headings": [float(row["heading"]) for row in rows],
@@ -56,6 +71,8 @@ def test_the_manuals_compass_reaches_brains_recordings_tables_the_socket_and_gym
     assert found["felt"] == found["exported"][:-1] and np.ptp(found["felt"]) > 180
     assert found["remote"] and np.isclose(found["observed"], found["felt"][0] / 360)
     assert found["older"] == list(older.arrays())
+    assert found["batched"] == found["alone"]
+    assert 4.5 < np.unwrap(found["noisy"], period=360).std() < 5.5
 
 
 def noisy_session():

@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
-from world.core.arrays import Words
-from world.core.kernels import inlined
+from world.core.arrays import Floats, Words
+from world.core.kernels import allocating_kernel, inlined
 
 
 @inlined
@@ -31,3 +31,12 @@ def normal_pair(states: Words, row: int) -> tuple[float, float]:
         square = x * x + y * y
     scale = math.sqrt(-2 * math.log(square) / square)
     return x * scale, y * scale
+
+
+@allocating_kernel
+def standard_normal(states: Words) -> Floats:
+    """One standard normal number from each row's stream. It is for sensors that are written with numpy."""
+    numbers = np.empty(len(states))
+    for row in range(len(states)):
+        numbers[row] = normal_pair(states, row)[0]
+    return numbers
