@@ -54,7 +54,7 @@ class Population:
         self.game_percepts: list[object] = []
         self._goals = goals[self._runs]
         self._brains_keys = {each.key for each in (*kind.parameters, *kind.game_parameters, *BODY_PARAMETERS)}
-        self._drive = Drive(bodies)
+        self._drive = Drive(bodies, self.smoothing)
         self._due = np.empty(bodies.animats, bool)
         self._steps = [sensor.step for sensor in self.sensors.values()]
         self.configure(settings)
@@ -75,6 +75,7 @@ class Population:
         told = {key: row.only(self._brains_keys) for key, row in {id(row): row for row in settings}.items()}
         self.brain.configure([told[id(row)] for row in rows])
         self._periods = np.array([ticks_a_decision(row) for row in rows], np.int64)
+        self._always_due = bool((self._periods == 1).all())
         self.readings: Readings = {}
         for sensor in self.sensors.values():
             self.readings |= sensor.readings
@@ -90,9 +91,12 @@ class Population:
 
     def act(self, tick: int) -> None:
         """Decide on what was last sensed, and set the forces on the bodies."""
-        _mark_due(tick, self._periods, self._active, self._due)
+        if self._always_due:
+            self._due[...] = self._active
+        else:
+            _mark_due(tick, self._periods, self._active, self._due)
         self.brain.decide(self.percept, self._due, self.requests)
-        self._drive.apply(self.smoothing.blend(self.requests))
+        self._drive.apply(self.requests)
 
     def sense(self) -> None:
         """Step every sensor."""

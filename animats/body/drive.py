@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from animats import body
+from animats.body.smoothing import Smoothing, blend
 from world.core.arrays import Floats
 from world.core.kernels import kernel
 from world.core.percepts import FORWARD, TICK, TURN
@@ -19,8 +20,8 @@ from world.physics.bodies import FORCE_X, FORCE_Y, HEADING, SPIN, TORQUE, VX, VY
 class Drive:
     """The drives of a population, one row an animat. Call `configure` before `apply`."""
 
-    def __init__(self, bodies: Bodies) -> None:
-        self._bodies = bodies
+    def __init__(self, bodies: Bodies, smoothing: Smoothing) -> None:
+        self._bodies, self._smoothing = bodies, smoothing
 
     def configure(self, settings: Sequence[Settings]) -> None:
         force, animats = column(settings, body.FORCE), len(settings)
@@ -35,9 +36,19 @@ class Drive:
             ]
         )
 
-    def apply(self, commands: Floats) -> None:
-        """Set each body's force and torque for the next tick from its FORWARD and TURN commands."""
-        _set_forces(commands, self._limits, self._bodies.state, self._bodies.forces)
+    def apply(self, requests: Floats) -> None:
+        """Smooth the FORWARD and TURN requests, and set each body's force and torque for the next tick."""
+        smoothing, bodies = self._smoothing, self._bodies
+        _apply(requests, smoothing.weights, smoothing.commands, self._limits, bodies.state, bodies.forces)
+
+
+@kernel
+def _apply(
+    requests: Floats, weights: Floats, commands: Floats, limits: Floats, state: Floats, forces: Floats
+) -> None:
+    """One kernel, since a call from Python costs more than its work."""
+    blend(requests, weights, commands)
+    _set_forces(commands, limits, state, forces)
 
 
 @kernel

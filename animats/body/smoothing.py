@@ -21,23 +21,19 @@ PARAMETERS = (FORWARD_WEIGHT, TURN_WEIGHT)
 
 
 class Smoothing:
-    """The command filters of a population, one row an animat. Call `configure` before `blend`."""
+    """The command filters of a population, one row an animat. The drive steps them, with `blend`."""
 
     def __init__(self, animats: int) -> None:
         self.commands = np.zeros((animats, 2))
         """The smoothed FORWARD and TURN of each animat."""
 
     def configure(self, settings: Sequence[Settings]) -> None:
-        self._weights = np.column_stack([column(settings, FORWARD_WEIGHT), column(settings, TURN_WEIGHT)])
-
-    def blend(self, requests: Floats) -> Floats:
-        """Advance the averages by one tick, and return `commands`, which is updated in place."""
-        _blend(requests, self._weights, self.commands)
-        return self.commands
+        self.weights = np.column_stack([column(settings, FORWARD_WEIGHT), column(settings, TURN_WEIGHT)])
 
 
 @kernel
-def _blend(requests: Floats, weights: Floats, commands: Floats) -> None:
+def blend(requests: Floats, weights: Floats, commands: Floats) -> None:
+    """Advance the averages in `commands` by one tick."""
     for row in range(len(commands)):
         for axis in range(2):
             old = weights[row, axis]

@@ -43,6 +43,8 @@ class Reward(NamedTuple):
 
 def _by_run(simulation: Simulation, by_animat: Floats | Ints) -> Floats:
     """The sum over each run's animats."""
+    if len(by_animat) == len(simulation.runs):  # as usual, and much quicker than a sum
+        return by_animat.astype(float)
     sums: Floats = by_animat.reshape(len(simulation.runs), -1).sum(axis=1, dtype=float)
     return sums
 

@@ -49,15 +49,18 @@ class Frame:
         bodies, animats = simulation.bodies, simulation.animats
         count, poses = bodies.animats, bodies.state[:, [X, Y, HEADING]]
         embodiment = simulation.referee.embodiment(0)
+        crates = np.empty((0, 4))
+        if count < len(poses):
+            crates = np.column_stack([poses, 2 * bodies.size])[count:][~bodies.fallen[count:]]
         return cls(
             tick=simulation.ticks,
             poses=poses[:count],
             radius=float(bodies.size[0]),
-            crates=np.column_stack([poses, 2 * bodies.size])[count:][~bodies.fallen[count:]],
+            crates=crates,
             readings={each.name: animats.readings[each.name].copy() for each in recorded_channels()},
             requests=animats.requests.copy(),
             commands=animats.smoothing.commands.copy(),
-            speeds=(bodies.state[:, [VX, VY]] * bodies.facing[:, [COS, SIN]]).sum(axis=1)[:count],
+            speeds=(bodies.state[:, VX : VY + 1] * bodies.facing[:, COS : SIN + 1]).sum(axis=1)[:count],
             selected=selected,
             status=animats.brain.status(selected),
             props=embodiment.props() if embodiment else (),
