@@ -35,6 +35,7 @@ class PerceptSplitter:
 
     def __init__(self, settings: Sequence[Settings], percept: PerceptBatch) -> None:
         self._widths = [slice(row[whiskers.COUNT]) for row in settings]
+        self._is_padded = any(width != self._widths[0] for width in self._widths)
         self._columns = [
             self._column(channel, getattr(percept, channel.name)) for channel in sensed_channels()
         ]
@@ -44,7 +45,8 @@ class PerceptSplitter:
         """A function that gives a channel's present value for each animat."""
 
         def unpadded() -> Iterable[object]:
-            return map(tuple, map(getitem, values.tolist(), self._widths))
+            rows = values.tolist()
+            return map(tuple, map(getitem, rows, self._widths) if self._is_padded else rows)
 
         column = unpadded if channel.per_whisker else values.tolist
         return list(column()).copy if channel.constant else column

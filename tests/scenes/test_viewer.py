@@ -272,7 +272,7 @@ def test_two_brains_share_a_clock_and_one_may_end_first(watching, brain):
     user.wait(1.05)
     user.do("key", "space", "period")
     assert ticks() == [11, 11]
-    user.group.playbacks[0].session.simulation.stop()
+    user.group.playbacks[0].session.simulation.stop("timeout")
     user.do("key", "plus", "space")
     user.wait(1)
     assert ticks()[0] == 11 and ticks()[1] in (31, 32) and not user.group.finished
