@@ -15,7 +15,7 @@ from planners.frontier.planner import FrontierStrategy
 from planners.mapping.occupancy import RESOLUTION
 from world.parameters import Parameter, Settings, Value
 
-_MOST_RUNS = 8  # each animat keeps a grid of its own
+_MAX_RUNS = 8  # each animat keeps a grid of its own
 
 
 def game_brain(
@@ -29,7 +29,7 @@ def game_brain(
         name,
         (*parameters, RESOLUTION),
         partial(GameBrain, executor),
-        most_runs=_MOST_RUNS,
+        max_runs=_MAX_RUNS,
         planner=planner,
         game_parameters=executor.game_parameters,
     )
@@ -47,7 +47,7 @@ def exploration_brain(name: str) -> BrainFactory:
         parameters,
         partial(ExplorationBrain, partial(_strategy, name)),
         explores=True,
-        most_runs=_MOST_RUNS,
+        max_runs=_MAX_RUNS,
     )
 
 
@@ -56,7 +56,7 @@ def hybrid_brain(name: str, reactive: BrainFactory) -> BrainFactory:
     parameters = PATIENCE, *exploration_brain("explorer").parameters, *reactive.parameters
     planned = partial(ExplorationBrain, partial(_strategy, "explorer"))
     return BrainFactory(
-        name, parameters, partial(HybridBrain, reactive.build, planned), explores=True, most_runs=_MOST_RUNS
+        name, parameters, partial(HybridBrain, reactive.build, planned), explores=True, max_runs=_MAX_RUNS
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from animats import body
 from animats.body import smoothing
 from animats.body.drive import Drive
-from animats.brains.base import PERIOD, BrainFactory, ticks_a_decision
+from animats.brains.base import PERIOD, BrainFactory, ticks_per_decision
 from animats.sensors import SENSORS, sensed_channels
 from animats.sensors.base import Readings
 from animats.sensors.whiskers import Whiskers
@@ -39,7 +39,7 @@ class Population:
     def __init__(
         self,
         bodies: Bodies,
-        kind: BrainFactory,
+        factory: BrainFactory,
         seeds: Sequence[int],
         settings: Sequence[Settings],
         goals: Floats,
@@ -48,12 +48,13 @@ class Population:
         self._active = bodies.active[: bodies.animats]
         self.sensors = {name: build(bodies, partial(self._streams, seeds)) for name, build in SENSORS.items()}
         self.whiskers = cast(Whiskers, self.sensors["whiskers"])
-        self.brain = kind.build(self._streams(seeds, "brain"))
+        self.brain = factory.build(self._streams(seeds, "brain"))
         self.requests = np.zeros((bodies.animats, 2))
         self.smoothing = smoothing.Smoothing(bodies.animats)
         self.game_percepts: list[object] = []
         self._goals = goals[self._runs]
-        self._brains_keys = {each.key for each in (*kind.parameters, *kind.game_parameters, *BODY_PARAMETERS)}
+        known_to_brain = *factory.parameters, *factory.game_parameters, *BODY_PARAMETERS
+        self._brain_keys = {each.key for each in known_to_brain}
         self._drive = Drive(bodies, self.smoothing)
         self._due = np.empty(bodies.animats, bool)
         self._steps = [sensor.step for sensor in self.sensors.values()]
@@ -72,9 +73,9 @@ class Population:
             sensor.configure(rows)
         self.smoothing.configure(rows)
         self._drive.configure(rows)
-        told = {key: row.only(self._brains_keys) for key, row in {id(row): row for row in settings}.items()}
+        told = {key: row.only(self._brain_keys) for key, row in {id(row): row for row in settings}.items()}
         self.brain.configure([told[id(row)] for row in rows])
-        self._periods = np.array([ticks_a_decision(row) for row in rows], np.int64)
+        self._periods = np.array([ticks_per_decision(row) for row in rows], np.int64)
         self._always_due = bool((self._periods == 1).all())
         self.readings: Readings = {}
         for sensor in self.sensors.values():

@@ -182,9 +182,9 @@ def _check_options(values: Mapping[str, object], known: set[str], game: str) -> 
         for name in brains_of(game):
             if key in {parameter.key for parameter in brain_for(name, game).parameters}:
                 raise UserError(f"'{key}' is a parameter of the brain '{name}', not of this one")
-        for other, kind in GAMES.items():
+        for other, plugin in GAMES.items():
             players = [brain_for(name, other).parameters for name in brains_of(other)]
-            if key in {parameter.key for group in (kind.parameters, *players) for parameter in group}:
+            if key in {parameter.key for group in (plugin.parameters, *players) for parameter in group}:
                 raise UserError(f"'{key}' belongs to the game '{other}', which this scene does not play")
         if key in {parameter.key for parameter in COMMON_PARAMETERS}:
             raise UserError(f"'{key}' belongs to free-form worlds, and this scene plays a game")

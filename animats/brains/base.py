@@ -46,14 +46,14 @@ class BrainFactory:
     needs_window: bool = False
     explores: bool = False
     """Whether its task, where there is no goal, is to explore, even in a scene that asks for no coverage."""
-    most_runs: int = 1024
+    max_runs: int = 1024
     """How many runs may share one population."""
     planner: Callable[[Any, Settings, int], Planner[Any, Any]] | None = None
     """If the brain plays a game, makes its planner from the rules, the settings and a seed."""
     game_parameters: tuple[Parameter[Value], ...] = ()
     """Those of its game's parameters that it is told, since they only spell out the rules."""
-    origin: Literal["own", "python", "withheld", "outside"] = "own"
-    """Who decides: animats, a user's code, code that may not be run, or an external driver."""
+    origin: Literal["own", "python", "withheld", "external"] = "own"
+    """Who decides: animats itself, a user's Python code, code that may not be run, or another program."""
     class_name: str = ""
     """The name of a user's class."""
     given: type | None = None
@@ -69,6 +69,6 @@ class BrainFactory:
         return self.origin != "own"
 
 
-def ticks_a_decision(settings: Settings) -> int:
+def ticks_per_decision(settings: Settings) -> int:
     """The control period in ticks."""
     return round(settings[PERIOD] / TICK)

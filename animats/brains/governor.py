@@ -10,7 +10,7 @@ import numpy as np
 
 from animats import body
 from animats.body.smoothing import FORWARD_WEIGHT, TURN_WEIGHT
-from animats.brains.base import ticks_a_decision
+from animats.brains.base import ticks_per_decision
 from world.core.arrays import Bools, Floats
 from world.core.kernels import inlined, kernel
 from world.core.percepts import FORWARD, TICK, TURN, PerceptBatch
@@ -34,7 +34,7 @@ class Governor:
 
     def configure(self, settings: Sequence[Settings]) -> None:
         weights = np.column_stack([column(settings, FORWARD_WEIGHT), column(settings, TURN_WEIGHT)])
-        ticks = np.array([[ticks_a_decision(row)] for row in settings])
+        ticks = np.array([[ticks_per_decision(row)] for row in settings])
         radii = column(settings, body.RADIUS)
         acceleration = column(settings, body.FORCE) / column(settings, body.MASS)
         self.rows[:, :_COMMAND] = np.column_stack(

@@ -47,7 +47,7 @@ def external_brain(name: str, executor: type[ActionExecutor] | None) -> BrainFac
     factory = (
         game_brain(name, (), ExternalPlanner, executor) if executor else BrainFactory(name, (), ExternalBrain)
     )
-    return replace(factory, origin="outside")
+    return replace(factory, origin="external")
 
 
 def withheld_brain(name: str) -> BrainFactory:

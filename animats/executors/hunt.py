@@ -58,7 +58,7 @@ class HuntExecutor(ActionExecutor):
         if not ((planner := as_belief_planner(self._planner)) and planner.source):
             return BrainStatus(reason=reason)
         steps, firing = tuple(_SOURCES.values()), list(_SOURCES).index(planner.source)
-        return BrainStatus(steps, firing, heading="How it decided", reason=reason, values=planner.values)
+        return BrainStatus(steps, firing, title="How it decided", reason=reason, values=planner.values)
 
     def overlay(self) -> Overlay:
         return Overlay(

@@ -62,7 +62,7 @@ class ExplorationBrain:
 
     def status(self, row: int) -> BrainStatus:
         if not (navigator := self._navigators.get(row)):
-            return BrainStatus(MODE_NAMES, heading="What it is doing")
+            return BrainStatus(MODE_NAMES, title="What it is doing")
         grid, route = navigator.grid, navigator.pilot.route
         memory: dict[str, float | bool | None] = {
             "route, m": float(np.hypot(*np.diff(route, axis=0).T).sum()),
@@ -71,7 +71,7 @@ class ExplorationBrain:
             "recoveries": navigator.recoveries,
             "cell, m": grid.resolution,
         }
-        return BrainStatus(MODE_NAMES, navigator.mode, memory, heading="What it is doing")
+        return BrainStatus(MODE_NAMES, navigator.mode, memory, title="What it is doing")
 
     def overlay(self, row: int) -> Overlay | None:
         return self._navigators[row].overlay() if row in self._navigators else None

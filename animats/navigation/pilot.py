@@ -97,7 +97,7 @@ class Pilot:
     """
 
     def __init__(self, grid: OccupancyGrid, costmap: Bytes, settings: Settings) -> None:
-        self._grid, self._tolls = grid, costmap
+        self._grid, self._costmap = grid, costmap
         self.route: Floats = np.empty((0, 2))
         """The points still to be driven, as rows of x, y."""
         self.blocked_at = math.inf
@@ -120,7 +120,7 @@ class Pilot:
             grid.resolution,
             grid.clearance,
             grid.tags,
-            self._tolls,
+            self._costmap,
             percept.x,
             percept.y,
             self._look_ahead,

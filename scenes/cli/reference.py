@@ -22,8 +22,8 @@ def reference_page() -> str:
     """The page as Markdown: a table for the common parameters, and one for each brain and game."""
     sections = {"Bodies and worlds": COMMON_PARAMETERS}
     sections |= {f"Brain `{name}`": brain_for(name, "").parameters for name in brains_of("")}
-    for game, kind in GAMES.items():
-        sections[f"The game `{game}`"] = kind.parameters
+    for game, plugin in GAMES.items():
+        sections[f"The game `{game}`"] = plugin.parameters
         for name in brains_of(game):
             sections[f"Brain `{name}` in `{game}`"] = brain_for(name, game).parameters
     return "\n".join([_INTRODUCTION, *(_section(title, own) for title, own in sections.items() if own)])

@@ -29,7 +29,7 @@ Maps = Annotated[
 FirstSeed = Annotated[int, Option(min=0, max=MAX_SEED, metavar="N", help="Seeds count up from this.")]
 
 _SECONDS_BETWEEN_LINES = 5
-_MOST_FAILURES_TOLD = 5
+_MAX_FAILURES_TOLD = 5
 _INTERRUPTED = 130
 
 
@@ -183,7 +183,7 @@ def print_failures(failures: "Sequence[Result]") -> None:
     from scenes.experiments.analysis.tables import failures_in_words
 
     texts = failures_in_words(failures)
-    told = max(_MOST_FAILURES_TOLD, len({run.get("brain") for run in failures}))
+    told = max(_MAX_FAILURES_TOLD, len({run.get("brain") for run in failures}))
     for text in texts[:told]:
         say(f"Failed: {text}")
     if texts[told:]:

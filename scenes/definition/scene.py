@@ -58,7 +58,7 @@ class Scene:
     map: Path | None = None
     layout: Layout = field(default_factory=Layout)
     settings: Settings = field(default_factory=Settings)
-    readings: MapCache = field(default_factory=dict, repr=False)
+    map_cache: MapCache = field(default_factory=dict, repr=False)
 
     @property
     def parameters(self) -> tuple[Parameter[Value], ...]:
@@ -78,7 +78,7 @@ class Scene:
 
     @property
     def map_file(self) -> MapFile | None:
-        return MapFile(self.map, self.readings) if self.map else None
+        return MapFile(self.map, self.map_cache) if self.map else None
 
     @property
     def has_floor(self) -> bool:
@@ -151,6 +151,6 @@ def sized_for_world(scene: Scene) -> Scene:
     if keeps_fine_grid:
         grids_that_fit = int(MAX_CELLS / _CELLS_NEEDED / (extent / scene.settings[RESOLUTION] ** 2))
         scene = replace(
-            scene, brain=replace(scene.brain, most_runs=min(scene.brain.most_runs, max(grids_that_fit, 1)))
+            scene, brain=replace(scene.brain, max_runs=min(scene.brain.max_runs, max(grids_that_fit, 1)))
         )
     return scene

@@ -175,7 +175,7 @@ def scene_text(scene: Scene, name_of: Callable[[str, Path], str]) -> str:
 def _brain_text(scene: Scene, name_of: Callable[[str, Path], str]) -> str:
     """The brain's spec. It holds a Python brain's settings, which cannot be checked without its code."""
     brain = scene.brain
-    if brain.origin == "outside":
+    if brain.origin == "external":
         return default_brain(scene.game)
     file = name_of("brain", brain.file) if brain.file else None
     if brain.origin == "own":

@@ -13,7 +13,7 @@ from scenes.experiments.analysis.significance import Arm, Difference, difference
 from scenes.simulation.results import Result
 from world.core.errors import UserError
 
-_MOST_BRAINS_IN_ALL_PAIRS = 4
+_MAX_BRAINS_IN_ALL_PAIRS = 4
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def analyse(
         (first, second)
         for row in rows
         for first, second in combinations(row, 2)
-        if len(row) <= _MOST_BRAINS_IN_ALL_PAIRS or first is row[0]
+        if len(row) <= _MAX_BRAINS_IN_ALL_PAIRS or first is row[0]
     ]
     arms = [arm for row in rows for arm in row]
     return Comparison(runs, failures, arms, differences(pairs, measures), Ranking.of(rows[0]))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box, Discrete
 
-from animats.brains.base import ticks_a_decision
+from animats.brains.base import ticks_per_decision
 from scenes.games import GAMES
 from scenes.gym.continuous_spaces import ContinuousSpaces, Observations
 from scenes.gym.rewards import REWARDS
@@ -25,7 +25,7 @@ class BodyAdapter:
     def __init__(self, task: Task) -> None:
         self._spaces, self._reward = ContinuousSpaces(task.scene.settings), REWARDS[task.reward]
         self.spaces = self._spaces.observation_space, self._spaces.action_space
-        self.render_fps = 1 / (TICK * ticks_a_decision(task.scene.settings))
+        self.render_fps = 1 / (TICK * ticks_per_decision(task.scene.settings))
 
     def commands(self, episode: Episode, action: Any) -> Sequence[object]:
         """The arguments of `Episode.command` for an action."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from animats.brains.base import ticks_a_decision
+from animats.brains.base import ticks_per_decision
 from scenes.definition.limits import MAX_SEED, MAX_TICKS, whole_number
 from scenes.definition.scene import Scene
 from scenes.definition.toml import read_scene
@@ -56,7 +56,7 @@ class Task:
             raise UserError(f"reward: 'goal' needs a goal; add settings={{'{GOAL.key}': True}}")
         wanted = dict.fromkeys([*loaded.measures, *REWARDS[reward].measures])
         measures = tuple(name for name in wanted if name != "map_accuracy")  # we cannot see an agent's map
-        limit = min(loaded.ticks, steps * ticks_a_decision(loaded.settings))
+        limit = min(loaded.ticks, steps * ticks_per_decision(loaded.settings))
         return cls(replace(loaded, measures=measures, ticks=limit), reward, steps)
 
 

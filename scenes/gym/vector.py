@@ -11,7 +11,7 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
-from animats.brains.base import ticks_a_decision
+from animats.brains.base import ticks_per_decision
 from animats.brains.external import ExternalBrain
 from scenes.definition.limits import whole_number
 from scenes.gym.auto_reset import AutoResetSimulation
@@ -114,7 +114,7 @@ class PopulationEnv(VectorEnv[Observations, Any, Any]):
 
     def _advance(self, simulation: AutoResetSimulation) -> None:
         """Tick until the next decision. A run that has ended keeps its final observation and total."""
-        for _ in range(ticks_a_decision(self.task.scene.settings)):
+        for _ in range(ticks_per_decision(self.task.scene.settings)):
             finished = list(simulation.results)
             simulation.tick()
             observations, totals = self._spaces.observe(simulation), self._reward.total(simulation)

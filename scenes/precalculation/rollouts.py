@@ -19,7 +19,7 @@ _LONGEST_GAME = 50
 _FIRST_GATHERING_SEED = 1_000_000
 """A table is built from other games than those that audit it."""
 _DECIMALS = 9
-_MOST_BELIEFS_SEARCHED = 1_000_000
+_MAX_BELIEFS_SEARCHED = 1_000_000
 
 
 class Audit(NamedTuple):
@@ -75,7 +75,7 @@ def audit(
         losses.append(loss if loss > full.tolerance(best.value) else 0.0)
         from_table += planner.source == "table"
         advance(1 / decisions)
-        if (searched := searched + best.beliefs) > _MOST_BELIEFS_SEARCHED:
+        if (searched := searched + best.beliefs) > _MAX_BELIEFS_SEARCHED:
             break
     count = len(losses)
     return (

@@ -79,7 +79,7 @@ def encode_tick(frame: Frame, statuses: Sequence[BrainStatus]) -> Fields:
         "props": frame.props,
         "maze": graph and graph.links,
         "rooms": graph and (graph.labels, graph.here),
-        "heading": [status.heading for status in statuses],
+        "heading": [status.title for status in statuses],
         "rules": [status.rules for status in statuses],
         "firing": [int(status.firing) for status in statuses],
         "memory": [status.memory for status in statuses],
@@ -128,7 +128,8 @@ def _decode_status(fields: Fields, animat: int) -> BrainStatus:
     return BrainStatus(
         rules=tuple(fields["rules"][animat]),
         gauges=tuple(Gauge(*gauge) for gauge in fields["gauges"][animat]),
-        **{name: fields[name][animat] for name in ("firing", "memory", "heading", "reason", "values")},
+        title=fields["heading"][animat],
+        **{name: fields[name][animat] for name in ("firing", "memory", "reason", "values")},
     )
 
 

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from animats.brains.base import ticks_a_decision
+from animats.brains.base import ticks_per_decision
 from animats.sensors import whiskers
 from scenes.games import GAMES
 from scenes.remote.connection import Fields
@@ -47,7 +47,7 @@ class BodyAgent:
         self._reader = PerceptReader(rules.rules, animats, setup.settings[whiskers.COUNT])
         self.sense = self._reader.read
         self._requests, self._all = np.zeros((animats, 2)), np.ones(animats, bool)
-        self._ticks_between = ticks_a_decision(setup.settings) - 1
+        self._ticks_between = ticks_per_decision(setup.settings) - 1
 
     def start(self) -> None:
         self._brain = self._setup.brain.build(np.array(self._seeds, np.uint64))

@@ -14,13 +14,13 @@ from world.geometry.placement import ANIMATS, CRATES, Placement
 from world.parameters import Value
 
 # A population is cut off at these, which bounds memory however many runs there are.
-_MOST_RUNS_WITH_LATTICES = 16
-_MOST_BODIES = 4096
-_MOST_CROWDS = 256  # each has a Space of its own
-_MOST_CELLS = 20_000_000
-_MOST_EDGES = 300_000
+_MAX_RUNS_WITH_LATTICES = 16
+_MAX_BODIES = 4096
+_MAX_CROWDS = 256  # each has a Space of its own
+_MAX_CELLS = 20_000_000
+_MAX_EDGES = 300_000
 
-_TICKS_A_STEP = 100
+_TICKS_PER_STEP = 100
 
 Changes = tuple[tuple[str, Value], ...]
 """Keys and values that replace those of a scene."""
@@ -65,7 +65,7 @@ def smallest_efficient_batch(scene: Scene) -> int:
     if scene.abstract:
         return 1
     bodies = scene.settings[ANIMATS] + scene.settings[CRATES]
-    return max(min(_most_runs(scene), scene.brain.most_runs // 4 // bodies), 1)
+    return max(min(_max_runs(scene), scene.brain.max_runs // 4 // bodies), 1)
 
 
 def run_all(
@@ -107,17 +107,17 @@ def _steps(requests: Sequence[RunRequest], simulation: Simulation) -> Iterator[B
     given = 0
     while not simulation.finished:
         simulation.tick()
-        if simulation.ticks % _TICKS_A_STEP == 0 or simulation.finished:
+        if simulation.ticks % _TICKS_PER_STEP == 0 or simulation.finished:
             ended = [(requests[run], result) for run, result in list(simulation.results.items())[given:]]
             given += len(ended)
             share = simulation.ticks / simulation.runs[0].scene.ticks
             yield BatchStep(ended, (len(simulation.runs) - given) * share)
 
 
-def _most_runs(scene: Scene) -> int:
+def _max_runs(scene: Scene) -> int:
     """The most runs of the scene that may share a population."""
-    most = scene.brain.most_runs
-    return min(most, _MOST_RUNS_WITH_LATTICES) if set(scene.measures) & set(COSTLY) else most
+    most = scene.brain.max_runs
+    return min(most, _MAX_RUNS_WITH_LATTICES) if set(scene.measures) & set(COSTLY) else most
 
 
 def _population(
@@ -142,9 +142,9 @@ def _population(
             edges += len(terrain.walls)
         terrains.add(run.placement.terrain)
         count = len(run.placement.poses) + len(run.placement.crates)
-        bodies += max(count, _MOST_BODIES // _MOST_CROWDS) if count > 1 else 1
+        bodies += max(count, _MAX_BODIES // _MAX_CROWDS) if count > 1 else 1
         runs.append(run)
-        full = len(runs) >= _most_runs(run.scene) or bodies >= _MOST_BODIES
-        if full or cells >= _MOST_CELLS or edges >= _MOST_EDGES:
+        full = len(runs) >= _max_runs(run.scene) or bodies >= _MAX_BODIES
+        if full or cells >= _MAX_CELLS or edges >= _MAX_EDGES:
             break
     return runs

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from animats.brains.base import ticks_a_decision
+from animats.brains.base import ticks_per_decision
 from animats.brains.external import ExternalBrain, ExternalPlanner
 from animats.custom.percepts import COMMAND_HINT, PerceptSplitter, as_command, body_of
 from scenes.definition.brains import external_brain_for
@@ -19,7 +19,7 @@ from world.core.rng import stream_seed
 
 def with_external_brain(scene: Scene, name: str = "outside") -> Scene:
     """The scene with an external brain in place of its own. Results give `name` as their brain."""
-    if scene.brain.origin == "outside" and scene.spec == name:
+    if scene.brain.origin == "external" and scene.spec == name:
         return scene  # a copy would have to build its terrain again
     return replace(scene, brain=external_brain_for(name, scene.game), spec=name)
 
@@ -118,7 +118,7 @@ class _BodyControl:
         if None in checked:
             raise UserError(f"{COMMAND_HINT}, not {commands[checked.index(None)]!r:.80}")
         self.external.commands[:] = checked
-        period = ticks_a_decision(self._session.scene.settings)
+        period = ticks_per_decision(self._session.scene.settings)
         return (self._simulation.ticks // period + 1) * period
 
 

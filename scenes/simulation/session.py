@@ -175,7 +175,7 @@ class DiscreteSession(Session):
         self._embodiment = self.runner.embodiment if scene.has_floor else None
         self.scenery = Scenery.of(self._embodiment.placement) if self._embodiment else None
         self._result: Result | None = None
-        self._chooses_ahead = scene.brain.origin != "outside"
+        self._chooses_ahead = scene.brain.origin != "external"
         self._prepare_turn()
 
     @property

@@ -45,7 +45,7 @@ def add_brain_panel(panel: SidePanel, playback: Playback) -> None:
 
 
 def _add_rules(panel: SidePanel, status: BrainStatus) -> None:
-    panel.heading(status.heading)
+    panel.heading(status.title)
     for number, name in enumerate(status.rules, 1):
         if y := panel.row(22):
             firing = number - 1 == status.firing

@@ -98,14 +98,14 @@ def test_it_keeps_off_ledges():
 
 @pytest.mark.parametrize("spec", ["explorer", "gunnar", "nearest"])
 @pytest.mark.parametrize(
-    "flaws", [{}, {"whiskers.dropout": 1}, {"whiskers.noise": 0.3, "control.period": 0.3}]
+    "degraded", [{}, {"whiskers.dropout": 1}, {"whiskers.noise": 0.3, "control.period": 0.3}]
 )
-def test_a_tile_game_scores_the_same_with_a_body_whatever_its_whiskers(spec, flaws):
-    bodily = result("gunnar", spec, values=TILES | flaws)
+def test_a_tile_game_scores_the_same_with_a_body_whatever_its_whiskers(spec, degraded):
+    embodied = result("gunnar", spec, values=TILES | degraded)
     abstract = play(load_scene("gunnar", spec, values=TILES, abstract=True), 0)
     for key in ("outcome", "actions", "score", "items"):
-        assert bodily[key] == abstract[key]
-    assert bodily["distance"] > 30 and (flaws or bodily["collisions"] == 0)
+        assert embodied[key] == abstract[key]
+    assert embodied["distance"] > 30 and (degraded or embodied["collisions"] == 0)
 
 
 def test_a_maze_becomes_a_board_with_tiles_for_its_walls(write):
@@ -153,5 +153,5 @@ def test_stray_readings_do_not_make_it_give_up():
 @pytest.mark.parametrize(
     "values", [{"body.radius": 0.4}, {"mapping.resolution": 0.02, "whiskers.noise": 0}, {"world.animats": 2}]
 )
-def test_a_good_map_is_judged_so_at_any_scale_and_in_company(values):
+def test_a_good_map_is_judged_so_at_any_scale_and_with_several_animats(values):
     assert result("explore", values=SMALL | values)["map_accuracy"] > 0.95

@@ -84,7 +84,7 @@ def test_mistakes_are_named_in_pythons_terms(call, message):
         call()
 
 
-class Artless(scenes.Player):
+class WithoutOverlay(scenes.Player):
     def decide(self, percept):
         return "left"
 
@@ -96,12 +96,15 @@ class Artless(scenes.Player):
     ("call", "message"),
     [
         (lambda: scenes.check_brain("stalker"), "named as file.py:Class"),
-        (lambda: scenes.build({"brain": Artless}), "holds numbers, switches"),
+        (lambda: scenes.build({"brain": WithoutOverlay}), "holds numbers, switches"),
         (lambda: scenes.load("stalker", ticks=2.5), "ticks: should be a whole number"),
         (lambda: scenes.load("stalker", "a" * 300 + ".py:B"), "there is no file"),
         (lambda: scenes.record("stalker", path="a" * 300 + ".mcap"), "cannot be written"),
         (lambda: scenes.record("stalker", path=".", overwrite=True), "this is a folder"),
-        (lambda: scenes.record(scenes.load("wumpus", Artless, abstract=True)), "overlay returned None"),
+        (
+            lambda: scenes.record(scenes.load("wumpus", WithoutOverlay, abstract=True)),
+            "overlay returned None",
+        ),
     ],
 )
 def test_a_mistaken_call_is_explained(call, message):

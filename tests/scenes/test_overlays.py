@@ -64,7 +64,7 @@ class Believer:
         self.decisions += 1
 
     def status(self, row):
-        return BrainStatus(("rest",), 0, heading="Modes")
+        return BrainStatus(("rest",), 0, title="Modes")
 
     def overlay(self, row):
         self.fetched_at.append(self.decisions)

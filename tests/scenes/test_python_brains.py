@@ -74,8 +74,8 @@ def test_one_animat_many_animats_and_stepping_by_hand_agree():
 
     values = {"control.period": 0.3, "world.animats": 3, "world.crates": 1}
     one, many = (
-        result_of(load_scene("crowd", kind, values=values | {"turn": 2}, ticks=200), 4)
-        for kind in (One, Many)
+        result_of(load_scene("crowd", brain_class, values=values | {"turn": 2}, ticks=200), 4)
+        for brain_class in (One, Many)
     )
     episode = Episode(load_scene("crowd", values=values, ticks=200), 4, "One")
     randoms = [np.random.default_rng(seed) for seed in episode.seeds]
@@ -97,16 +97,16 @@ def test_a_planner_driven_from_outside_scores_as_it_does_inside(name, abstract):
     assert [episode.result[key] for key in ("ticks", "score")] == [inside["ticks"], inside["score"]]
 
 
-@pytest.mark.parametrize("kind", [Brain, PopulationBrain])
-def test_kept_percepts_do_not_change_and_parameters_follow_the_sliders(kind):
+@pytest.mark.parametrize("brain_class", [Brain, PopulationBrain])
+def test_kept_percepts_do_not_change_and_parameters_follow_the_sliders(brain_class):
     kept = []
 
-    class Keeper(kind):
+    class Keeper(brain_class):
         pace = parameter(0.3, 0, 1)
 
         def decide(self, percept):
             kept.append((percept, repr(percept), float(np.ravel(self.pace)[0])))
-            return (0.5, 0.4) if kind is Brain else [(0.5, 0.4)]
+            return (0.5, 0.4) if brain_class is Brain else [(0.5, 0.4)]
 
     session = Session.of(load_scene("stalker", Keeper, ticks=80), 0)
     while not session.result:

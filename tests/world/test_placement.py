@@ -24,7 +24,7 @@ def test_starts_by_seed_lie_in_the_largest_region_that_the_body_can_roam():
     assert len(np.unique(poses[:, :2], axis=0)) > 90
 
 
-def test_company_and_goal_join_the_first_animat():
+def test_other_animats_and_the_goal_join_the_first_animat():
     values = {"world.start": (1.0, 1.0), "world.animats": 6, "world.crates": 2, "world.goal": True}
     for seed in range(10):
         placed = place(SPLIT, Settings(values), 0.2, seed)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from difflib import get_close_matches
 
-_MOST_NAMES_LISTED = 12
+_MAX_NAMES_LISTED = 12
 _LONGEST_NAME_SHOWN = 200
 
 _spellings: ContextVar[Mapping[str, str] | None] = ContextVar("spellings", default=None)
@@ -53,7 +53,7 @@ def unknown(what: str, name: str, known: Iterable[str]) -> UserError:
     same_ending = [candidate for candidate in names if candidate.endswith(f".{name.lower()}")]
     if nearest := same_ending or get_close_matches(name.lower(), names, n=1):
         hint = f"did you mean '{nearest[0]}'?"
-    elif len(names) <= _MOST_NAMES_LISTED:
+    elif len(names) <= _MAX_NAMES_LISTED:
         hint = f"choose from {', '.join(names)}"
     else:
         hint = f"the nearest is '{get_close_matches(name.lower(), names, n=1, cutoff=0)[0]}'"

@@ -19,7 +19,7 @@ from world.core.errors import UserError, option, printable
 MAX_SETTINGS_BYTES = 1_000_000
 MAX_KEY_PARTS = 100
 _FORMULA_STARTS = ("=", "+", "-", "@")
-_MOST_BITS = 10_000  # Python refuses to print a number that is much longer
+_MAX_BITS = 10_000  # Python refuses to print a number that is much longer
 
 # tomllib takes memory by the square of a dotted key's length.
 _OVERLONG_KEY = re.compile(
@@ -121,7 +121,7 @@ def check_version(version: object, newest_format: int) -> None:
 def _lower_keys(value: Any) -> Any:
     if isinstance(value, list):
         return [_lower_keys(item) for item in value]
-    if isinstance(value, int) and value.bit_length() > _MOST_BITS:
+    if isinstance(value, int) and value.bit_length() > _MAX_BITS:
         raise UserError("a number has thousands of digits")
     if not isinstance(value, dict):
         return value

@@ -66,8 +66,8 @@ class BrainStatus:
     memory: dict[str, float | bool | None] = field(default_factory=dict)
     """Named values that it keeps or senses. None stands for no value."""
     gauges: tuple[Gauge, ...] = ()
-    heading: str = "Rules: the first match fires"
-    """The title that the viewer writes above `rules`."""
+    title: str = "Rules: the first match fires"
+    """What the viewer writes above `rules`. Recordings store it as `heading`."""
     reason: str = ""
     """Why a game's planner chose its last action."""
     values: dict[str, float] = field(default_factory=dict)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from world.core.errors import UserError, located
 from world.core.files import read_text
 from world.formats.text import fields_of, whole_number
-from world.twisty.families import TURNS_A_ROOM
+from world.twisty.families import TURNS_PER_ROOM
 from world.twisty.maze import MAX_ROOMS, MAX_TURNS, Maze
 from world.twisty.moves import EXITS, BelievedMap, RoomKind
 
@@ -118,7 +118,7 @@ def _as_maze(believed: BelievedMap) -> Maze:
         order = sorted(range(len(believed.kinds)), key=lambda room: believed.kinds[room] is RoomKind.TREASURE)
         position: dict[int | None, int] = {room: at for at, room in enumerate(order)}
         exits = tuple(tuple(position[to] for to in believed.exits[room]) for room in order)
-        return Maze(exits, TURNS_A_ROOM * len(exits))
+        return Maze(exits, TURNS_PER_ROOM * len(exits))
     raise UserError(f"the believed map is not a whole maze, since {gap}; save it as .dot instead")
 
 

@@ -43,7 +43,7 @@ NO_GOAL: Disc = 0.0, 0.0, 0.0
 
 _FAR_GOAL_RADIUS = 0.6  # metres
 _GOAL_CLEARANCES = 2.2, 1.4, 1.0  # radii, tried in this order
-_SAMPLES_A_SIDE = 15
+_SAMPLES_PER_SIDE = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -246,7 +246,7 @@ def _far_goal(terrain: Terrain, region: Floats, start: Floats, radius: float) ->
 def _disc_within(goal: BaseGeometry, terrain: Terrain, radius: float) -> Disc:
     """x, y and radius of a disc that lies well inside one connected goal, centred where the body fits."""
     x0, y0, x1, y1 = goal.bounds
-    shares = (np.arange(_SAMPLES_A_SIDE) + 0.5) / _SAMPLES_A_SIDE
+    shares = (np.arange(_SAMPLES_PER_SIDE) + 0.5) / _SAMPLES_PER_SIDE
     spots = np.stack(np.meshgrid(x0 + shares * (x1 - x0), y0 + shares * (y1 - y0)), axis=2).reshape(-1, 2)
     spots = np.vstack([spots[covers(goal, spots[:, 0], spots[:, 1])], goal.representative_point().coords[0]])
     spots = _with_most_clearance(terrain, spots, radius)

@@ -11,7 +11,7 @@ from world.parameters import Parameter, Settings
 from world.twisty.maze import MAX_ROOMS, MAX_TURNS, Maze
 from world.twisty.moves import EXITS, MAX_TOKENS
 
-TURNS_A_ROOM = 10
+TURNS_PER_ROOM = 10
 CLUSTER_ROOMS = 6
 
 
@@ -110,7 +110,7 @@ ROOMS = Parameter(
 TURNS = Parameter(
     "maze.turns",
     0,
-    f"The turn limit; 0 takes the file's own, or else {TURNS_A_ROOM} for each room",
+    f"The turn limit; 0 takes the file's own, or else {TURNS_PER_ROOM} for each room",
     "",
     0,
     MAX_TURNS,
@@ -124,4 +124,4 @@ def generate(settings: Settings, seed: int) -> Maze:
     """A maze of the family and size in the settings."""
     builder = _MazeBuilder(settings[ROOMS], stream(seed, "world"))
     FAMILIES[settings[FAMILY]](builder)
-    return builder.finish(settings[TURNS] or TURNS_A_ROOM * settings[ROOMS])
+    return builder.finish(settings[TURNS] or TURNS_PER_ROOM * settings[ROOMS])

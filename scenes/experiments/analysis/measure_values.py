@@ -77,7 +77,7 @@ def measure_values(measure: str, scene: SceneInfo, runs: Sequence[Result], bette
         values = np.array([run["outcome"] == _SHARE_MEASURES[measure] for run in runs], float)
     elif measure in TIME_MEASURES:
         ticks = [run["ticks"] if run["outcome"] == TIME_MEASURES[measure] else None for run in runs]
-        values = np.array(ticks, float) * scene.time_of_a_tick
+        values = np.array(ticks, float) * scene.time_per_tick
     else:
         values = np.array([run.get(measure) for run in runs], float)
     if failures := [place for place, run in enumerate(runs) if failed(run)]:

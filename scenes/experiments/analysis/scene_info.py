@@ -59,7 +59,7 @@ class SceneInfo:
         return not (self.game or self.has_goal or "coverage" in self.measures)
 
     @property
-    def time_of_a_tick(self) -> float:
+    def time_per_tick(self) -> float:
         """A tick in the unit of times: seconds, or actions if abstract."""
         return 1 if self.abstract else TICK
 
@@ -71,7 +71,7 @@ class SceneInfo:
 
     def _of_any_run(self) -> dict[str, MeasureInfo]:
         """The measures that follow from the outcome and length of any run."""
-        times = self.time_of_a_tick, self.ticks * self.time_of_a_tick
+        times = self.time_per_tick, self.ticks * self.time_per_tick
         return {
             "success": MeasureInfo(HIGHER, "Share of runs that reached the goal", 0, 1, "yes_or_no"),
             "time_to_goal": MeasureInfo(

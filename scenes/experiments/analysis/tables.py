@@ -20,7 +20,7 @@ Table = list[list[str]]
 """The first row is the heading."""
 
 _UNLESS_FAILED = "without failed runs"
-_MOST_SEEDS_NAMED = 8
+_MAX_SEEDS_NAMED = 8
 
 
 def as_csv(rows: Sequence[Mapping[str, object]]) -> str:
@@ -175,7 +175,7 @@ def _likewise(runs: Sequence[Result]) -> str:
     if not runs:
         return ""
     seeds = [*dict.fromkeys(str(run["seed"]) for run in runs)]
-    named = ", ".join(seeds[:_MOST_SEEDS_NAMED]) + ", …" * (len(seeds) > _MOST_SEEDS_NAMED)
+    named = ", ".join(seeds[:_MAX_SEEDS_NAMED]) + ", …" * (len(seeds) > _MAX_SEEDS_NAMED)
     return f"\n{len(runs):,} more failed likewise, on seed{'s' * (len(seeds) > 1)} {named}"
 
 

@@ -16,7 +16,7 @@ from world.core.errors import UserError, located
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_BETWEEN_COUNTS = 1
-_JOBS_A_WORKER = 2  # the second hides the trip to the scheduler
+_JOBS_PER_WORKER = 2  # the second hides the trip to the scheduler
 _ONE_AT_A_TIME = threading.Lock()  # a worker's threads would share scenes, and gain nothing under the GIL
 _CHILDREN: dict[str, Worker] = {}
 """In a dask worker, the child process that runs users' code for the latest study."""
@@ -45,7 +45,7 @@ class DaskExecutor:
 
     @property
     def has_room(self) -> bool:
-        return len(self._jobs) < _JOBS_A_WORKER * self.size
+        return len(self._jobs) < _JOBS_PER_WORKER * self.size
 
     def submit(self, job: Job) -> None:
         with self._explained():

@@ -16,7 +16,7 @@ from world.core.kernels import working_seconds
 ERROR = "error"
 """The outcome of a run that could not be made, and the key of its message."""
 
-_SECONDS_A_REPORT = 0.2
+_SECONDS_PER_REPORT = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +89,7 @@ def run_job(scene: Scene, job: Job) -> Iterator[JobReport]:
         for step in _isolating_failures(scene, batch, places):
             ended += step.ended
             at_risk = ended and job.limit.has_stopped_a_worker  # the next run may hang, and lose them
-            if at_risk or time.monotonic() - reported_at >= _SECONDS_A_REPORT:
+            if at_risk or time.monotonic() - reported_at >= _SECONDS_PER_REPORT:
                 yield JobReport(ended, step.underway, working_seconds() - cpu_at)
                 ended, reported_at, cpu_at = [], time.monotonic(), working_seconds()
     yield JobReport(ended, 0, working_seconds() - cpu_at)

@@ -10,9 +10,9 @@ from scenes.experiments.execution.jobs import Job, JobReport
 from scenes.simulation.batching import RunRequest, smallest_efficient_batch
 from scenes.simulation.results import Result, names_of
 
-_SECONDS_A_JOB = 2.0
+_SECONDS_PER_JOB = 2.0
 _SECONDS_TO_TIME = 1.0
-_MOST_GROWTH = 16  # the first few runs may have been quick by chance
+_MAX_GROWTH = 16  # the first few runs may have been quick by chance
 
 
 class SceneProgress:
@@ -37,13 +37,13 @@ class SceneProgress:
         return len(self.results) + sum(self.underway.values())
 
     @property
-    def seconds_a_run(self) -> float | None:
+    def seconds_per_run(self) -> float | None:
         return self.cpu_seconds / self.done if self.cpu_seconds and self.done else None
 
     def job_size(self, waiting: int, ordered: int, workers: int) -> int:
         """Enough runs for a couple of seconds, but fewer toward the end, so that workers finish together."""
         fair_share = math.ceil(ordered / workers)
-        timed = min(_SECONDS_A_JOB / (self.seconds_a_run or math.inf), _MOST_GROWTH * self.done)
+        timed = min(_SECONDS_PER_JOB / (self.seconds_per_run or math.inf), _MAX_GROWTH * self.done)
         if workers > 1:
             timed = min(timed, waiting / workers / 2)
         size = min(max(timed, smallest_efficient_batch(self.scene)), fair_share)
@@ -65,12 +65,13 @@ class Forecast:
         """A scene that has not begun is taken to cost what its brain does elsewhere, or what others do."""
         costs: dict[str, list[float]] = {}
         for each in self._scenes:
-            if cost := each.seconds_a_run:
+            if cost := each.seconds_per_run:
                 costs.setdefault(each.scene.spec, []).append(cost)
         by_brain = {spec: fmean(own) for spec, own in costs.items()}
         usual = fmean(by_brain.values()) if by_brain else 0
         return sum(
-            max(self._runs_each - each.done, 0) * (each.seconds_a_run or by_brain.get(each.scene.spec, usual))
+            max(self._runs_each - each.done, 0)
+            * (each.seconds_per_run or by_brain.get(each.scene.spec, usual))
             for each in self._scenes
         )
 

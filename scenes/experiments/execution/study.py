@@ -24,9 +24,9 @@ from world.core.errors import UserError
 
 _SECONDS_WORTH_WORKERS = 3.0  # starting them takes about one
 _SECONDS_TO_MEASURE = 0.4
-_SECONDS_A_POLL = 0.2
-_MOST_LOSSES = 3
-_MOST_LOSSES_IN_A_ROW = 12  # for each worker
+_SECONDS_PER_POLL = 0.2
+_MAX_LOSSES = 3
+_MAX_LOSSES_IN_A_ROW = 12  # for each worker
 _STOPS_TO_GIVE_UP = 50
 _STOPS_TO_GIVE_UP_A_SETTING = 3
 
@@ -167,7 +167,7 @@ class Study(AbstractContextManager["Study"]):
         """Submit jobs while the executor has room, and handle the messages that have come back."""
         while (self._retries or self._waiting) and executor.has_room:
             executor.submit(self._next_job(executor.size))
-        for job, report in executor.poll(_SECONDS_A_POLL):
+        for job, report in executor.poll(_SECONDS_PER_POLL):
             if isinstance(report, JobReport):
                 self._receive(job, report)
             elif unfinished := self._close_job(job):
@@ -191,7 +191,7 @@ class Study(AbstractContextManager["Study"]):
         if (
             self._options.workers == 1 and not scene.abstract
         ):  # nothing is shared out, so fill the populations
-            size = min(max(size, scene.brain.most_runs), len(waiting))
+            size = min(max(size, scene.brain.max_runs), len(waiting))
         if size == len(waiting):
             del self._waiting[number]
         limit = self._limits[scene.spec]
@@ -248,9 +248,9 @@ class Study(AbstractContextManager["Study"]):
     def _retry(self, job: Job, loss: WorkerLostError) -> None:
         """Resubmit a job in halves. A worker's death may be chance; if it recurs, this finds the cause."""
         self._losses_in_a_row += 1
-        if self._executor and self._losses_in_a_row > _MOST_LOSSES_IN_A_ROW * max(self._executor.size, 2):
+        if self._executor and self._losses_in_a_row > _MAX_LOSSES_IN_A_ROW * max(self._executor.size, 2):
             raise UserError("workers keep dying, perhaps for lack of memory; try fewer, or --workers 1")
-        if job.losses < _MOST_LOSSES or len(job.requests) > 1:
+        if job.losses < _MAX_LOSSES or len(job.requests) > 1:
             self._retries.extend(replace(job, requests=half) for half in halves(job.requests))
         else:
             self._record(job.scene, all_failed(job.requests, str(loss)))

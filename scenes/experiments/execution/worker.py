@@ -32,9 +32,9 @@ Item = TypeVar("Item")
 _ITEM, _RAISED, _RETURNED, _GONE = range(4)
 _ACTIVITY_FILE = "activity"
 _SECONDS_BETWEEN_CHECKS = 0.05
-_MOST_SECONDS_A_CHECK = 0.5  # any more went by while the whole machine or job was paused
+_MAX_SECONDS_PER_CHECK = 0.5  # any more went by while the whole machine or job was paused
 _SECONDS_TO_OUTLIVE_PARENT = 60
-_SECONDS_A_YEAR = 3e7
+_SECONDS_PER_YEAR = 3e7
 _SHORTEST_LIMIT = 1.0
 _LIMIT_MARGIN = 10
 
@@ -176,7 +176,7 @@ class _Child:
             state, call, run = self._activity.read()
             passed, checked_at = time.monotonic() - checked_at, time.monotonic()
             if state != OUTSIDE and (state, call) == timed:
-                seconds += min(passed, _MOST_SECONDS_A_CHECK)
+                seconds += min(passed, _MAX_SECONDS_PER_CHECK)
             else:
                 if timed[0] != LOADING:
                     limit.longest_call = max(limit.longest_call, seconds)
@@ -253,7 +253,7 @@ def _ending_if_frozen(seconds: float) -> Iterator[None]:
 
     def keep_restarting() -> None:
         while True:
-            faulthandler.dump_traceback_later(min(seconds, _SECONDS_A_YEAR), exit=True)
+            faulthandler.dump_traceback_later(min(seconds, _SECONDS_PER_YEAR), exit=True)
             if finished.wait(1):
                 return faulthandler.cancel_dump_traceback_later()
 

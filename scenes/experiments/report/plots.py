@@ -17,7 +17,7 @@ from world.core.arrays import Floats
 INK, DIM = "#1b222d", "#5d6b80"
 COLOURS = ("#0f8b8d", "#f07b12", "#6d3ff0", "#d6409f", "#1f7ae0", "#5d8a0e", "#8a6430", "#7c8aa5")
 
-_MOST_DOTS = 250
+_MAX_DOTS = 250
 _LONGEST_LABEL = 56
 
 
@@ -97,7 +97,7 @@ def distribution(arms: Sequence[Arm], measure: str) -> bytes:
 
 
 def _thinned(points: Floats) -> Floats:
-    places = np.linspace(0, len(points) - 1, min(len(points), _MOST_DOTS))
+    places = np.linspace(0, len(points) - 1, min(len(points), _MAX_DOTS))
     return points.take(places.round().astype(np.int64), axis=0)
 
 

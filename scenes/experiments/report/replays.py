@@ -33,7 +33,7 @@ _MAIN_MEASURES = (
     "following",
     "distance",
 )
-_MOST_TICKS = 60_000
+_MAX_TICKS = 60_000
 _SAMPLES = 150
 
 
@@ -87,7 +87,7 @@ def _replay_packed(packed: PackedScene, result: Result) -> Iterator[Replay]:
 
 def _replay(scene: Scene, result: Result) -> Replay:
     simulation = Simulation([RunSetup.of(scene, int(str(result["seed"])))])
-    tracker, ticks = PathTracker(simulation), min(int(result["ticks"] or 0), _MOST_TICKS)
+    tracker, ticks = PathTracker(simulation), min(int(result["ticks"] or 0), _MAX_TICKS)
     coverage = None if scene.game else Coverage(simulation.bodies, simulation.animats)
     samples: list[Sequence[float]] = [(0, 0)]
     for tick in range(1, ticks + 1):

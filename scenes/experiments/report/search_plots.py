@@ -14,8 +14,8 @@ from scenes.experiments.tuning import Tuning
 from scenes.measures.info import HIGHER
 from world.core.arrays import Floats
 
-_MOST_CANDIDATES = 1500
-_CELLS_A_SIDE = 8
+_MAX_CANDIDATES = 1500
+_CELLS_PER_SIDE = 8
 _STAR: dict[str, Any] = {
     "marker": "*",
     "markersize": 13,
@@ -41,7 +41,7 @@ def _label_axis(plot_axis: PlotAxis, axis: Axis) -> None:
 
 def _thinned(tuning: Tuning) -> list[Candidate]:
     """The candidates, or an even sample if they are too many to draw."""
-    return tuning.candidates[:: len(tuning.candidates) // _MOST_CANDIDATES + 1]
+    return tuning.candidates[:: len(tuning.candidates) // _MAX_CANDIDATES + 1]
 
 
 def response(tuning: Tuning, place: int) -> bytes:
@@ -104,8 +104,8 @@ def heat_map(tuning: Tuning, across: int, up: int) -> bytes:
 
 def _edges(values: Floats, is_grid: bool) -> Floats:
     distinct = np.unique(values)
-    if len(distinct) > _CELLS_A_SIDE and not is_grid:
-        return np.linspace(distinct[0], distinct[-1], _CELLS_A_SIDE + 1)
+    if len(distinct) > _CELLS_PER_SIDE and not is_grid:
+        return np.linspace(distinct[0], distinct[-1], _CELLS_PER_SIDE + 1)
     halves = np.diff(distinct) / 2 if len(distinct) > 1 else np.array([0.5])
     return np.concatenate([distinct[:1] - halves[0], distinct[:-1] + halves, distinct[-1:] + halves[-1]])
 

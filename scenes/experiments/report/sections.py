@@ -18,9 +18,9 @@ from world.core.arrays import Floats
 from world.core.percepts import TICK
 
 _DIRECTIONS = {HIGHER: "Higher is better.", LOWER: "Lower is better."}
-_MOST_BRAINS_DRAWN = 6
-_MOST_MAPS_DRAWN = 4
-_MOST_FAILURES = 50
+_MAX_BRAINS_DRAWN = 6
+_MAX_MAPS_DRAWN = 4
+_MAX_FAILURES = 50
 
 
 def distributions(arms: Sequence[Arm]) -> Html:
@@ -45,8 +45,8 @@ def replays(by_map: Sequence[Sequence[Arm]], time_limit: float) -> Html:
 
 def _replays(by_map: Sequence[Sequence[Arm]], replayer: Replayer) -> Html:
     charts, paths = [], []
-    for arms in by_map[:_MOST_MAPS_DRAWN]:
-        arms, place = arms[:_MOST_BRAINS_DRAWN], f" on {arms[0].map}" if arms[0].map else ""
+    for arms in by_map[:_MAX_MAPS_DRAWN]:
+        arms, place = arms[:_MAX_BRAINS_DRAWN], f" on {arms[0].map}" if arms[0].map else ""
         complete = all(arm.scene and arm.present.all() for arm in arms)
         first = min(arms, key=lambda arm: arm.failures == len(arm.runs))
         picks = representative_runs(first) if complete and not first.info.abstract else {}
@@ -91,7 +91,7 @@ def _path_caption(run: Result, again: Replay) -> str:
 def _arrival_chart(arms: Sequence[Arm], measure: str, place: str) -> Html:
     """The share of the runs that have reached the goal, or finished, by each time."""
     scene, lines = arms[0].info, {}
-    last = max((int(run["ticks"] or 0) for arm in arms for run in arm.runs), default=0) * scene.time_of_a_tick
+    last = max((int(run["ticks"] or 0) for arm in arms for run in arm.runs), default=0) * scene.time_per_tick
     for arm in (arm for arm in arms if arm.runs):
         times = np.sort(arm.values[measure][~np.isnan(arm.values[measure]) & ~arm.failed])
         counts = np.r_[0 : len(times) + 1, len(times)]
@@ -123,6 +123,6 @@ def failures(runs: Sequence[Result], arms: Sequence[Arm]) -> Html:
     """The section on failed runs, or nothing if there are none."""
     if not runs:
         return Html()
-    texts = (tag("pre", text, kind="caution") for text in failures_in_words(runs)[:_MOST_FAILURES])
+    texts = (tag("pre", text, kind="caution") for text in failures_in_words(runs)[:_MAX_FAILURES])
     lead = f"{len(runs):,} failed; runs.csv has each one. {failure_rule(arms)}"
     return section("Failed runs", lead, *texts)

@@ -10,7 +10,7 @@ from scenes.experiments.report.markup import Html, figure, page, section, table,
 from scenes.experiments.search.summary import SearchSummary
 from scenes.experiments.tuning import Tuning
 
-_MOST_CURVES = 12
+_MAX_CURVES = 12
 _AXES_IN_HEAT_MAPS = 3
 _OF_FRESH_SEEDS = (
     "The search never saw these seeds, so its luck does not flatter them. Figures are means with 95% "
@@ -98,7 +98,7 @@ def _responses(tuning: Tuning) -> list[Html]:
         figure(
             search_plots.response(tuning, place), names[place], f"{points}. The dashed line is the choice."
         )
-        for place in places[:_MOST_CURVES]
+        for place in places[:_MAX_CURVES]
     ]
     for across, up in combinations(places[:_AXES_IN_HEAT_MAPS], 2):
         title, caption = (

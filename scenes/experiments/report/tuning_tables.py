@@ -7,7 +7,7 @@ from scenes.experiments.analysis.tables import Table, as_typed, before_after_tab
 from scenes.experiments.search.space import Axis
 from scenes.experiments.tuning import Tuning
 
-_MOST_ON_FRONT = 8
+_MAX_ON_FRONT = 8
 _METHOD_NAMES = {"evolve": "differential evolution", "grid": "a grid", "sobol": "a Sobol sequence"}
 
 
@@ -92,7 +92,7 @@ def curve_table(tuning: Tuning, place: int) -> Table:
 def front_table(tuning: Tuning) -> Table:
     """A few candidates from end to end of the front."""
     rows = [[*tuning.criteria.tradeoff, *(axis.name for axis in tuning.space.axes)]]
-    places = np.linspace(0, len(tuning.front) - 1, min(len(tuning.front), _MOST_ON_FRONT))
+    places = np.linspace(0, len(tuning.front) - 1, min(len(tuning.front), _MAX_ON_FRONT))
     for candidate in (tuning.front[round(place)] for place in places.tolist()):
         means = [brief(candidate.means[measure]) for measure in tuning.criteria.tradeoff]
         rows.append([*means, *map(as_typed, candidate.levels)])

@@ -12,10 +12,10 @@ from scenes.experiments.search.space import Level, Space
 from world.core.arrays import Floats
 from world.core.errors import UserError, unknown
 
-_FEWEST_MEMBERS = 5  # scipy's differential evolution needs as many
+_MIN_MEMBERS = 5  # scipy's differential evolution needs as many
 _FINALISTS = 4
-_MOST_CANDIDATES = 100_000
-_MOST_GRID_POINTS = 21  # on a range; past that, more seeds say more
+_MAX_CANDIDATES = 100_000
+_MAX_GRID_POINTS = 21  # on a range; past that, more seeds say more
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class SearchPlan:
         if method != "grid" and space.count * count <= spare:
             method = "grid"  # everything can be tried
         extra = spare // 8 // _FINALISTS if method == "evolve" else 0
-        candidates = min((spare - extra * _FINALISTS) // count, _MOST_CANDIDATES)
+        candidates = min((spare - extra * _FINALISTS) // count, _MAX_CANDIDATES)
         if method == "grid":
             candidates = math.prod(_grid_shape(space, candidates))
             count = seeds or max(spare // candidates, 1)
@@ -81,7 +81,7 @@ def _grid_shape(space: Space, most: int) -> list[int]:
     while growing := [
         place
         for place, (axis, points) in enumerate(zip(space.axes, shape, strict=True))
-        if points < (_MOST_GRID_POINTS if axis.count == math.inf else axis.count)
+        if points < (_MAX_GRID_POINTS if axis.count == math.inf else axis.count)
         and math.prod(shape) // points * (points + 1) <= most
     ]:
         shape[min(growing, key=lambda place: shape[place])] += 1
@@ -126,7 +126,7 @@ def _evolve(evaluator: Evaluator, plan: SearchPlan) -> list[Candidate]:
         tried.update(zip(new, evaluator.evaluate(new, plan.training), strict=True))
         return np.array([_energy(tried[levels]) if levels in tried else math.inf for levels in choices])
 
-    members = max(round(math.sqrt(3 * plan.candidates)), _FEWEST_MEMBERS)
+    members = max(round(math.sqrt(3 * plan.candidates)), _MIN_MEMBERS)
     random = np.random.default_rng(plan.training.start)
     evolution: Callable[..., object] = differential_evolution  # its stubs leave out `vectorized` functions
     evolution(

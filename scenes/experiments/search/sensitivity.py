@@ -11,7 +11,7 @@ from scenes.measures.info import MeasureInfo
 from world.core.arrays import Floats
 
 _KNOTS = 4
-_FEWEST_SPARE_CANDIDATES = 3
+_MIN_SPARE_CANDIDATES = 3
 
 
 def curve(candidates: Sequence[Candidate], place: int, objective: MeasureInfo) -> dict[Level, Estimate]:
@@ -45,7 +45,7 @@ def importance(axes: Sequence[Axis], candidates: Sequence[Candidate]) -> dict[st
         spare = len(ranks) - int(rank)
         return (
             float(np.square(ranks - columns @ weights).sum()) / spare
-            if spare >= _FEWEST_SPARE_CANDIDATES
+            if spare >= _MIN_SPARE_CANDIDATES
             else np.nan
         )
 

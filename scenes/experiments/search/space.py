@@ -23,7 +23,7 @@ Span = str | tuple[float, float] | list[Level] | None
 
 _DIGITS = 4  # of an axis's length, so that settings stay readable
 MAX_AXES = 64
-_FEWEST_DEFAULT_WHISKERS = 8
+_MIN_DEFAULT_WHISKERS = 8
 _DEFAULT_SPANS: dict[Parameter[Value], tuple[float, float]] = {
     whiskers.SPREAD: (90, 360),
     whiskers.LENGTH: (0.25, 4),
@@ -156,7 +156,7 @@ def _default_spans(scene: Scene) -> dict[str, Span]:
         if not own:
             raise UserError(f"the brain '{scene.brain.name}' has no parameters; say what to vary")
         return {each.key: _default_span(each, scene.settings[each]) for each in own}
-    count = max(scene.settings[whiskers.COUNT], _FEWEST_DEFAULT_WHISKERS)
+    count = max(scene.settings[whiskers.COUNT], _MIN_DEFAULT_WHISKERS)
     spans: dict[str, Span] = {whiskers.COUNT.key: (count // 2, min(count * 3 // 2, whiskers.COUNT.high))}
     spans |= {parameter.key: span for parameter, span in _DEFAULT_SPANS.items()}
     if len(scene.settings[whiskers.LENGTH]) > 1:

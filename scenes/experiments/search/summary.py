@@ -18,7 +18,7 @@ from scenes.experiments.search.holdout import Holdout
 from scenes.simulation.batching import Changes, RunRequest
 from scenes.simulation.results import Result
 
-_MOST_SETTINGS_SHOWN = 20
+_MAX_SETTINGS_SHOWN = 20
 
 
 @dataclass(frozen=True)
@@ -148,7 +148,7 @@ class SearchSummary:
     @property
     def about_settings(self) -> str:
         """The caption of `settings_table`."""
-        shown = min(len(self.candidates), _MOST_SETTINGS_SHOWN)
+        shown = min(len(self.candidates), _MAX_SETTINGS_SHOWN)
         which = "with the best objective" if self.objective else "tried first"
         return (
             f"Of {len(self.candidates):,} settings, the {shown} {which}, with their means on training seeds."
@@ -165,7 +165,7 @@ class SearchSummary:
                 as_typed(value) if key in varied else "–" if value is None else brief(value)
                 for key, value in row.items()
             ]
-            for row in rows[:_MOST_SETTINGS_SHOWN]
+            for row in rows[:_MAX_SETTINGS_SHOWN]
         ]
         return [list(rows[0]) if rows else ["none"], *cells]
 

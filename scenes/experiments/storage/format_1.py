@@ -165,7 +165,7 @@ def _named(runs: Runs, is_search: bool) -> tuple[Runs, list[Result]]:
     found: dict[int, Result] = {}
     for (scene, _), run in sorted(runs.items(), key=lambda item: is_workers_copy(item[1])):
         found.setdefault(scene, run)
-    brains = 1 if is_search else _brains_a_map(found)
+    brains = 1 if is_search else _brains_per_map(found)
     count = math.ceil((max(found) + 1) / brains) * brains
     if len(found) == count and not any(map(is_workers_copy, runs.values())):
         return runs, [{name: found[scene][name] for name in _NAMES} for scene in range(count)]
@@ -189,7 +189,7 @@ def _named(runs: Runs, is_search: bool) -> tuple[Runs, list[Result]]:
     return {key: {**run, **names[key[0]]} for key, run in runs.items()}, names
 
 
-def _brains_a_map(found: Mapping[int, Result]) -> int:
+def _brains_per_map(found: Mapping[int, Result]) -> int:
     """How many brains ran on each map. Scenes were numbered map by map, and brain by brain."""
     maps = {scene: Path(str(run["map"])).name for scene, run in found.items()}
     for brains in range(1, max(found) + 1):

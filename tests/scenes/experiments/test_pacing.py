@@ -14,11 +14,11 @@ def spend(progress, runs, seconds):
     progress.add(JobReport([(RunRequest((), seed), {}) for seed in seeds], 0, seconds))
 
 
-@pytest.mark.parametrize(("seconds_a_run", "size"), [(0.001, 2000), (0.1, 20), (30, 1)])
-def test_a_job_takes_about_two_seconds_whatever_the_tick_limit(seconds_a_run, size):
+@pytest.mark.parametrize(("seconds_per_run", "size"), [(0.001, 2000), (0.1, 20), (30, 1)])
+def test_a_job_takes_about_two_seconds_whatever_the_tick_limit(seconds_per_run, size):
     progress = SceneProgress(load_scene("wumpus", abstract=True))
     assert progress.job_size(100_000, 100_000, workers=2) == 1
-    spend(progress, 500, 500 * seconds_a_run)
+    spend(progress, 500, 500 * seconds_per_run)
     assert progress.job_size(100_000, 100_000, workers=2) == size
 
 

@@ -140,7 +140,7 @@ def test_a_scheduler_that_stops_is_a_clear_mistake(scenes, monkeypatch):
 def test_a_study_moves_to_workers_before_any_run_has_ended(monkeypatch):
     monkeypatch.setattr("scenes.experiments.execution.study._cores", lambda: 2)
     monkeypatch.setattr("scenes.experiments.execution.study._SECONDS_TO_MEASURE", 0)
-    monkeypatch.setattr("scenes.experiments.execution.jobs._SECONDS_A_REPORT", 0)
+    monkeypatch.setattr("scenes.experiments.execution.jobs._SECONDS_PER_REPORT", 0)
     monkeypatch.setattr("scenes.experiments.execution.progress.Forecast.cpu_seconds_left", left_if_under_way)
     told = []
 

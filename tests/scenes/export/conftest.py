@@ -54,7 +54,7 @@ def straight(in_a_room):
 
 
 @pytest.fixture(scope="session")
-def meddled(in_a_room):
+def with_inputs(in_a_room):
     inputs = {20: Retune({"whiskers.count": 21}), 40: Drag(0, 7, 4), 50: Retune({"whiskers.count": 3})}
     return in_a_room(60, inputs)
 

@@ -46,8 +46,8 @@ def explored(recorded):
 def test_every_scene_records_verifies_and_exports(recorded, tmp_path, scene, abstract):
     recording = recorded(scene, 3 if abstract else 12, abstract=abstract)
     assert first_difference(recording) is None
-    for ending, kind in FORMATS.items():
-        options = {name: value for name, value in (("size", 240), ("fps", 4)) if name in kind.options}
+    for ending, file_format in FORMATS.items():
+        options = {name: value for name, value in (("size", 240), ("fps", 4)) if name in file_format.options}
         if ending == ".yaml" and scene not in WITH_GRIDS:
             with pytest.raises(UserError, match="has learned no grid"):
                 export(recording, tmp_path / "run.yaml")

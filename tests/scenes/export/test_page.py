@@ -47,8 +47,8 @@ def test_it_plays_to_the_end_and_pauses(show, browser, straight):
     assert browser.value("document.querySelector('#play').ariaPressed") == "false"
 
 
-def test_keys_buttons_and_marks_move_through_time(show, browser, meddled):
-    show(meddled, start=1)
+def test_keys_buttons_and_marks_move_through_time(show, browser, with_inputs):
+    show(with_inputs, start=1)
     for keys, clock in (("ArrowRight", 1.1), ("]", 2), ("] ]", 5), ("[ ArrowLeft", 3.9), ("End ]", 6)):
         browser.press(*keys.split())
         assert text(browser, "#clock") == f"{clock:.1f} s"

@@ -41,8 +41,8 @@ def test_the_body_is_where_it_was_at_the_time_of_each_frame(straight, tmp_path, 
     assert np.array([body_in(picture) for picture in frames_of(path)]) == pytest.approx(expected, abs=0.05)
 
 
-def test_frames_between_ticks_are_eased_but_not_across_a_drag(meddled, tmp_path):
-    export(meddled, path := tmp_path / "run.gif", start=3.8, end=4.1, fps=40, size=500)
+def test_frames_between_ticks_are_eased_but_not_across_a_drag(with_inputs, tmp_path):
+    export(with_inputs, path := tmp_path / "run.gif", start=3.8, end=4.1, fps=40, size=500)
     pictures = frames_of(path)
     assert not any(np.array_equal(pictures[0], other) for other in pictures[1:4])
     assert [round(body_in(picture)[1]) for picture in pictures] == [1] * 8 + [4] * 4
@@ -66,18 +66,18 @@ def test_an_abstract_run_gets_a_watchable_pace(recorded, tmp_path, actions, seco
 
 
 @pytest.mark.parametrize("size", [64, 150, (64, 900), (900, 64), (333, 222)])
-def test_any_size_is_kept(meddled, tmp_path, size):
+def test_any_size_is_kept(with_inputs, tmp_path, size):
     for name in ("run.png", "run.gif"):
-        with Image.open(export(meddled, tmp_path / name, start=1, end=1, size=size)[0]) as picture:
+        with Image.open(export(with_inputs, tmp_path / name, start=1, end=1, size=size)[0]) as picture:
             assert size in (picture.size, max(picture.size))
 
 
-def test_a_figure_shows_the_path_in_the_range_with_a_gap_at_a_drag(meddled, tmp_path):
-    export(meddled, path := tmp_path / "run.png", start=2, size=800)
+def test_a_figure_shows_the_path_in_the_range_with_a_gap_at_a_drag(with_inputs, tmp_path):
+    export(with_inputs, path := tmp_path / "run.png", start=2, size=800)
     picture = np.asarray(Image.open(path))
     teal = picture[..., 1].astype(int) - picture[..., 0] > 40
     x, y = in_metres(teal, like(picture, palette.WHITE, 0) & ~outside(picture)).T
-    start, before_drag = (meddled.frame(tick).poses[0, 0] for tick in (20, 39))
+    start, before_drag = (with_inputs.frame(tick).poses[0, 0] for tick in (20, 39))
     assert (x[y < 2].min(), x[y < 2].max()) == pytest.approx((start - 0.08, before_drag), abs=0.05)
     assert not ((y > 1.3) & (y < 3.7)).any() and x[y > 2].min() == pytest.approx(7, abs=0.1)
 

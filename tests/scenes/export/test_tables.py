@@ -44,12 +44,12 @@ def test_a_crowd_has_a_row_for_each_animat_and_tick_as_it_was_simulated(recorded
     assert next(rows, None) is None
 
 
-def test_the_number_of_whiskers_may_change(meddled, tmp_path):
-    rows, before = rows_of(meddled, tmp_path), meddled.frame(0).ranges.shape[1]
+def test_the_number_of_whiskers_may_change(with_inputs, tmp_path):
+    rows, before = rows_of(with_inputs, tmp_path), with_inputs.frame(0).ranges.shape[1]
     counts = [sum(bool(row[name]) for name in row if name.startswith("range_")) for row in rows]
     assert counts == [before] * 20 + [21] * 30 + [3] * 11
     assert rows[20]["events"] == "retune: whiskers.count = 21" and rows[60]["events"] == "end: timeout"
-    assert "range_3" not in rows_of(meddled, tmp_path, start=5)[0]
+    assert "range_3" not in rows_of(with_inputs, tmp_path, start=5)[0]
 
 
 def test_a_game_has_its_actions_reasons_and_score(recorded):
@@ -59,12 +59,12 @@ def test_a_game_has_its_actions_reasons_and_score(recorded):
     assert table["score"][-1] == recording.result["score"] and np.isnan(table["speed"]).all()
 
 
-def test_parquet_holds_the_same_columns_and_their_units(meddled, tmp_path, monkeypatch):
+def test_parquet_holds_the_same_columns_and_their_units(with_inputs, tmp_path, monkeypatch):
     reader = pytest.importorskip("pyarrow.parquet")
     monkeypatch.setattr(parquet, "_GROUP_CELLS", 1000)
-    table = reader.read_table(export(meddled, tmp_path / "run.parquet")[0])
-    assert table.column_names == list(columns(meddled)) and table["range_20"].null_count == 31
-    for name, column in columns(meddled).items():
+    table = reader.read_table(export(with_inputs, tmp_path / "run.parquet")[0])
+    assert table.column_names == list(columns(with_inputs)) and table["range_20"].null_count == 31
+    for name, column in columns(with_inputs).items():
         np.testing.assert_array_equal(table[name].to_numpy(), column)
     assert table.schema.field("range_7").metadata[b"unit"] == b"m"
     assert json.loads(table.schema.metadata[b"animats"])["units"]["heading"] == "rad"

@@ -157,8 +157,8 @@ def test_any_action_is_taken_but_only_those_in_the_mask_as_they_are(name):
         if name == "Hunt":
             assert runner.last_action == (runner.game.rules.actions[action] if allowed else "listen")
         else:
-            errand = ["", "take, ", "drop A, ", "drop B, ", "drop C, "][action // 10]
-            assert (runner.last_action == f"{errand}exit {action % 10}") == allowed
+            token_move = ["", "take, ", "drop A, ", "drop B, ", "drop C, "][action // 10]
+            assert (runner.last_action == f"{token_move}exit {action % 10}") == allowed
         illegal += not allowed
     assert 20 < illegal < 130
 

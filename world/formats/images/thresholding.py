@@ -11,8 +11,8 @@ from world.formats.images import masks
 CLEAR_CONTRAST = 20
 """Colours this far apart, in red, green or blue, clearly differ."""
 
-_SAMPLES_A_SIDE = 256
-_PATCHES_A_SIDE = 32
+_SAMPLES_PER_SIDE = 256
+_PATCHES_PER_SIDE = 32
 _NOISE_SIGMAS = 4.5
 _RIPPLE_SHARE = 0.3  # of a line's contrast
 _RIPPLE_REACH = 7  # a JPEG block is 8 pixels wide
@@ -41,7 +41,7 @@ def sampled(array: NDArray[np.generic]) -> Floats:
     """Some of an image's rows and columns, unevenly spaced so that no regular pattern can hide."""
     picks = []
     for side in array.shape[-2:]:
-        steps = np.arange(min(side, _SAMPLES_A_SIDE))
+        steps = np.arange(min(side, _SAMPLES_PER_SIDE))
         picks.append(((steps + steps * 0.618 % 1) * side / len(steps)).astype(int))
     return array[..., picks[0][:, None], picks[1]].astype(np.float64)
 
@@ -87,14 +87,14 @@ def _fit_paper(samples: Floats, paper: Floats) -> tuple[Floats, float]:
     member = errors <= tolerance
     if np.count_nonzero(errors == 0) >= 0.8 * np.count_nonzero(member):
         return shades, 0.0
-    shape = tuple(min(side, _PATCHES_A_SIDE) for side in member.shape)
+    shape = tuple(min(side, _PATCHES_PER_SIDE) for side in member.shape)
     rows, columns = (np.arange(side) * count // side for side, count in zip(member.shape, shape, strict=True))
     patch = rows[:, None] * shape[1] + columns
-    for _ in range(2 * _PATCHES_A_SIDE):
+    for _ in range(2 * _PATCHES_PER_SIDE):
         weights = [None, *samples[:, member]]
         totals = [np.bincount(patch[member], each, patch.max() + 1) for each in weights]
         sums = np.array(totals, np.float64).reshape(-1, *shape)
-        near, far = (ndimage.gaussian_filter(sums, (0, sigma, sigma)) for sigma in (1, _PATCHES_A_SIDE / 4))
+        near, far = (ndimage.gaussian_filter(sums, (0, sigma, sigma)) for sigma in (1, _PATCHES_PER_SIDE / 4))
         sums = near + far / 1000
         shades = sums[1:] / sums[0]
         residuals = samples - shades.reshape(len(shades), -1)[:, patch]
