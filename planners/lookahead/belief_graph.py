@@ -1,4 +1,4 @@
-"""The search's AND-OR graph of beliefs: building it, evaluating its leaves, and backing their values up."""
+"""The search's AND-OR graph of beliefs: building it, evaluating its leaves, and the Bellman backup."""
 
 import math
 from typing import NamedTuple
