@@ -20,7 +20,7 @@ def _check_packages() -> None:
 _check_packages()
 
 
-_HOMES = {
+_EXPORTS = {
     "animats.custom.base": "Body Brain Percept Percepts Player PopulationBrain parameter",
     "animats.custom.errors": "BrainError",
     "planners.lookahead.search": "Lookahead",
@@ -87,10 +87,10 @@ if TYPE_CHECKING:  # the same names, for type checkers and editors
         TwistyRules as TwistyRules,
     )
 else:
-    __all__ = sorted(name for names in _HOMES.values() for name in names.split())
+    __all__ = sorted(name for names in _EXPORTS.values() for name in names.split())
 
     def __getattr__(name: str) -> object:
-        for module, names in _HOMES.items():
+        for module, names in _EXPORTS.items():
             if name in names.split():
                 return getattr(import_module(module), name)
         raise AttributeError(f"module 'scenes' has no attribute '{name}'")

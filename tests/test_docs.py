@@ -45,3 +45,9 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], (
                 target
             )
+
+
+def test_the_paths_that_the_architecture_page_names_exist():
+    page = (ROOT / "docs/architecture.md").read_text()
+    paths = re.findall(r"`((?:world|planners|animats|scenes|tests)/[a-z_/.]+)`", page)
+    assert [path for path in paths if not (ROOT / path).exists()] == ["animats/sensors/compass.py"]

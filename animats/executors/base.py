@@ -26,16 +26,16 @@ class ActionExecutor(ABC):
 
     @abstractmethod
     def __init__(
-        self, planner: Planner[Any, Any], rules: Any, settings: Settings, senses: AnimatPercept
+        self, planner: Planner[Any, Any], rules: Any, settings: Settings, percept: AnimatPercept
     ) -> None:
-        """`senses` are the body's at the start."""
+        """`percept` is the body's at the start."""
 
     @abstractmethod
     def configure(self, settings: Settings) -> None:
         """Take settings that have changed in mid-run."""
 
     @abstractmethod
-    def decide(self, senses: AnimatPercept, game_percept: Any, /) -> tuple[float, float]:
+    def decide(self, percept: AnimatPercept, game_percept: Any, /) -> tuple[float, float]:
         """The forward speed and turn rate to request. It also sets `completed_action`."""
 
     @abstractmethod
@@ -70,11 +70,11 @@ class GameBrain:
 
     def decide(self, percept: PerceptBatch, due: Bools, requests: Floats) -> None:
         for row in due.nonzero()[0].tolist():
-            senses, (planner, rules) = AnimatPercept.of(percept, row), self._players[row]
+            own, (planner, rules) = AnimatPercept.of(percept, row), self._players[row]
             if row not in self._executors:
-                self._executors[row] = self._build_executor(planner, rules, self._settings[row], senses)
+                self._executors[row] = self._build_executor(planner, rules, self._settings[row], own)
             executor = self._executors[row]
-            requests[row] = executor.decide(senses, percept.game_percepts[row])
+            requests[row] = executor.decide(own, percept.game_percepts[row])
             if executor.completed_action is None:
                 _idle(planner)
             else:

@@ -29,25 +29,25 @@ class HuntExecutor(ActionExecutor):
     game_parameters = PARAMETERS  # they give the plan of the house, which the model tells anyway
 
     def __init__(
-        self, planner: Planner[int, int], rules: Model, settings: Settings, senses: AnimatPercept
+        self, planner: Planner[int, int], rules: Model, settings: Settings, percept: AnimatPercept
     ) -> None:
         self._planner = planner
         self._hunt, self._radius = hunt_of(settings), settings[body.RADIUS]
         self._room = self._hunt.room_of(rules.start)
-        self._navigator = Navigator(settings, senses, self._middle_of(self._room), retry=True)
+        self._navigator = Navigator(settings, percept, self._middle_of(self._room), retry=True)
         self._action: int | None = None
         self._pause = 0.0
 
     def configure(self, settings: Settings) -> None:
         self._navigator.configure(settings)
 
-    def decide(self, senses: AnimatPercept, visible: int) -> tuple[float, float]:
-        self._navigator.observe(senses)
+    def decide(self, percept: AnimatPercept, visible: int) -> tuple[float, float]:
+        self._navigator.observe(percept)
         if self._action is None or self.completed_action is not None:
             self._begin_action(visible)
         x, y, _ = self._middle_of(self._room)
-        if self._pause <= 0 and math.hypot(senses.x - x, senses.y - y) > _ARRIVED * self._radius:
-            return self._navigator.decide(senses)
+        if self._pause <= 0 and math.hypot(percept.x - x, percept.y - y) > _ARRIVED * self._radius:
+            return self._navigator.decide(percept)
         self._pause -= self._navigator.pilot.limits.period
         if self._pause <= 0:
             self.completed_action = self._action

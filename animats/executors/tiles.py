@@ -25,13 +25,15 @@ class TileExecutor(ActionExecutor):
         planner: Planner[TilePercept, TileAction],
         rules: object,
         settings: Settings,
-        senses: AnimatPercept,
+        percept: AnimatPercept,
     ) -> None:
         self._planner = planner
         self._tile = TILE_IN_RADII * settings[body.RADIUS]
-        self._grid = OccupancyGrid(min(settings[RESOLUTION], self._tile / 4), self._tile, senses.x, senses.y)
-        self._start = self._centre = self._last_centre = senses.x, senses.y
-        self._heading = round(senses.heading / (math.pi / 2)) % 4
+        self._grid = OccupancyGrid(
+            min(settings[RESOLUTION], self._tile / 4), self._tile, percept.x, percept.y
+        )
+        self._start = self._centre = self._last_centre = percept.x, percept.y
+        self._heading = round(percept.heading / (math.pi / 2)) % 4
         self._action: TileAction | None = None
         self._game_percept = TilePercept()
         self.configure(settings)
@@ -39,21 +41,21 @@ class TileExecutor(ActionExecutor):
     def configure(self, settings: Settings) -> None:
         self._limits = MotionLimits.of(settings)
 
-    def decide(self, senses: AnimatPercept, game_percept: TilePercept) -> tuple[float, float]:
-        self._grid.add_scan(*senses[:6])
+    def decide(self, percept: AnimatPercept, game_percept: TilePercept) -> tuple[float, float]:
+        self._grid.add_scan(*percept.scan)
         if self._action is None or self.completed_action is not None:
             self._begin_action(game_percept)
         moving, limits = self._action is TileAction.MOVE, self._limits
-        distance = math.dist(self._centre, (senses.x, senses.y))
+        distance = math.dist(self._centre, (percept.x, percept.y))
         # A wall is tried with the whiskers, not with the body. The game decides whether it is there.
-        blocked = moving and (senses.bumped or self._sees_wall_ahead())
-        askew = math.remainder(self._heading * math.pi / 2 - senses.heading, math.tau)
+        blocked = moving and (percept.bumped or self._sees_wall_ahead())
+        heading_error = math.remainder(self._heading * math.pi / 2 - percept.heading, math.tau)
         if blocked or distance < _CENTRED * self._tile:
-            self.completed_action = self._action if moving or abs(askew) < _FACING else None
-            return 0.0, limits.turn_toward(askew)
+            self.completed_action = self._action if moving or abs(heading_error) < _FACING else None
+            return 0.0, limits.turn_toward(heading_error)
         # A move counts once the body is well inside the tile, so that it can roll on into the next.
         self.completed_action = self._action if moving and distance < _INSIDE * self._tile else None
-        return limits.head_for(senses, *self._centre, limits.stopping_speed(distance))
+        return limits.head_for(percept, *self._centre, limits.stopping_speed(distance))
 
     def status(self) -> BrainStatus:
         firing = -1 if self._action is None else self._action.value

@@ -41,12 +41,12 @@ class TwistyExecutor(ActionExecutor):
         planner: Planner[TwistyPercept, TwistyMove],
         rules: TwistyRules,
         settings: Settings,
-        senses: AnimatPercept,
+        percept: AnimatPercept,
     ) -> None:
         self._planner, self._settings, self._radius = planner, settings, settings[body.RADIUS]
-        self._centre = senses.x, senses.y
+        self._centre = percept.x, percept.y
         self._held, self._turns_left = rules.tokens, rules.turns
-        self._navigator = Navigator(settings, senses, self._goal_at(TOKEN_SPOT), retry=True)
+        self._navigator = Navigator(settings, percept, self._goal_at(TOKEN_SPOT), retry=True)
         self._step = _LOOKING
         self.completed_action: object = LeaveRoom()  # so that it begins as if it had just come in
 
@@ -54,25 +54,25 @@ class TwistyExecutor(ActionExecutor):
         self._settings = settings
         self._navigator.configure(settings)
 
-    def decide(self, senses: AnimatPercept, game_percept: TwistyPercept) -> tuple[float, float]:
+    def decide(self, percept: AnimatPercept, game_percept: TwistyPercept) -> tuple[float, float]:
         if isinstance(self.completed_action, LeaveRoom):
-            self._enter(senses, game_percept)
+            self._enter(percept, game_percept)
         self.completed_action = None
-        self._navigator.observe(senses)
-        x, y = (senses.x - self._centre[0]) / self._radius, (senses.y - self._centre[1]) / self._radius
+        self._navigator.observe(percept)
+        x, y = (percept.x - self._centre[0]) / self._radius, (percept.y - self._centre[1]) / self._radius
         if self._step == _TO_STAND and math.dist((x, y), TOKEN_SPOT) < TOKEN_REACH:
             self.completed_action, self._step = HandleToken(self._move.drop, self._move.take), _LOOKING
             self._held += self._move.take - (self._move.drop is not None)
             return 0.0, 0.0
         if self._step == _LOOKING:
-            if request := self._look_round(senses):
+            if request := self._look_round(percept):
                 return request
             self._step = _LEAVING
             self._navigator.set_goal(self._goal_at(toward(self._move.exit, EXIT_DISTANCE + 1.5)))
         if self._step == _LEAVING and math.hypot(x, y) > EXIT_DISTANCE and door_at(x, y) == self._move.exit:
             self.completed_action, self._turns_left = LeaveRoom(), self._turns_left - 1
             return 0.0, 0.0
-        return self._navigator.decide(senses)
+        return self._navigator.decide(percept)
 
     def open_doorways(self) -> list[int]:
         """Those that its occupancy grid shows to be open."""
@@ -96,15 +96,15 @@ class TwistyExecutor(ActionExecutor):
         route = self._navigator.pilot.route
         return replace(self._planner.overlay(), route=route, props=found)
 
-    def _enter(self, senses: AnimatPercept, game_percept: TwistyPercept) -> None:
+    def _enter(self, percept: AnimatPercept, game_percept: TwistyPercept) -> None:
         self._move = self._planner.decide(game_percept)
         self._step = _TO_STAND if self._move.take or self._move.drop is not None else _LOOKING
-        self._navigator = Navigator(self._settings, senses, self._goal_at(TOKEN_SPOT), retry=True)
+        self._navigator = Navigator(self._settings, percept, self._goal_at(TOKEN_SPOT), retry=True)
         self._turned = 0.0
 
-    def _look_round(self, senses: AnimatPercept) -> tuple[float, float] | None:
+    def _look_round(self, percept: AnimatPercept) -> tuple[float, float] | None:
         """Turn until the doorway shows. If it cannot from here, the way there will show it."""
-        too_short = senses.ranges.max() < WALL * self._radius
+        too_short = percept.ranges.max() < WALL * self._radius
         if too_short or self._turned > math.tau or self._shows_open(self._move.exit):
             return None
         limits = self._navigator.pilot.limits

@@ -93,7 +93,7 @@ class Navigator:
 
     def observe(self, percept: AnimatPercept) -> None:
         """Add a percept to the map."""
-        self.grid.add_scan(*percept[:6])
+        self.grid.add_scan(*percept.scan)
         self._new_cells += self._planner.mark_visited(percept.x, percept.y)
 
     def decide(self, percept: AnimatPercept) -> tuple[float, float]:

@@ -49,6 +49,11 @@ class AnimatPercept(NamedTuple):
             percept.bumped.item(row),
         )
 
+    @property
+    def scan(self) -> tuple[float, float, float, Floats, Floats, Bools]:
+        """The pose and the whiskers' readings, as `OccupancyGrid.add_scan` takes them."""
+        return self[:6]
+
 
 @dataclass(frozen=True)
 class MotionLimits:
