@@ -1,4 +1,4 @@
-"""A population: animats with one kind of brain, and the sensors, smoothing and drive round it."""
+"""A population: animats with one kind of brain, and the sensors and drive round it."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,7 +7,6 @@ from typing import cast
 import numpy as np
 
 from animats import body
-from animats.body import smoothing
 from animats.body.drive import Drive
 from animats.brains.base import PERIOD, BrainFactory, ticks_per_decision
 from animats.sensors import SENSORS, sensed_channels
@@ -23,7 +22,7 @@ from world.physics.bodies import Bodies
 PARAMETERS = (
     *(parameter for sensor in SENSORS.values() for parameter in sensor.parameters),
     PERIOD,
-    *smoothing.PARAMETERS,
+    *body.SMOOTHING,
     *body.PARAMETERS,
 )
 BODY_PARAMETERS = tuple(parameter for parameter in PARAMETERS if parameter is not body.CRATE_MASS)
@@ -50,12 +49,11 @@ class Population:
         self.whiskers = cast(Whiskers, self.sensors["whiskers"])
         self.brain = factory.build(self._streams(seeds, "brain"))
         self.requests = np.zeros((bodies.animats, 2))
-        self.smoothing = smoothing.Smoothing(bodies.animats)
         self.game_percepts: list[object] = []
         self._goals = goals[self._runs]
         known_to_brain = *factory.parameters, *factory.game_parameters, *BODY_PARAMETERS
         self._brain_keys = {each.key for each in known_to_brain}
-        self._drive = Drive(bodies, self.smoothing)
+        self.drive = Drive(bodies)
         self._due = np.empty(bodies.animats, bool)
         self._steps = [sensor.step for sensor in self.sensors.values()]
         self.configure(settings)
@@ -71,8 +69,7 @@ class Population:
         rows = [settings[run] for run in self._runs]
         for sensor in self.sensors.values():
             sensor.configure(rows)
-        self.smoothing.configure(rows)
-        self._drive.configure(rows)
+        self.drive.configure(rows)
         told = {key: row.only(self._brain_keys) for key, row in {id(row): row for row in settings}.items()}
         self.brain.configure([told[id(row)] for row in rows])
         self._periods = np.array([ticks_per_decision(row) for row in rows], np.int64)
@@ -87,7 +84,7 @@ class Population:
         """Put new animats with the same settings in these rows. The brain must have no memory."""
         for name, sensor in self.sensors.items():
             sensor.reset_rows(rows, fresh.sensors[name])
-        self.requests[rows] = self.smoothing.commands[rows] = 0
+        self.requests[rows] = self.drive.commands[rows] = 0
         self._goals[rows] = fresh._goals
 
     def act(self, tick: int) -> None:
@@ -97,7 +94,7 @@ class Population:
         else:
             _mark_due(tick, self._periods, self._active, self._due)
         self.brain.decide(self.percept, self._due, self.requests)
-        self._drive.apply(self.requests)
+        self.drive.apply(self.requests)
 
     def sense(self) -> None:
         """Step every sensor."""

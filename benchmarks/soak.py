@@ -16,7 +16,6 @@ import numpy as np
 import shapely
 
 from animats import body
-from animats.body import smoothing
 from animats.brains.base import PERIOD
 from animats.sensors import whiskers
 from scenes import Percepts, PopulationBrain
@@ -34,7 +33,7 @@ BY_RUN = (
     body.CRATE_MASS,
     body.FORCE,
     body.TURN_RATE,
-    *smoothing.PARAMETERS,
+    *body.SMOOTHING,
     PERIOD,
     placement.CRATE_SIZE,
 )

@@ -15,4 +15,14 @@ FORCE = Parameter(
 )
 NOISE = Parameter("whiskers.noise", 0.0, "Standard deviation of a reading", "m", 0, 0.5)
 DROPOUT = Parameter("whiskers.dropout", 0.0, "The chance that a whisker misses what it touches", "", 0, 1)
+FORWARD_WEIGHT = Parameter(
+    "smoothing.forward",
+    0.5,
+    "The old forward command's weight in each tick's average; 0 for none",
+    "",
+    0,
+    0.98,
+)
+TURN_WEIGHT = Parameter("smoothing.turn", 0.2, "The same for turning", "", 0, 0.98)
+SMOOTHING = (FORWARD_WEIGHT, TURN_WEIGHT)
 PARAMETERS = (RADIUS, MASS, CRATE_MASS, SPEED, TURN_RATE, FORCE)

@@ -1,4 +1,4 @@
-"""The drive, which turns commanded speeds into bounded force and torque.
+"""The drive, which smooths a brain's requests and turns them into bounded force and torque.
 
 Setting velocities directly would push bodies through walls.
 """
@@ -9,7 +9,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from animats import body
-from animats.body.smoothing import Smoothing, blend
 from world.core.arrays import Floats
 from world.core.kernels import kernel
 from world.core.percepts import FORWARD, TICK, TURN
@@ -20,10 +19,13 @@ from world.physics.bodies import FORCE_X, FORCE_Y, HEADING, SPIN, TORQUE, VX, VY
 class Drive:
     """The drives of a population, one row an animat. Call `configure` before `apply`."""
 
-    def __init__(self, bodies: Bodies, smoothing: Smoothing) -> None:
-        self._bodies, self._smoothing = bodies, smoothing
+    def __init__(self, bodies: Bodies) -> None:
+        self._bodies = bodies
+        self.commands = np.zeros((bodies.animats, 2))
+        """Each animat's FORWARD and TURN: an exponential moving average of its requests."""
 
     def configure(self, settings: Sequence[Settings]) -> None:
+        self._weights = np.column_stack([column(settings, weight) for weight in body.SMOOTHING])
         force, animats = column(settings, body.FORCE), len(settings)
         self._limits = np.column_stack(
             [
@@ -38,8 +40,7 @@ class Drive:
 
     def apply(self, requests: Floats) -> None:
         """Smooth the FORWARD and TURN requests, and set each body's force and torque for the next tick."""
-        smoothing, bodies = self._smoothing, self._bodies
-        _apply(requests, smoothing.weights, smoothing.commands, self._limits, bodies.state, bodies.forces)
+        _apply(requests, self._weights, self.commands, self._limits, self._bodies.state, self._bodies.forces)
 
 
 @kernel
@@ -47,7 +48,10 @@ def _apply(
     requests: Floats, weights: Floats, commands: Floats, limits: Floats, state: Floats, forces: Floats
 ) -> None:
     """One kernel, since a call from Python costs more than its work."""
-    blend(requests, weights, commands)
+    for row in range(len(commands)):
+        for axis in range(2):
+            old = weights[row, axis]
+            commands[row, axis] = old * commands[row, axis] + (1 - old) * requests[row, axis]
     _set_forces(commands, limits, state, forces)
 
 

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from animats import body
-from animats.body.smoothing import FORWARD_WEIGHT, TURN_WEIGHT
 from animats.brains.base import ticks_per_decision
 from world.core.arrays import Bools, Floats
 from world.core.kernels import inlined, kernel
@@ -33,7 +32,7 @@ class Governor:
         """Each animat's constants and smoothed command, for kernels that call `limit_speeds` themselves."""
 
     def configure(self, settings: Sequence[Settings]) -> None:
-        weights = np.column_stack([column(settings, FORWARD_WEIGHT), column(settings, TURN_WEIGHT)])
+        weights = np.column_stack([column(settings, body.FORWARD_WEIGHT), column(settings, body.TURN_WEIGHT)])
         ticks = np.array([[ticks_per_decision(row)] for row in settings])
         radii = column(settings, body.RADIUS)
         acceleration = column(settings, body.FORCE) / column(settings, body.MASS)

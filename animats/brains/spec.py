@@ -4,8 +4,14 @@ import re
 
 from world.core.errors import UserError
 
+PYTHON_BRAIN = re.compile(r"(?P<file>.+\.py)(?::(?P<name>\w*))?", re.IGNORECASE)
 _BRAIN_FILE = re.compile(r".+?\.(?:toml|py(?::\w*)?)(?=\s*(?:,|$))", re.IGNORECASE)
 _BEFORE_SETTING = re.compile(r",(?=\s*[A-Za-z_][\w.]*\s*(?:=|(?<!\.json)(?:,|$)))")
+
+
+def is_python_brain(name: str) -> bool:
+    """Whether a brain's name has the form `file.py` or `file.py:Class`."""
+    return PYTHON_BRAIN.fullmatch(name) is not None
 
 
 def brain_name(spec: str) -> str:

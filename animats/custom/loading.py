@@ -6,7 +6,6 @@ This runs the user's code. A file may import the modules that lie beside it, its
 import importlib.util
 import inspect
 import math
-import re
 import sys
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -14,6 +13,7 @@ from hashlib import blake2b
 from pathlib import Path
 from types import ModuleType
 
+from animats.brains.spec import PYTHON_BRAIN
 from animats.custom.activity import ACTIVITY, LOADING
 from animats.custom.base import Brain, Player, PopulationBrain, UserBrain
 from animats.custom.errors import OWN_PACKAGES, error_for_exception
@@ -21,15 +21,9 @@ from world.core.errors import UserError, located, unknown
 from world.core.files import is_file
 from world.parameters import Parameter, Value
 
-_SPEC = re.compile(r"(?P<file>.+\.py)(?::(?P<name>\w*))?", re.IGNORECASE)
 _BASE_CLASSES = Brain, PopulationBrain, Player
 _RESERVED_NAMES = {name for base in _BASE_CLASSES for name in (*dir(base), *inspect.get_annotations(base))}
 _NOT_NEIGHBOURS = ("__main__", *OWN_PACKAGES)
-
-
-def is_python_brain(name: str) -> bool:
-    """Whether a brain's name has the form `file.py` or `file.py:Class`."""
-    return _SPEC.fullmatch(name) is not None
 
 
 @dataclass(frozen=True)
@@ -49,7 +43,7 @@ class BrainSource:
     @classmethod
     def named(cls, name: str) -> "BrainSource":
         """The source for a name of the form `file.py:Class`."""
-        if not (match := _SPEC.fullmatch(name)):
+        if not (match := PYTHON_BRAIN.fullmatch(name)):
             raise UserError(f"{name}: a Python brain is named as file.py:Class")
         return cls(name, Path(match["file"]).absolute(), match["name"] or "")
 

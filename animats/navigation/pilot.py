@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from animats import body
-from animats.body.smoothing import FORWARD_WEIGHT
 from animats.brains.base import PERIOD
 from planners.frontier.search import cell_cost
 from planners.mapping.occupancy import OccupancyGrid, SquaredDistances
@@ -71,7 +70,7 @@ class MotionLimits:
 
     @classmethod
     def of(cls, settings: Settings) -> "MotionLimits":
-        lag = settings[PERIOD] + TICK / (1 - settings[FORWARD_WEIGHT])
+        lag = settings[PERIOD] + TICK / (1 - settings[body.FORWARD_WEIGHT])
         rates = settings[body.SPEED], math.radians(settings[body.TURN_RATE])
         return cls(
             settings[body.RADIUS], *rates, settings[PERIOD], lag, settings[body.FORCE] / settings[body.MASS]

@@ -104,4 +104,4 @@ class Sensor(ABC):
     def write_features(self, out: Features) -> None:
         """Write the readings as Gymnasium features. By default each is divided by its largest magnitude."""
         for place, channel in enumerate(self.channels):
-            out[:, place] = self.readings[channel.name] / max(channel.high, -channel.low)
+            out[:, place] = np.clip(self.readings[channel.name] / max(channel.high, -channel.low), -1, 1)

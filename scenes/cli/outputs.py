@@ -36,7 +36,7 @@ class RunOutputs:
 
     def produce(self, scenes: "Sequence[Scene]", seed: int) -> "list[Result]":
         """Run each scene headless, write the files, and return the results."""
-        from scenes.definition.bundle import input_files
+        from scenes.definition.scene import input_files
         from scenes.simulation.session import Session
 
         check_not_inputs([self._picture, *self.recordings, *self._mazes], input_files(scenes))

@@ -52,7 +52,7 @@ def tune(
 ) -> None:
     """Search for better settings, try them on fresh seeds, and write them as best.toml."""
     from scenes import experiments
-    from scenes.definition.bundle import input_files
+    from scenes.definition.scene import input_files
     from scenes.experiments.execution.checkpoint import BEST_FILE, REPORT_FILE
     from scenes.experiments.report.tuning_tables import cautions
 

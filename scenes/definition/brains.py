@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from animats import rules as rule_package
 from animats.brains.base import BrainFactory
+from animats.brains.spec import is_python_brain
 from planners.base import Planner
 from planners.explorer import TILE_PLANNERS
 from scenes.games import GAME_PLANNERS, GAMES
@@ -70,7 +71,7 @@ def describe_all_brains() -> dict[str, str]:
 def brain_for(name: str | type, game: str = "", folder: Path = Path()) -> BrainFactory:
     """A built-in brain, a rule file relative to `folder`, or a user's class, whose file is then run."""
     from animats.custom.factories import python_brain
-    from animats.custom.loading import BrainSource, is_python_brain
+    from animats.custom.loading import BrainSource
 
     if not isinstance(name, str) or is_python_brain(name):
         source = BrainSource.named(name) if isinstance(name, str) else BrainSource.of(name)

@@ -1,27 +1,17 @@
 """Bundles: a scene packed with every file that it needs, for recordings and workers."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from scenes.definition.scene import Scene
 from scenes.definition.toml import scene_text
 from world.core.errors import UserError
-from world.formats import map_files, map_paths
+from world.formats import map_files
 
 SCENE_FILE = "scene.toml"
 
 Bundle = Mapping[str, bytes]
 """Files' contents by relative path. SCENE_FILE gives every parameter, and names the other files."""
-
-
-def input_files(scenes: Iterable[Scene]) -> list[Path]:
-    """The files that these scenes were loaded from, which no output may replace."""
-    files: list[Path] = []
-    for scene in scenes:
-        files += [Path(scene.name), *(map_paths(scene.map) if scene.map else ())]
-        files += [Path(str(scene.settings[each])) for each in scene.parameters if each.names_file]
-        files += [scene.brain.file] if scene.brain.file else []
-    return files
 
 
 def bundle_of(scene: Scene) -> Bundle:

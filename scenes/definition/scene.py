@@ -1,7 +1,7 @@
 """A scene: a world, a brain and their settings, ready to be run with any seed."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -154,3 +154,13 @@ def sized_for_world(scene: Scene) -> Scene:
             scene, brain=replace(scene.brain, max_runs=min(scene.brain.max_runs, max(grids_that_fit, 1)))
         )
     return scene
+
+
+def input_files(scenes: Iterable[Scene]) -> list[Path]:
+    """The files that these scenes were loaded from, which no output may replace."""
+    files: list[Path] = []
+    for scene in scenes:
+        files += [Path(scene.name), *(formats.map_paths(scene.map) if scene.map else ())]
+        files += [Path(str(scene.settings[each])) for each in scene.parameters if each.names_file]
+        files += [scene.brain.file] if scene.brain.file else []
+    return files

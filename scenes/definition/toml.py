@@ -8,9 +8,8 @@ from typing import Any
 from pydantic import Field
 
 from animats.brains.base import BrainFactory
-from animats.brains.spec import brain_name, split_spec
+from animats.brains.spec import brain_name, is_python_brain, split_spec
 from animats.custom.factories import withheld_brain
-from animats.custom.loading import is_python_brain
 from scenes.catalog import CATALOG
 from scenes.definition.brains import brain_for, default_brain
 from scenes.definition.layout import Layout

@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
-from scenes.definition.bundle import input_files
 from scenes.definition.limits import DEFAULT_TIME_LIMIT
-from scenes.definition.scene import Scene
+from scenes.definition.scene import Scene, input_files
 from scenes.definition.toml import save_scene
 from scenes.experiments.analysis.scene_info import SceneInfo
 from scenes.experiments.comparison import Comparison, analyse, grid_of

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from scenes.recording.layout import Event
 from scenes.recording.reader import Recording
-from scenes.simulation.scenery import Scenery
+from scenes.simulation.frame import Scenery
 from world.core.errors import UserError
 from world.core.percepts import TICK
 

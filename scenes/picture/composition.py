@@ -10,8 +10,7 @@ from scenes.picture.graph_view import maze_cards
 from scenes.picture.overlay_view import belief_shapes, overlay_shapes
 from scenes.picture.shapes import Shape, discs, polyline
 from scenes.picture.world_view import frame_shapes, terrain_shapes, trail_shapes
-from scenes.simulation.frame import Frame
-from scenes.simulation.scenery import Scenery
+from scenes.simulation.frame import Frame, Scenery
 from world.core.arrays import Floats
 from world.overlays import Graph, Overlay
 

@@ -19,9 +19,8 @@ from scenes.picture.legend import (
 )
 from scenes.picture.shapes import Bounds, Camera, Shape, Text, bounding_box, rectangle
 from scenes.picture.world_view import crate_shapes, terrain_shapes
-from scenes.simulation.frame import Frame
+from scenes.simulation.frame import Frame, Scenery
 from scenes.simulation.loop import Simulation
-from scenes.simulation.scenery import Scenery
 from world.core.arrays import Floats
 from world.geometry.placement import CRATE_SIZE
 from world.geometry.terrain import Terrain

@@ -11,8 +11,7 @@ from scenes.picture.graph_view import room_colour
 from scenes.picture.overlay_view import CHANCE_NAMES
 from scenes.picture.prop_view import prop_shapes
 from scenes.picture.shapes import Box, Camera, Colour, Shape, Strokes, Text
-from scenes.simulation.frame import Frame
-from scenes.simulation.scenery import Scenery
+from scenes.simulation.frame import Frame, Scenery
 from world.core.percepts import Touch
 from world.overlays import Graph, Mark, Overlay, Prop, Thing
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from planners.lookahead.table import PolicyTable
 from planners.lookahead.table_file import table_in
 from scenes.catalog import CATALOG
-from scenes.definition.bundle import input_files
+from scenes.definition.scene import input_files
 from scenes.definition.toml import FORMAT
 from scenes.scene_file import load_scene
 from world.beliefs.model import Model

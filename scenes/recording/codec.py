@@ -17,8 +17,7 @@ from pydantic_core import to_json
 
 from animats.sensors import recorded_channels
 from planners.mapping.occupancy import MAX_CELLS
-from scenes.simulation.frame import Frame
-from scenes.simulation.scenery import Scenery
+from scenes.simulation.frame import Frame, Scenery
 from world.core.arrays import Bytes
 from world.core.percepts import BrainStatus, Gauge
 from world.geometry.grid import Grid

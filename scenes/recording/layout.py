@@ -10,8 +10,8 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import ConfigDict, Field
 
-from scenes.simulation.inputs import Input
-from scenes.simulation.scenery import RunInfo
+from scenes.simulation.frame import RunInfo
+from scenes.simulation.session import Input
 from world.core.errors import UserError
 from world.core.percepts import TICK
 from world.core.schema import Schema

@@ -36,10 +36,9 @@ from scenes.recording.layout import (
     Header,
     SegmentSummary,
 )
-from scenes.simulation.frame import Frame
-from scenes.simulation.inputs import Input
+from scenes.simulation.frame import Frame, Scenery
 from scenes.simulation.results import Result
-from scenes.simulation.scenery import Scenery
+from scenes.simulation.session import Input
 from world.core.arrays import Floats
 from world.core.errors import UserError, located
 from world.overlays import Overlay

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from animats.custom.loading import is_python_brain
+from animats.brains.spec import is_python_brain
 from scenes.definition.bundle import bundle_of
 from scenes.recording import foxglove
 from scenes.recording.codec import Fields, changed_fields, encode_overlay_delta, encode_scenery, encode_tick
@@ -24,9 +24,8 @@ from scenes.recording.layout import (
 )
 from scenes.recording.writer import SegmentWriter
 from scenes.simulation.frame import Frame
-from scenes.simulation.inputs import Drag, Retune, Steer
 from scenes.simulation.results import Result
-from scenes.simulation.session import Session
+from scenes.simulation.session import Drag, Retune, Session, Steer
 from world.core.arrays import Floats
 from world.core.files import check_writable, free_names, writing
 from world.overlays import Overlay

@@ -18,9 +18,8 @@ from scenes.recording.reader import Recording
 from scenes.recording.recorder import tick_fields
 from scenes.scene_file import load_bundle
 from scenes.simulation.episode import external_brain_of, with_external_brain
-from scenes.simulation.inputs import Input, Retune
-from scenes.simulation.scenery import Scenery
-from scenes.simulation.session import EmbodiedSession, Session
+from scenes.simulation.frame import Scenery
+from scenes.simulation.session import EmbodiedSession, Input, Retune, Session
 from world.core.errors import UserError
 
 _READINGS = [channel.name for channel in recorded_channels() if not channel.constant]

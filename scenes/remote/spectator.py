@@ -8,9 +8,8 @@ from time import monotonic
 from typing import NamedTuple
 
 from scenes.games.base import Measured
-from scenes.simulation.frame import Frame
+from scenes.simulation.frame import Frame, RunInfo, Scenery
 from scenes.simulation.results import shortfall_of
-from scenes.simulation.scenery import RunInfo, Scenery
 from scenes.simulation.session import Session
 from world.overlays import Overlay
 from world.parameters import Value

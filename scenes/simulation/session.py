@@ -1,6 +1,8 @@
 """Sessions, through which the viewer, the recorder or a program steps and inspects one run."""
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -8,18 +10,54 @@ from animats import body
 from animats.brains.human import HumanBrain
 from scenes.definition.scene import Scene
 from scenes.games.base import Measured
-from scenes.simulation.frame import Frame
+from scenes.simulation.frame import Frame, RunInfo, Scenery
 from scenes.simulation.game_runner import GameRunner
-from scenes.simulation.inputs import Drag, Input, Retune, Steer
 from scenes.simulation.loop import RunSetup, Simulation
 from scenes.simulation.results import Result
-from scenes.simulation.scenery import RunInfo, Scenery
 from world.core.arrays import Ints
 from world.core.percepts import BrainStatus
 from world.game import Outcome, play_turns
 from world.geometry.free_space import fits
 from world.overlays import Overlay
+from world.parameters import Value, show
 from world.physics.bodies import X, Y
+
+
+@dataclass(frozen=True)
+class Retune:
+    """New values for live parameters, by key."""
+
+    values: dict[str, Value]
+    kind: Literal["retune"] = "retune"
+
+    def __str__(self) -> str:
+        return ", ".join(f"{key} = {show(value)}" for key, value in self.values.items())
+
+
+@dataclass(frozen=True)
+class Drag:
+    """An animat moved by hand to x, y."""
+
+    animat: int
+    x: float
+    y: float
+    kind: Literal["drag"] = "drag"
+
+    def __str__(self) -> str:
+        return f"dragged to ({self.x:.2f}, {self.y:.2f})"
+
+
+@dataclass(frozen=True)
+class Steer:
+    """A command for the human brain, as shares of the top rates from -1 to 1."""
+
+    animat: int
+    forward: float
+    left: float
+    kind: Literal["steer"] = "steer"
+
+
+Input = Retune | Drag | Steer
 
 
 class Session(ABC):

@@ -10,9 +10,8 @@ from animats.sensors import whiskers
 from scenes.definition.scene import COMMON_PARAMETERS, Scene
 from scenes.definition.toml import save_scene
 from scenes.simulation.frame import Frame
-from scenes.simulation.inputs import Drag, Retune, Steer
 from scenes.simulation.results import shortfall_of
-from scenes.simulation.session import EmbodiedSession
+from scenes.simulation.session import Drag, EmbodiedSession, Retune, Steer
 from scenes.viewer.playback import LazySnapshot, Playback, RunGroup
 from world.core.files import free_names
 from world.parameters import Value

@@ -11,8 +11,7 @@ from scenes.games.base import Measured
 from scenes.picture.composition import trail_ticks
 from scenes.picture.graph_view import picture_bounds
 from scenes.picture.shapes import Bounds
-from scenes.simulation.frame import Frame
-from scenes.simulation.scenery import RunInfo, Scenery
+from scenes.simulation.frame import Frame, RunInfo, Scenery
 from world.core.arrays import Floats
 from world.core.percepts import FORWARD, TICK, Touch
 from world.overlays import Overlay

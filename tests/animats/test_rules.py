@@ -133,7 +133,7 @@ def test_sensors_match_geometry_on_either_hand(simulate, side, heading):
 def test_smoothing_is_an_exponential_average_taken_every_tick(simulate):
     simulation = simulate("starts = [[1, 5]]", "straight", smoothing__forward=0.8, control__period=1)
     advance(simulation, 7)
-    assert simulation.animats.smoothing.commands[0, 0] == pytest.approx(0.5 * (1 - 0.8**7))
+    assert simulation.animats.drive.commands[0, 0] == pytest.approx(0.5 * (1 - 0.8**7))
 
 
 HEAD = 'sensors.gap = { reads = "gap" }\nmemory.armed = false\ndefaults.near = "gap < 1"\n'

@@ -5,8 +5,7 @@ import sys
 import numpy as np
 
 import scenes
-from scenes.simulation.inputs import Drag, Retune
-from scenes.simulation.session import Session
+from scenes.simulation.session import Drag, Retune, Session
 from tests.test_docs import example
 
 TRIAL = """

@@ -116,7 +116,7 @@ def test_objectives(text):
     scene = load_scene("stairs", ticks=3)
     with only_clear_errors("--maximize", "--require", "measure", "goal"):
         aims = Criteria.of(scene, objective, None, limits, ())
-        scene = aims.measured_in(scene)
+        scene = aims.with_needed_measures(scene)
         run = scenes.run(scene)
         info = SceneInfo.of(scene)
         assert len(aims.checked(info, run).objective.values(info, [run])) == 1

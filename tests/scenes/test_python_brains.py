@@ -19,9 +19,8 @@ from scenes.recording.verify import first_difference
 from scenes.scene_file import load_scene
 from scenes.simulation.batching import RunRequest
 from scenes.simulation.game_runner import play
-from scenes.simulation.inputs import Retune
 from scenes.simulation.loop import RunSetup, Simulation
-from scenes.simulation.session import Session
+from scenes.simulation.session import Retune, Session
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 DODGER, COWARD, TIMID = (

@@ -25,8 +25,7 @@ from scenes.recording.reader import Recording
 from scenes.recording.recorder import Recorder, record
 from scenes.recording.verify import first_difference
 from scenes.scene_file import load_scene
-from scenes.simulation.inputs import Drag, Retune
-from scenes.simulation.session import Session
+from scenes.simulation.session import Drag, Retune, Session
 from world.core.errors import UserError
 from world.overlays import Mark
 

@@ -8,10 +8,10 @@ from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
 
-from animats.brains.spec import split_spec
+from animats.brains.spec import is_python_brain, split_spec
 from animats.custom.errors import BrainError
 from animats.custom.factories import absent_brain
-from animats.custom.loading import BrainSource, is_python_brain, neighbours_of, search_path
+from animats.custom.loading import BrainSource, neighbours_of, search_path
 from scenes.definition.brains import brain_for
 from scenes.definition.limits import DEFAULT_TIME_LIMIT
 from scenes.definition.scene import Scene

@@ -8,8 +8,7 @@ from typing import cast
 
 import numpy as np
 
-from animats import population
-from animats.body import smoothing
+from animats import body, population
 from animats.sensors import whiskers
 from planners.mapping.occupancy import RESOLUTION
 from scenes.definition.scene import Scene
@@ -27,8 +26,8 @@ _MIN_DEFAULT_WHISKERS = 8
 _DEFAULT_SPANS: dict[Parameter[Value], tuple[float, float]] = {
     whiskers.SPREAD: (90, 360),
     whiskers.LENGTH: (0.25, 4),
-    smoothing.FORWARD_WEIGHT: (0, 0.95),
-    smoothing.TURN_WEIGHT: (0, 0.95),
+    body.FORWARD_WEIGHT: (0, 0.95),
+    body.TURN_WEIGHT: (0, 0.95),
 }
 
 

@@ -8,8 +8,7 @@ import pytest
 from scenes.recording.reader import Recording
 from scenes.recording.recorder import Recorder
 from scenes.scene_file import load_scene
-from scenes.simulation.inputs import Drag, Retune
-from scenes.simulation.session import Session
+from scenes.simulation.session import Drag, Retune, Session
 from tests.scenes.export.browser import Browser
 
 ROOM = "[world]\nwidth = 10\nheight = 5\n[layout]\nstarts = [[1, 1, 0]]"
