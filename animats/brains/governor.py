@@ -129,7 +129,7 @@ def _free_distance(
     radius: float = state[_RADIUS]
     creep_limit, free = _CREEP_DISTANCE * radius, limit
     for whisker in range(len(angles)):
-        if feels[whisker] and ranges[whisker] - radius < free:
+        if (ranges[whisker] - radius < free) & feels[whisker]:  # one branch, and seldom taken
             angle = _relative_bearing(angles[whisker], direction)
             off = angle - min(max(angle, first), last)
             ahead, aside = ranges[whisker] * math.cos(off), ranges[whisker] * math.sin(off)

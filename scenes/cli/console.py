@@ -10,7 +10,6 @@ from typing import TextIO, cast
 
 from world.core.errors import UserError
 from world.core.files import check_writable
-from world.formats import READING_LOG
 
 _kept_stdout: list[TextIO] = []
 
@@ -44,13 +43,14 @@ def map_readings_logged() -> Iterator[None]:
 
     handler = logging.StreamHandler()
     handler.addFilter(is_new)
-    READING_LOG.setLevel(logging.INFO)
-    READING_LOG.addHandler(handler)
+    log = logging.getLogger("animats.maps")  # by its name, since importing the readers slows every command
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
     try:
         yield
     finally:
-        READING_LOG.removeHandler(handler)
-        READING_LOG.setLevel(logging.NOTSET)
+        log.removeHandler(handler)
+        log.setLevel(logging.NOTSET)
 
 
 def print_json(plain: object) -> None:

@@ -32,7 +32,7 @@ def test_list_names_scenes_brains_and_parameters():
 
 def test_listing_does_not_load_numba():
     process = in_a_new_process("-X", "importtime", "-m", "scenes", "list")
-    assert "stalker" in process.stdout and "numba" not in process.stderr
+    assert "stalker" in process.stdout and "numba" not in process.stderr and "shapely" not in process.stderr
 
 
 def test_run_prints_the_same_flat_result_that_compare_does():
