@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from scenes.definition.scene import Scene
-from scenes.experiments.analysis.measure_values import failed
 from scenes.experiments.analysis.objective import OBJECTIVE
 from scenes.experiments.analysis.scene_info import SceneInfo
 from scenes.experiments.analysis.statistics import Estimate
-from scenes.experiments.analysis.tables import assignments
 from scenes.experiments.execution.checks import check_not_all_failed
 from scenes.experiments.search.criteria import Criteria
 from scenes.experiments.search.evaluator import Candidate, Evaluator, count_ties
@@ -18,6 +16,7 @@ from scenes.experiments.search.holdout import Holdout
 from scenes.experiments.search.methods import SearchPlan
 from scenes.experiments.search.sensitivity import curve, importance, pareto_front
 from scenes.experiments.search.space import Level, Space
+from scenes.experiments.search.summary import SearchSummary
 from scenes.simulation.batching import variant
 from scenes.simulation.results import Result
 from world.core.errors import UserError
@@ -122,16 +121,8 @@ def tuning_of(
     holdout = Holdout.of(
         evaluator.run(sides, plan.fresh), infos, criteria.objective, plan.fresh, variants, names
     )
-    runs: list[dict[str, object]] = []
-    for (_, request), result in evaluator.run_results.items():
-        stage = "training" if request.seed in plan.playoff else "after" if request.changes else "before"
-        runs.append({"stage": stage, **dict(request.changes), **result})
+    summary = SearchSummary(infos, evaluator.run_results, plan.fresh.start, criteria.objective, str(criteria))
     axes, front = evaluator.space.axes, pareto_front(candidates, criteria.tradeoff)
-    failures = [
-        {**run, "settings": ",".join(assignments(request.changes))}
-        for (_, request), run in evaluator.run_results.items()
-        if failed(run)
-    ]
     best, scene = {} if tied else dict(winner.changes), variants[not tied][0] if scenes else None
     found = best, scene, tied, holdout, candidates, winner, importance(axes, candidates), front
-    return Tuning(*found, runs, failures, evaluator.space, criteria, plan)
+    return Tuning(*found, summary.runs, summary.failures, evaluator.space, criteria, plan)

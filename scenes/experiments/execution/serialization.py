@@ -14,7 +14,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from animats.custom.activity import ACTIVITY, LOADING
-from animats.custom.errors import BrainError, error_for_exception
+from animats.custom.errors import OWN_PACKAGES, BrainError, error_for_exception
 from scenes.definition.bundle import Bundle, bundle_of
 from scenes.definition.scene import Scene
 from scenes.experiments.execution.jobs import ERROR, Job, JobReport, all_failed, run_job
@@ -22,7 +22,6 @@ from scenes.scene_file import load_bundle
 from scenes.simulation.batching import dry_run
 from world.core.errors import UserError
 
-_PACKAGES = ("world", "planners", "animats", "scenes")
 _LIBRARIES = ("llvmlite", "numba", "numpy", "pillow", "pydantic", "pymunk", "pyyaml", "scipy", "shapely")
 """All that read a scene's files or compute a result."""
 
@@ -159,7 +158,7 @@ def _versions() -> list[str]:
 def program_digest() -> str:
     """A digest of all our code and built-in rules, since a version number does not change with every edit."""
     root, digest = Path(__file__).parents[3], hashlib.sha256()
-    for package in _PACKAGES:
+    for package in OWN_PACKAGES:
         for folder, subfolders, names in os.walk(root / package):
             subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
             for name in sorted(name for name in names if name.endswith((".py", ".toml"))):

@@ -1,4 +1,4 @@
-"""What can be said of a search from its runs alone: one that is unfinished, or was stored by 0.2.0."""
+"""What can be said of a search from its runs alone, even if it is unfinished or was stored by 0.2.0."""
 
 import math
 from collections.abc import Mapping, Sequence

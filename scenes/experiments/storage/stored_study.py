@@ -17,7 +17,7 @@ from scenes.scene_file import FilePath
 from scenes.simulation.batching import RunRequest
 from scenes.simulation.results import Result
 from world.core.errors import UserError
-from world.core.files import write_whole
+from world.core.files import write_whole, writing
 
 
 @dataclass(frozen=True)
@@ -52,10 +52,8 @@ class StoredStudy:
             for name, make in outputs.items()
             if name in renewed or not (self.folder / name).exists()
         }
-        try:
+        with writing(self.folder):
             moved_to = set_aside(self.folder, self.outdated) if self.outdated else None
-        except OSError as error:
-            raise UserError(f"{self.folder}: cannot be written ({error.strerror})") from None
         if not self.finished:
             texts = {UNFINISHED_FILE: "\n".join([*self.cautions, ""]), **texts}
         for name, text in texts.items():

@@ -54,7 +54,7 @@ def find_ink(pixels: Pixels, options: PixelOptions) -> Ink:
         colours = colours * np.uint8(255 // brightest)
     if not brightest and options.floor != "dark":
         raise _floor_error("it is dark all over", "dark")
-    opaque = None if pixels.alpha is None else pixels.alpha >= pixels.alpha.max() / 2
+    opaque = pixels.opaque()
     box = masks.bounding_box(colours[-1] != colours[-1, 0, 0])  # a wide blank margin would hide a small floor
     samples = sampled(colours[:, *box])
     counted = np.ones(samples.shape[1:], bool) if opaque is None else sampled(opaque[box]) > 0
@@ -225,15 +225,13 @@ def _is_ruled(lines: Bools) -> bool:
 
 def _check_shadows(ink: Ink) -> None:
     """Refuse a photograph with a broad, pale patch that fades into the paper, as no drawn shape does."""
-    from scipy import ndimage  # slow to import
-
     if not ink.has_noise:
         return
     mask, stride = masks.downsampled(ink.contrast >= ink.threshold)
     contrast, strongest = ink.contrast[::stride, ::stride], int(ink.contrast.max())
     side = max(8, max(mask.shape) // 40)
     pale = mask & (contrast < _PALE_SHARE * strongest)
-    patch = ndimage.grey_opening(pale.view(np.uint8), (side, side)).view(bool)
+    patch = masks.opened(pale, side)
     if patch.mean() < 0.02:
         return
     depths = masks.distances_to(~mask)

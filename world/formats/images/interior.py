@@ -84,11 +84,9 @@ def _enclosed_with_doors_shut(free: Bools, door: float) -> Bools:
 
 def _within_bold_walls(free: Bools) -> Bools | None:
     """The hull of a building whose walls are bolder than the frame and notes round it, or None."""
-    from scipy import ndimage  # slow to import
-
     ink = ~free[1:-1, 1:-1]
     side = max(3, round(_BOLD_LINE * max(ink.shape)))
-    bold = ndimage.grey_opening(ink.view(np.uint8), (side, side)).view(bool)
+    bold = masks.opened(ink, side)
     walls = bold & ~masks.touching_border(bold)
     if walls.sum() < max(0.2 * ink.sum(), 0.5 * bold.sum()):
         return None

@@ -72,6 +72,13 @@ def filled(mask: Bools) -> Bools:
     return ~touching_border(~mask)
 
 
+def opened(mask: Bools, side: int) -> Bools:
+    """The morphological opening: only those parts of the mask that hold a square of this side."""
+    from scipy import ndimage  # slow to import
+
+    return ndimage.grey_opening(mask.view(np.uint8), (side, side)).view(bool)
+
+
 def convex_hull(mask: Bools) -> Bools:
     """The filled convex hull of a mask, which must not be empty."""
     from PIL import Image, ImageDraw

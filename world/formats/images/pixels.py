@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from world.core.arrays import Bytes
+from world.core.arrays import Bools, Bytes
 from world.core.errors import UserError
 from world.formats.options import MAX_SIDE, check_size
 
@@ -25,6 +25,10 @@ class Pixels(NamedTuple):
     """None if every pixel is opaque."""
     lossy: bool
     """Whether the file's compression leaves ripples round lines."""
+
+    def opaque(self) -> Bools | None:
+        """The pixels that are at least half as opaque as any, or None if there is no alpha."""
+        return None if self.alpha is None else self.alpha >= self.alpha.max() / 2
 
 
 def read_pixels(path: Path, *, upright: bool = False, grey: bool = False) -> Pixels:

@@ -43,8 +43,8 @@ def _read_cells(path: Path, options: PixelOptions) -> tuple[Bytes, list[str]]:
     else:
         ink = find_ink(pixels, options)
         remarks = [f"floor is {_name_of(ink.paper)}, and wall is what differs by {ink.threshold} or more"]
-        if pixels.alpha is not None:
-            unknown = pixels.alpha < pixels.alpha.max() / 2
+        if (opaque := pixels.opaque()) is not None:
+            unknown = ~opaque
             remarks += ["clear is unknown"] if unknown.any() else []
         if (grey := _unknown_grey(pixels.colours, ink)) is not None:
             blank = _pixels_of_grey(pixels.colours, grey, ink)

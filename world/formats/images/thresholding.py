@@ -189,6 +189,4 @@ def without_dust(ink: Ink) -> Ink:
 
 def without_thin_lines(ink: Ink, width: int) -> Ink:
     """Remove all ink that is thinner than `width` pixels, by morphological opening."""
-    from scipy import ndimage  # slow to import
-
-    return ink._replace(mask=ndimage.grey_opening(ink.mask.view(np.uint8), (width, width)).view(bool))
+    return ink._replace(mask=masks.opened(ink.mask, width))
